@@ -1,0 +1,25 @@
+"""JazzLab: write, run, compile and check Jasmin from Python or a notebook."""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from jazzlab.errors import JasminError, JazzLabError
+
+if TYPE_CHECKING:
+    from jazzlab.program import Program as Program
+
+__all__ = ["JasminError", "JazzLabError", "Program", "load_ipython_extension"]
+
+
+def __getattr__(name: str) -> Any:
+    # Imported on first use, so that a kernel starts without loading the compiler.
+    if name == "Program":
+        return import_module("jazzlab.program").Program
+    raise AttributeError(f"module 'jazzlab' has no attribute {name!r}")
+
+
+def load_ipython_extension(shell: Any) -> None:
+    """What `%load_ext jazzlab` runs."""
+    import_module("jazzlab.magics").load_ipython_extension(shell)
