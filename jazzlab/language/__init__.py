@@ -1,0 +1,1 @@
+"""Text -> syntax tree -> typed program."""

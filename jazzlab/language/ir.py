@@ -1,0 +1,346 @@
+"""The typed program: what the interpreter, the compiler and the checks all start from.
+
+Names are resolved, parameters are replaced by their values, `x += y` and `x = y if c` are spelt out, and
+every conversion is explicit: an operand has exactly the type that its operator takes.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal
+
+from jazzlab.errors import JasminError
+from jazzlab.language.types import ArrayType, Storage, Type, WordType
+from jazzlab.source import Remark, Span
+
+if TYPE_CHECKING:
+    from jazzlab.language.syntax import Definition
+    from jazzlab.x86.descriptor import Instruction
+
+Annotations = Mapping[str, object]
+"""A value is None (a bare key), an int, a str (a string, a name or a word type) or nested annotations."""
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Var:
+    """A variable. Two declarations of one name are two variables."""
+
+    name: str
+    type: Type
+    storage: Storage
+    span: Span
+    writable: bool = True
+    """False for a `const ptr`, and for a `ptr` parameter that is not returned."""
+    annotations: Annotations = field(default_factory=dict)
+    data: bytes | None = None
+    """The little-endian contents of a top-level global. Other variables, `global` locals too, have none."""
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+# Expressions. Each has a `type` and a `span`.
+
+
+@dataclass(frozen=True, slots=True)
+class Const:
+    value: int
+    """Unsigned for a word; 0 or 1 for a bool."""
+    type: Type
+    span: Span
+
+
+@dataclass(frozen=True, slots=True)
+class Bytes:
+    """A string literal."""
+
+    data: bytes
+    type: ArrayType
+    span: Span
+
+
+@dataclass(frozen=True, slots=True)
+class Ref:
+    var: Var
+    span: Span
+
+    @property
+    def type(self) -> Type:
+        return self.var.type
+
+
+@dataclass(frozen=True, slots=True)
+class Element:
+    """The word at byte `index * scale` of an array. The index is an `int`."""
+
+    var: Var
+    index: Expr
+    scale: int
+    type: WordType
+    span: Span
+    aligned: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Slice:
+    """The part of an array that starts at byte `index * scale`."""
+
+    var: Var
+    index: Expr
+    scale: int
+    type: ArrayType
+    span: Span
+
+
+@dataclass(frozen=True, slots=True)
+class Memory:
+    address: Expr
+    type: WordType
+    span: Span
+    aligned: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Cast:
+    """A change among `int` and the word types. `signed` says how a word operand is read."""
+
+    operand: Expr
+    type: Type
+    span: Span
+    signed: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Unary:
+    op: Literal["!", "-"]
+    operand: Expr
+    type: Type
+    span: Span
+
+
+@dataclass(frozen=True, slots=True)
+class Binary:
+    """One of + - * / % & | ^ << >> <<r >>r == != < <= > >= && ||, at the type of `left`.
+
+    A shift count is a u8, or a u128 for a vector, and is not masked.
+    """
+
+    op: str
+    left: Expr
+    right: Expr
+    type: Type
+    span: Span
+    signed: bool = False
+    lane: int | None = None
+    """The width of a lane, for the vector forms of + - * << >>."""
+
+
+@dataclass(frozen=True, slots=True)
+class Select:
+    """`condition ? then : otherwise`. All three are evaluated."""
+
+    condition: Expr
+    then: Expr
+    otherwise: Expr
+    type: Type
+    span: Span
+
+
+@dataclass(frozen=True, slots=True)
+class Pack:
+    """`(4u64)[a, b, c, d]`, of `int` parts, most significant first."""
+
+    parts: tuple[Expr, ...]
+    type: WordType
+    span: Span
+
+
+@dataclass(frozen=True, slots=True)
+class Ignore:
+    """The target `_`."""
+
+    type: Type
+    span: Span
+
+
+Expr = Const | Bytes | Ref | Element | Slice | Memory | Cast | Unary | Binary | Select | Pack
+Target = Ref | Element | Slice | Memory | Ignore
+
+
+# Statements. Each has a `span` and `annotations`.
+
+
+@dataclass(frozen=True, slots=True)
+class Assign:
+    target: Target
+    value: Expr
+    span: Span
+    annotations: Annotations = field(default_factory=dict)
+    """`?{ "<u" = b }` and `b = _uLT(...)` become assignments of a formula on flags, annotated `inline`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Execute:
+    """An instruction. `cf, x += y` and `hi, lo = x * y` are the operations `adc`, `sbb` and `mulu`.
+
+    A target narrower than its result takes the low part. Only `zero_extend` makes one wider.
+    """
+
+    targets: tuple[Target, ...]
+    instruction: Instruction
+    arguments: tuple[Expr, ...]
+    span: Span
+    annotations: Annotations = field(default_factory=dict)
+    zero_extend: int | None = None
+    """The width in `(64u)#ADD_32(...)`, which applies to every word result."""
+
+
+@dataclass(frozen=True, slots=True)
+class Builtin:
+    """An operation that takes arrays, or any number of arguments. `clear` is `ArrayInit(x)`."""
+
+    targets: tuple[Target, ...]
+    name: Literal["copy", "swap", "spill", "unspill", "declassify", "randombytes", "protect_ptr", "clear"]
+    arguments: tuple[Expr, ...]
+    span: Span
+    annotations: Annotations = field(default_factory=dict)
+    bits: int | None = None
+    """The width in `#copy_32`; the width of the target's elements if none is written."""
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    """As in `Execute`, a narrower target takes the low part of its result."""
+
+    targets: tuple[Target, ...]
+    function: Function
+    arguments: tuple[Expr, ...]
+    span: Span
+    annotations: Annotations = field(default_factory=dict)
+
+    @property
+    def inlined(self) -> bool:
+        return self.function.kind != "local" or "inline" in self.annotations
+
+
+@dataclass(frozen=True, slots=True)
+class If:
+    condition: Expr
+    then: Block
+    otherwise: Block
+    span: Span
+    annotations: Annotations = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class For:
+    """Counts from `first` by `step`, which is 1 or -1, and stops short of `last`."""
+
+    counter: Var
+    first: Expr
+    last: Expr
+    step: int
+    body: Block
+    span: Span
+    annotations: Annotations = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class While:
+    """`while { before } (condition) { body }`."""
+
+    before: Block
+    condition: Expr
+    body: Block
+    span: Span
+    annotations: Annotations = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Assert:
+    label: str
+    condition: Expr
+    span: Span
+    annotations: Annotations = field(default_factory=dict)
+
+
+Statement = Assign | Execute | Builtin | Call | If | For | While | Assert
+Block = tuple[Statement, ...]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Function:
+    name: str
+    """With its namespaces: `A::f`."""
+    kind: Literal["export", "inline", "local"]
+    parameters: tuple[Var, ...]
+    results: tuple[Ref, ...]
+    """The variables of the `return` statement."""
+    body: Block
+    span: Span
+    """Its name in the source."""
+    annotations: Annotations = field(default_factory=dict)
+    result_annotations: tuple[Annotations, ...] = ()
+
+    @property
+    def symbol(self) -> str:
+        return self.name.replace("::", "__")
+
+    def __repr__(self) -> str:
+        return f"Function({self.name})"
+
+
+@dataclass(frozen=True, eq=False)
+class Module:
+    definitions: tuple[Definition, ...]
+    functions: Mapping[str, Function]
+    """Callees before callers. A function whose error is `Unsupported` is here too, with an empty body."""
+    globals: Mapping[str, Var]
+    errors: Mapping[str, JasminError]
+    warnings: tuple[Remark, ...] = ()
+
+
+def walk(block: Block) -> Iterator[Statement]:
+    """Every statement of a block, nested ones too, in source order."""
+    for statement in block:
+        yield statement
+        match statement:
+            case If():
+                yield from walk(statement.then + statement.otherwise)
+            case For():
+                yield from walk(statement.body)
+            case While():
+                yield from walk(statement.before + statement.body)
+
+
+def operands(node: Expr | Target) -> tuple[Expr, ...]:
+    """The expressions directly inside another. An array that is indexed is not one of them."""
+    match node:
+        case Binary():
+            return node.left, node.right
+        case Cast() | Unary():
+            return (node.operand,)
+        case Element() | Slice():
+            return (node.index,)
+        case Memory():
+            return (node.address,)
+        case Select():
+            return node.condition, node.then, node.otherwise
+        case Pack():
+            return node.parts
+    return ()
+
+
+def reachable(function: Function) -> list[Function]:
+    """A function and all that it calls, callees first."""
+    found: dict[Function, None] = {}
+
+    def visit(caller: Function) -> None:
+        for statement in walk(caller.body):
+            if isinstance(statement, Call) and statement.function not in found:
+                visit(statement.function)
+        found[caller] = None
+
+    visit(function)
+    return list(found)
