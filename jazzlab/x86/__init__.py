@@ -1,1 +1,5 @@
-"""One descriptor per instruction."""
+"""One descriptor per instruction. The table is built on first use."""
+
+from jazzlab.x86.table import UNSUPPORTED, families, find, names
+
+__all__ = ["UNSUPPORTED", "families", "find", "names"]

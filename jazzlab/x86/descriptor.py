@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Flag, auto
@@ -10,6 +11,8 @@ from typing import NamedTuple
 from jazzlab.words import Word
 
 FLAGS = ("OF", "CF", "SF", "PF", "ZF")
+
+_SUFFIXES = re.compile(r"(_(\d+|\d+u(8|16|32|64)|u\d+[su]\d+))+$")
 
 
 @dataclass(frozen=True)
@@ -68,7 +71,7 @@ class Instruction:
     inputs: tuple[Port, ...]
     outputs: tuple[Port, ...]
     semantics: Callable[..., Sequence[Result]]
-    """From one word for each input to one result for each output."""
+    """From one word for each input to one result for each output. With no inputs, see `run`."""
     mnemonic: str = ""
     """In AT&T syntax; `{cc}` stands for the condition. Empty for operations that the compiler expands."""
     forms: tuple[tuple[Operand, ...], ...] = ()
@@ -81,8 +84,21 @@ class Instruction:
     """The CPU feature it needs, as Linux names it."""
     aligned: bool = False
     """A memory operand must be aligned to its size."""
+    fault_reason: str = ""
+    """What `faults` means, to follow the instruction's name in a message."""
+    side_effects: bool = False
+    """It must be kept even if nothing reads its results, as a fence must."""
+    doit: bool = True
+    """Intel lists it as having data operand independent timing."""
 
     @property
     def family(self) -> str:
         """The name without its size suffixes."""
-        return self.name.split("_")[0] if self.mnemonic else self.name.rstrip("0123456789").rstrip("_")
+        return _SUFFIXES.sub("", self.name)
+
+    def run(self, domain: Word, arguments: Sequence[Word]) -> Sequence[Result]:
+        """The results. `domain` is any word: an instruction with no arguments makes its constants from it."""
+        return self.semantics(*(arguments or [domain]))
+
+    def traps(self, domain: Word, arguments: Sequence[Word]) -> Word | None:
+        return self.faults(*(arguments or [domain])) if self.faults else None

@@ -1,0 +1,178 @@
+"""Scalar logic, and instructions that count, test and gather bits."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from jazzlab.words import Concrete, Word
+from jazzlab.x86.arithmetic import TWO_OPERANDS
+from jazzlab.x86.descriptor import Instruction, Result
+from jazzlab.x86.flags import logic_flags
+from jazzlab.x86.notation import ALL_SIZES, FROM_16, FROM_32, describe, scalar
+
+ANY_WORD = Concrete(0, 1)
+"""The domain of an instruction without arguments, when its caller names none."""
+
+
+def _logic(value: Word) -> tuple[Word, ...]:
+    return *logic_flags(value), value
+
+
+def _and_not(a: Word, b: Word) -> tuple[Result, ...]:
+    overflow, carry, sign, _, zero, value = _logic(~a & b)
+    return overflow, carry, sign, None, zero, value
+
+
+def _ones(value: Word) -> Word:
+    """Counts in fields of 2 bits, then of 4, and so on."""
+    width = 1
+    while width < value.bits:
+        low_fields = ((1 << value.bits) - 1) // ((1 << width) + 1)
+        value = (value & low_fields) + (value.lshr(width) & low_fields)
+        width *= 2
+    return value
+
+
+def _length(value: Word) -> Word:
+    """The number of bits up to and including the highest one."""
+    for step in range(value.bits.bit_length() - 1):
+        value |= value.lshr(1 << step)
+    return _ones(value)
+
+
+def _zero_count(value: Word, count: Word) -> tuple[Result, ...]:
+    return None, value.eq(0), None, None, count.eq(0), count
+
+
+def _population(value: Word) -> tuple[Word, ...]:
+    return *[value.constant(0, 1)] * 4, value.eq(0), _ones(value)
+
+
+def _tested_bit(value: Word, index: Word) -> Word:
+    return value.lshr(index & (value.bits - 1)).bit(0)
+
+
+def _bit_mask(index: Word) -> Word:
+    return index.like(1).shl(index & (index.bits - 1))
+
+
+def _gather(value: Word, mask: Word) -> list[Word]:
+    result = value.like(0)
+    for index in reversed(range(value.bits)):
+        result = mask.bit(index).choose(value.bit(index).concat(result.low(value.bits - 1)), result)
+    return [result]
+
+
+def _scatter(value: Word, mask: Word) -> list[Word]:
+    placed = []
+    for wanted in mask.lanes(1):
+        placed.append(wanted & value.bit(0))
+        value = wanted.choose(value.lshr(1), value)
+    return [value.join(placed)]
+
+
+def instructions() -> Iterator[Instruction]:
+    yield from _logical()
+    yield from _counts()
+    yield from _single_bits()
+    for family, semantics, summary in (
+        ("PEXT", _gather, "Gathers the bits of a word that a mask selects into the low bits."),
+        ("PDEP", _scatter, "Scatters the low bits of a word to the places that a mask selects."),
+    ):
+        yield from scalar(
+            family,
+            family.lower(),
+            FROM_32,
+            "0 = 1 2",
+            "r r r/m",
+            semantics,
+            summary,
+            feature="bmi2",
+            doit=False,
+        )
+    summary = "Reverses the order of a word's bytes."
+    yield from scalar("BSWAP", "bswap", FROM_32, "0 = 0", "r", lambda a: [a.join(a.lanes(8)[::-1])], summary)
+
+
+def _logical() -> Iterator[Instruction]:
+    for family, semantics, summary in (
+        ("AND", lambda a, b: _logic(a & b), "Bitwise and."),
+        ("OR", lambda a, b: _logic(a | b), "Bitwise or."),
+        ("XOR", lambda a, b: _logic(a ^ b), "Bitwise exclusive or."),
+    ):
+        yield from scalar(
+            family, family.lower(), ALL_SIZES, "flags 0 = 0 1", TWO_OPERANDS, semantics, summary
+        )
+    summary = "Sets the flags as a bitwise and would."
+    yield from scalar(
+        "TEST", "test", ALL_SIZES, "flags = 0 1", "r/m r/i", lambda a, b: logic_flags(a & b), summary
+    )
+    summary = "Flips every bit, leaving the flags alone."
+    yield from scalar("NOT", "not", ALL_SIZES, "0 = 0", "r/m", lambda a: [~a], summary)
+    summary = "Bitwise and of the second word with the complement of the first."
+    yield from scalar("ANDN", "andn", FROM_32, "flags 0 = 1 2", "r r r/m", _and_not, summary, feature="bmi1")
+
+
+def _counts() -> Iterator[Instruction]:
+    for family, feature, semantics, summary in (
+        ("POPCNT", "popcnt", _population, "Counts the bits that are set."),
+        (
+            "LZCNT",
+            "abm",
+            lambda a: _zero_count(a, a.like(a.bits) - _length(a)),
+            "Counts the zeros above the highest set bit.",
+        ),
+        (
+            "TZCNT",
+            "bmi1",
+            lambda a: _zero_count(a, _ones(~a & (a - 1))),
+            "Counts the zeros below the lowest set bit.",
+        ),
+    ):
+        yield from scalar(
+            family,
+            family.lower(),
+            FROM_16,
+            "flags 0 = 1",
+            "r r/m",
+            semantics,
+            summary,
+            feature=feature,
+            doit=False,
+        )
+    yield from scalar(
+        "BSR",
+        "bsr",
+        FROM_16,
+        "flags 0 = 1",
+        "r r/m",
+        lambda a: (None, None, None, None, a.constant(0, 1), _length(a) - 1),
+        "Gives the position of the highest set bit of a word that is not zero.",
+        faults=lambda a: a.eq(0),
+        fault_reason="has no defined result for zero",
+        doit=False,
+    )
+
+
+def _single_bits() -> Iterator[Instruction]:
+    for family, signature, semantics, summary in (
+        ("BT", "CF = 0 1", lambda a, i: [_tested_bit(a, i)], "Copies one bit of a word to CF."),
+        (
+            "BTR",
+            "CF 0 = 0 1",
+            lambda a, i: (_tested_bit(a, i), a & ~_bit_mask(i)),
+            "Copies one bit of a word to CF, then clears that bit.",
+        ),
+        (
+            "BTS",
+            "CF 0 = 0 1",
+            lambda a, i: (_tested_bit(a, i), a | _bit_mask(i)),
+            "Copies one bit of a word to CF, then sets that bit.",
+        ),
+    ):
+        yield from scalar(family, family.lower(), FROM_16, signature, "r r/i8", semantics, summary)
+    for name, constant, summary in (
+        ("CLC", lambda domain=ANY_WORD: [domain.constant(0, 1)], "Clears the carry flag."),
+        ("STC", lambda domain=ANY_WORD: [domain.constant(1, 1)], "Sets the carry flag."),
+    ):
+        yield describe(name, name.lower(), 1, "CF =", "", constant, summary, doit=False)

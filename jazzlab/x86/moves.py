@@ -1,0 +1,67 @@
+"""Scalar copies, conversions and conditional moves, and the MMX registers."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+
+from jazzlab.words import Word
+from jazzlab.x86.descriptor import Instruction
+from jazzlab.x86.notation import ALL_SIZES, FROM_16, FROM_32, LANE_LETTER, SIZE_LETTER, describe, scalar
+
+
+def copy(value: Word) -> list[Word]:
+    return [value]
+
+
+def resized(value: Word, bits: int, signed: bool = False) -> list[Word]:
+    return [value.resize(bits, signed)]
+
+
+def instructions() -> Iterator[Instruction]:
+    for n in ALL_SIZES:
+        forms = f"r r/m/i{n} | m r/i"
+        yield describe(f"MOV_{n}", "mov" + SIZE_LETTER[n], n, "0 = 1", forms, copy, "Copies a word.")
+    yield from _extensions()
+    for n in FROM_16:
+        yield describe(
+            f"CMOVcc_{n}",
+            "cmov{cc}",
+            n,
+            "1 = 0:1 2 1",
+            "cc r r/m",
+            lambda condition, then, otherwise: [condition.choose(then, otherwise)],
+            "Gives the first word if the condition holds and the second if not, without a branch.",
+        )
+    summary = "Gives the byte 1 if the condition holds and 0 if not."
+    yield describe("SETcc", "set{cc}", 8, "1 = 0:1", "cc r/m", partial(resized, bits=8), summary)
+    summary = "Exchanges two words."
+    yield from scalar(
+        "XCHG", "xchg", ALL_SIZES, "0 1 = 0 1", "r r/m | m r", lambda a, b: (b, a), summary, doit=False
+    )
+    summary = "Computes base + scale * index + offset in one step, leaving the flags alone."
+    yield from scalar("LEA", "lea", FROM_16, "0 = 1", "r a", copy, summary)
+    for n in FROM_32:
+        summary = "Copies a word to or from an MMX register."
+        yield describe(f"MOVX_{n}", "mov" + LANE_LETTER[n], n, "0 = 1", "x r/m | r/m x", copy, summary)
+    summary = "Bitwise or, in MMX registers."
+    yield describe("POR", "por", 64, "0 = 0 1", "x x/m", lambda a, b: [a | b], summary)
+
+
+def _extensions() -> Iterator[Instruction]:
+    widening = [(16, 8), (32, 8), (64, 8), (32, 16), (64, 16)]
+    for family, letter, pairs, summary in (
+        ("MOVSX", "s", [*widening, (64, 32), (16, 16), (32, 32)], "Widens a word, copying its sign bit."),
+        ("MOVZX", "u", widening, "Widens a word with zeros."),
+    ):
+        for wide, narrow in pairs:
+            stem = "mov" if wide == narrow else family[:4].lower() + SIZE_LETTER[narrow]
+            yield describe(
+                f"{family}_u{wide}{letter}{narrow}",
+                stem + SIZE_LETTER[wide],
+                wide,
+                f"0 = 1:{narrow}",
+                f"r r{narrow}/m{narrow}",
+                partial(resized, bits=wide, signed=letter == "s"),
+                summary,
+            )
