@@ -1,0 +1,131 @@
+"""Turns assembly and C into machine code, which is kept as bytes: no build folder outlives its build."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import re
+import struct
+import subprocess
+from bisect import bisect_right
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from jazzlab.errors import JazzLabError, Unavailable
+from jazzlab.language.assembly import Assembly
+from jazzlab.native.machine import c_compiler
+from jazzlab.source import Span
+
+TEXT_START = "jazzlab.text"
+_TABLE_MARK = "jazzlab: where each line starts:"
+
+
+class BuildError(JazzLabError):
+    """The C compiler, the assembler or the loader refused a file."""
+
+
+@dataclass(frozen=True, eq=False)
+class Library:
+    """A shared library. One that came from Jasmin knows the line of each instruction."""
+
+    image: bytes
+    assembly: Assembly | None = None
+
+    def instruction_at(self, offset: int) -> tuple[str, Span | None] | None:
+        """The instruction at this distance from `TEXT_START`, and the statement that it came from."""
+        if self.assembly is None:
+            return None
+        lines = self.assembly.text.splitlines()
+        numbers = _instruction_lines(lines)
+        table = self.image.rindex(_TABLE_MARK.encode()) + len(_TABLE_MARK)
+        starts = struct.unpack_from(f"<{len(numbers) + 1}I", self.image, table)
+        if not starts[0] <= offset < starts[-1]:
+            return None
+        number = numbers[bisect_right(starts, offset) - 1]
+        return " ".join(lines[number].split()), self.assembly.origins[number]
+
+
+def _instruction_lines(lines: Sequence[str]) -> list[int]:
+    return [number for number, line in enumerate(lines) if re.match(r"\s+[a-zA-Z]\w*(\s|$)", line)]
+
+
+def assemble(assembly: Assembly) -> Library:
+    """Labels each instruction and appends a table of the labels, to trace a fault back to its line."""
+    lines = assembly.text.splitlines()
+    numbers = _instruction_lines(lines)
+    for number in numbers:
+        lines[number] = f".Ljazzlab{number}:{lines[number]}"
+    text = [
+        f".text; .globl {TEXT_START}; {TEXT_START}: .Ljazzlabstart:",
+        *lines,
+        f'.text; .Ljazzlabend: .section .rodata; .ascii "{_TABLE_MARK}"',
+        *(f".long .Ljazzlab{label} - .Ljazzlabstart" for label in (*numbers, "end")),
+    ]
+    flags = ["-shared", "-nostdlib", "-Wl,-z,noexecstack,-Bsymbolic", "-x", "assembler", "-"]
+    return Library(build(flags, f"the assembly from {assembly.by}", "\n".join(text) + "\n"), assembly)
+
+
+def compile_file(path: Path, flags: Sequence[str] = ()) -> Library:
+    """A library from a C or assembly file."""
+    if not path.is_file():
+        raise BuildError(f"there is no file {path}")
+    return Library(build(["-shared", "-fPIC", "-Wl,-Bsymbolic", *flags, str(path.resolve())], path.name))
+
+
+def build(arguments: Sequence[str], what: str, standard_input: str = "") -> bytes:
+    """What the C compiler makes of these arguments."""
+    with TemporaryDirectory(prefix="jazzlab-") as folder:
+        output = Path(folder, "output")
+        finished = subprocess.run(
+            [*_compiler(), *arguments, "-o", output],
+            input=standard_input,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            env={**os.environ, "TMPDIR": folder},
+        )
+        if finished.returncode or not output.exists():
+            complaint = "\n".join(finished.stderr.strip().splitlines()[:20])
+            raise BuildError(f"the C compiler could not build {what}:\n{complaint}")
+        return output.read_bytes()
+
+
+def build_once(sources: Sequence[Path], flags: Sequence[str]) -> bytes:
+    """Builds JazzLab's own C, or finds it in the user's cache folder. A missing cache only costs time."""
+    recipe = repr([_compiler(), flags, os.uname(), *(source.read_bytes() for source in sources)])
+    folder = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "jazzlab")
+    kept = folder / hashlib.sha256(recipe.encode()).hexdigest()[:32]
+    with suppress(OSError):
+        # The digest in front tells a whole file from one that is damaged or still being written.
+        stored = kept.read_bytes()
+        if stored[:32] == hashlib.sha256(stored[32:]).digest():
+            return stored[32:]
+    files = [str(source) for source in sources if source.suffix != ".h"]
+    try:
+        image = build([*files, *flags], "JazzLab's own C code")
+    except BuildError as error:
+        hint = "Install the C library's headers (on Debian, the package build-essential)."
+        raise Unavailable(error.message, hint=hint) from None
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+        kept.write_bytes(hashlib.sha256(image).digest() + image)
+    return image
+
+
+@cache
+def compiler_version() -> str:
+    """Such as "gcc 12.2.0"."""
+    banner = subprocess.run([*_compiler(), "-v"], capture_output=True, text=True).stderr
+    found = re.search(r"(gcc|clang) version (\S+)", banner)
+    return f"{found[1]} {found[2]}" if found else Path(_compiler()[0]).name
+
+
+def _compiler() -> list[str]:
+    command = c_compiler()
+    if command is None:
+        raise Unavailable("there is no C compiler on PATH", hint="Install gcc or clang, or set CC.")
+    return command

@@ -1,0 +1,107 @@
+"""Where buffers go in the worker: each in pages of its own, between unmapped guards."""
+
+from __future__ import annotations
+
+import mmap
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TypeVar, cast
+
+from jazzlab.errors import JazzLabError
+from jazzlab.native.script import Script
+from jazzlab.native.worker import GUARD, READ_WRITE, Worker
+
+CACHE_LINE = 64
+
+Data = TypeVar("Data", bytes, bytearray)
+
+
+class _UnalignedBytes(bytes):
+    misalignment: int
+
+
+class _UnalignedBytearray(bytearray):
+    misalignment: int
+
+
+def unaligned(data: Data, by: int = 1) -> Data:
+    """A copy of `data` that native code will find `by` bytes past a multiple of 64."""
+    if not isinstance(data, bytes | bytearray):
+        raise JazzLabError(f"unaligned() takes bytes or a bytearray, not {type(data).__name__}")
+    if not isinstance(by, int) or not 0 <= by < CACHE_LINE:
+        raise JazzLabError(f"a buffer can be unaligned by 0 to {CACHE_LINE - 1} bytes, not by {by!r}")
+    copy = _UnalignedBytearray(data) if isinstance(data, bytearray) else _UnalignedBytes(data)
+    copy.misalignment = by
+    return cast("Data", copy)
+
+
+@dataclass(frozen=True, eq=False)
+class Region:
+    """Memory that a call is given. `bytes` are read-only."""
+
+    name: str
+    data: bytes | bytearray
+    pointers: Mapping[int, Region] = field(default_factory=dict)
+    """Offsets at which the address of another region is written."""
+    generated: bool = False
+    """Only a generated wrapper touches it, so it needs no watching."""
+
+    @property
+    def writable(self) -> bool:
+        return isinstance(self.data, bytearray)
+
+    @property
+    def misalignment(self) -> int:
+        return getattr(self.data, "misalignment", 0)
+
+
+Slots = Mapping[Region, range]
+Placement = Mapping[Region, int]
+
+
+def divide_arena(worker: Worker, script: Script, regions: Sequence[Region]) -> Slots:
+    """Gives each region whole pages, with room to be unaligned in them."""
+    slots, start = {}, worker.arena.start + GUARD
+    for region in regions:
+        size = -(-(len(region.data) + CACHE_LINE) // mmap.PAGESIZE) * mmap.PAGESIZE
+        slots[region] = range(start, start + size)
+        start += size + 2 * GUARD
+    if start > worker.arena.stop:
+        raise JazzLabError(f"the buffers, with their guards, need more than {len(worker.arena) >> 20} MiB")
+    if worker.layout != (layout := list(slots.values())):
+        script.reserve(worker.arena.start, len(worker.arena))
+        worker.layout = layout
+    return slots
+
+
+def at_start(slots: Slots) -> Placement:
+    """Aligned, with a guard just before the first byte."""
+    return {region: slot.start for region, slot in slots.items()}
+
+
+def at_end(slots: Slots, alignment: int = 1) -> Placement:
+    """With a guard just after the last byte, or as near as `alignment` allows for a buffer that long."""
+
+    def address(region: Region, slot: range) -> int:
+        step = alignment if len(region.data) >= alignment else 1
+        return slot.start if region.generated else (slot.stop - len(region.data)) // step * step
+
+    return {region: address(region, slot) for region, slot in slots.items()}
+
+
+def as_asked(slots: Slots) -> Placement:
+    return {region: slot.start + region.misalignment for region, slot in slots.items()}
+
+
+def store(script: Script, region: Region, placement: Placement) -> None:
+    script.write(placement[region], region.data)
+    for offset, target in region.pointers.items():
+        script.write(placement[region] + offset, placement[target].to_bytes(8, "little"))
+
+
+def place(script: Script, slots: Slots, placement: Placement) -> None:
+    for region, slot in slots.items():
+        script.protect(slot.start, len(slot), READ_WRITE)
+        store(script, region, placement)
+        if not region.writable:
+            script.protect(slot.start, len(slot), mmap.PROT_READ)
