@@ -1,0 +1,47 @@
+# Every target sets up what it needs in .venv. Only `extension` and `check-extension` need Node.
+
+IS_RECENT = import sys; sys.exit(sys.version_info < (3, 11))
+PYTHON ?= $(shell for p in python3 python3.13 python3.12 python3.11; do \
+	$$p -c '$(IS_RECENT)' 2>/dev/null && echo $$p && break; done)
+BIN = .venv/bin
+INSTALL = $(BIN)/python -m pip install --disable-pip-version-check --constraint requirements.lock --editable
+# An editable install copies the kernel specs and the extension, so a change to them installs again.
+INSTALLED_FROM = pyproject.toml requirements.lock $(wildcard kernels/*/spec/* labextension/bundle/package.json)
+
+.PHONY: lab setup test lint format lock extension check-extension
+
+lab: .venv/lab.stamp
+	$(BIN)/jazzlab start $(ARGS)
+
+setup: .venv/test.stamp
+
+test: lint
+	$(BIN)/pytest --numprocesses auto --dist loadfile $(ARGS)
+
+lint: setup
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: setup
+	$(BIN)/ruff check --fix-only
+	$(BIN)/ruff format
+
+# Keeps the versions that are already pinned. ARGS=--upgrade takes the newest.
+lock: | $(BIN)/python
+	$(BIN)/python -m pip install uv
+	$(BIN)/uv pip compile pyproject.toml --extra test --universal --python-version 3.11 \
+		--no-annotate --custom-compile-command "make lock" --quiet --output-file requirements.lock $(ARGS)
+
+$(BIN)/python:
+	@test -n "$(PYTHON)" || { echo "JazzLab needs Python 3.11 or newer. Name one with PYTHON=..."; exit 1; }
+	$(PYTHON) -m venv .venv || { rm -f $@; exit 1; }
+
+.venv/lab.stamp: $(INSTALLED_FROM) | $(BIN)/python
+	$(INSTALL) .
+	touch $@
+
+.venv/test.stamp: $(INSTALLED_FROM) | $(BIN)/python
+	$(INSTALL) '.[test]'
+	touch $@ .venv/lab.stamp

@@ -1,0 +1,5 @@
+"""`python -m jazzlab`."""
+
+from jazzlab.cli import main
+
+main()

@@ -1,0 +1,46 @@
+"""The `jazzlab` command. `jazzlab name` is the function `main` of the module `commands/name.py`."""
+
+from __future__ import annotations
+
+import pkgutil
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from jazzlab.cli import commands
+from jazzlab.errors import JazzLabError
+from jazzlab.magics.faults import readable_faults
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Always ends in `SystemExit`: 0 for success, 1 for a failure and 2 for a misspelt command line."""
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    names = [module.name for module in pkgutil.iter_modules(commands.__path__) if module.name[0] != "_"]
+    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+    app.callback()(_jazzlab)
+    try:
+        with readable_faults():
+            for name in arguments[:1] if arguments and arguments[0] in names else names:
+                app.command(name)(import_module(f"{commands.__name__}.{name}").main)
+            app(arguments, prog_name="jazzlab")
+    except JazzLabError as error:
+        print(f"error: {error}", file=sys.stderr)
+        raise SystemExit(1) from None
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"jazzlab {version('jazzlab')}")
+        raise typer.Exit
+
+
+def _jazzlab(
+    _version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """A JupyterLab course and workbench for Jasmin and EasyCrypt."""

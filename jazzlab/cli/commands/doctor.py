@@ -1,0 +1,153 @@
+"""`jazzlab doctor`."""
+
+from __future__ import annotations
+
+import platform
+from collections.abc import Iterator
+from importlib.metadata import version
+from typing import NamedTuple
+
+import typer
+
+from jazzlab.errors import JazzLabError
+from jazzlab.settings import how_to_get, toolchain_mode
+
+_FEATURES = ("avx2", "bmi2", "adx", "aes", "pclmulqdq", "sha_ni")
+_PROBE = "export fn next(reg u64 x) -> reg u64 { reg u64 y; y = x; y += 1; return y; }"
+_MARKS = {"ok": "green", "missing": "yellow", "broken": "red"}
+
+
+class Finding(NamedTuple):
+    state: str
+    part: str
+    detail: str
+    advice: str = ""
+
+
+def main() -> None:
+    """Report the engines, the solvers and the CPU, by trying each, and say how to get what is missing.
+
+    Fails if something is broken, or if JAZZLAB_TOOLCHAIN=required and an official tool is missing.
+    """
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    mode = toolchain_mode()
+    console = Console(markup=False, highlight=False)
+    console.print(
+        f"JazzLab {version('jazzlab')}, Python {platform.python_version()}, JAZZLAB_TOOLCHAIN={mode}\n"
+    )
+    findings: list[Finding] = []
+    for part, examine in _PARTS.items():
+        try:
+            findings += examine()
+        except JazzLabError as error:
+            findings.append(Finding("broken", part, error.message, error.hint))
+    table = Table.grid(padding=(0, 2))
+    for finding in findings:
+        table.add_row(Text(finding.state, _MARKS[finding.state]), finding.part, finding.detail)
+    console.print(table)
+    for advice in dict.fromkeys(finding.advice for finding in findings if finding.advice):
+        console.print(f"\n{advice}")
+    raise typer.Exit(1 if any(finding.state == "broken" for finding in findings) else 0)
+
+
+def _jupyter() -> Iterator[Finding]:
+    from jupyter_client.kernelspec import KernelSpecManager
+
+    installed = KernelSpecManager().find_kernel_specs()
+    for kernel in ("jasmin", "easycrypt"):
+        if kernel in installed:
+            yield Finding("ok", f"{kernel} kernel", f"in JupyterLab {version('jupyterlab')}")
+        else:
+            yield Finding("broken", f"{kernel} kernel", "not registered", "Install JazzLab again with pip.")
+
+
+def _try_engine(engine: str, part: str) -> Finding:
+    from jazzlab.program import Program
+
+    try:
+        run = Program(_PROBE).run("next", 41, engine=engine)
+    except JazzLabError as error:
+        return Finding("broken", part, error.message, error.hint)
+    if run.value != 42:
+        return Finding("broken", part, f"41 + 1 came out as {run.value} ({run.by})")
+    return Finding("ok", part, f"ran a small function ({run.by})")
+
+
+def _embedded() -> Iterator[Finding]:
+    from jazzlab.native.machine import cannot_run
+
+    yield _try_engine("interpreter", "interpreter")
+    if reason := cannot_run():
+        advice = (
+            "Native code needs an x86-64 machine with a C compiler. Until then, functions are interpreted."
+        )
+        yield Finding("missing", "native code", reason, advice)
+    else:
+        yield _try_engine("embedded", "native code")
+
+
+def _jasmin() -> Iterator[Finding]:
+    from jazzlab.native.machine import cannot_run
+    from jazzlab.toolchain import versions
+
+    found = versions()
+    for tool in ("jasminc", "jasmin-ct", "jasmin2ec"):
+        if found.get(tool):
+            yield Finding("ok", tool, str(found[tool]))
+        else:
+            yield Finding("missing", tool, "the embedded engine or a recording stands in", how_to_get(tool))
+    if found.get("jasminc"):
+        yield _try_engine("reference" if cannot_run() else "jasminc", "code from jasminc")
+
+
+def _easycrypt() -> Iterator[Finding]:
+    from jazzlab.prover.health import examine
+
+    health = examine()
+    advice = "\n\n".join(health.advice)
+    if health.version is None:
+        yield Finding("missing", "easycrypt", "the course's proofs replay from recordings", advice)
+        return
+    yield Finding("ok", "easycrypt", health.version, advice)
+    for solver in health.solvers:
+        result = "proved a small goal" if solver.works else "could not prove a small goal"
+        yield Finding("ok" if solver.works else "broken", f"  {solver.name}", f"{solver.version}, {result}")
+    if not health.solvers:
+        yield Finding("broken", "  solvers", "none found, so every smt() will fail")
+    library = health.jasmin_library
+    yield Finding(
+        "ok" if library else "missing", "  Jasmin's theories", str(library or "%extract needs them")
+    )
+
+
+def _solver() -> Iterator[Finding]:
+    import z3  # type: ignore[import-untyped,unused-ignore]
+
+    x, solver = z3.BitVec("x", 64), z3.Solver()
+    solver.add(x & (x - 1) != x - (x & -x))
+    proved = solver.check() == z3.unsat
+    result = "proved a small goal" if proved else "could not prove a small goal"
+    yield Finding("ok" if proved else "broken", "embedded solver", f"Z3 {z3.get_version_string()}, {result}")
+
+
+def _cpu() -> Iterator[Finding]:
+    from jazzlab.native.machine import cpu_features, cpu_name
+
+    absent = [feature for feature in _FEATURES if feature not in cpu_features()]
+    present = [feature for feature in _FEATURES if feature not in absent]
+    yield Finding("ok", "CPU", f"{cpu_name()}: {' '.join(present) or platform.machine()}")
+    if absent:
+        yield Finding("missing", "CPU features", f"{' '.join(absent)}: code that needs them is interpreted")
+
+
+_PARTS = {
+    "Jupyter": _jupyter,
+    "embedded engine": _embedded,
+    "embedded solver": _solver,
+    "Jasmin's tools": _jasmin,
+    "easycrypt": _easycrypt,
+    "CPU": _cpu,
+}

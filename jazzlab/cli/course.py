@@ -1,0 +1,69 @@
+"""Copies the course into a learner's folder."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from hashlib import sha256
+from pathlib import Path
+
+MANIFEST = ".jazzlab-course.json"
+"""`{"version": 1, "files": {path: SHA-256}}`: each file as it was when JazzLab wrote it."""
+
+_FOLDERS = ("notebooks", "examples")
+
+
+@dataclass(frozen=True)
+class Copied:
+    written: tuple[str, ...]
+    kept: tuple[str, ...]
+    """Files that the learner has edited, and of which the course has a newer version."""
+
+
+def copy_course(course: Path, folder: Path) -> Copied:
+    """Adds what is missing and updates what is untouched. An edited file is never written."""
+    digests = _read_manifest(folder / MANIFEST)
+    written, kept = [], []
+    for name in _course_files(course):
+        content, target = (course / name).read_bytes(), folder / name
+        newest = _digest(content)
+        present = _digest(target.read_bytes()) if target.exists() else None
+        if present not in (None, newest, digests.get(name)):
+            kept += [name] if digests.get(name) != newest else []
+            continue
+        if present != newest:
+            _write(target, content)
+            written.append(name)
+        digests[name] = newest
+    _write(folder / MANIFEST, json.dumps({"version": 1, "files": digests}, indent=1).encode())
+    return Copied(tuple(written), tuple(kept))
+
+
+def _course_files(course: Path) -> Iterator[str]:
+    for folder in _FOLDERS:
+        for path in sorted((course / folder).rglob("*")):
+            name = path.relative_to(course)
+            if path.is_file() and not any(part.startswith((".", "__pycache__")) for part in name.parts):
+                yield name.as_posix()
+
+
+def _read_manifest(path: Path) -> dict[str, str]:
+    """Without a manifest that we can read, every file that differs counts as edited."""
+    try:
+        manifest = json.loads(path.read_bytes())
+        return dict(manifest["files"]) if manifest["version"] == 1 else {}
+    except (FileNotFoundError, ValueError, KeyError, TypeError):
+        return {}
+
+
+def _digest(content: bytes) -> str:
+    return sha256(content).hexdigest()
+
+
+def _write(path: Path, content: bytes) -> None:
+    # Whole or not at all: half a file would pass for an edit from then on.
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.partial")
+    partial.write_bytes(content)
+    partial.replace(path)

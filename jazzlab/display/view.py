@@ -1,0 +1,54 @@
+"""What every display function returns."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from jazzlab.display.theme import COLOUR, STYLE, TINT
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
+
+
+@dataclass(frozen=True)
+class View:
+    """One output, as HTML and as plain text. `data` holds any other MIME types, such as an image."""
+
+    html: str
+    text: str
+    data: Mapping[str, Any] = field(default_factory=dict)
+
+    def bundle(self) -> dict[str, Any]:
+        html = {"text/html": self.html} if self.html else {}
+        return {"text/plain": self.text, **html, **self.data}
+
+    def _repr_mimebundle_(self, include: object = None, exclude: object = None) -> dict[str, Any]:
+        return self.bundle()
+
+    def __html__(self) -> str:
+        """Lets one template place another view without escaping it a second time."""
+        return self.html
+
+
+def render(template: str, /, **context: object) -> str:
+    """Fills in a file of `templates/`. Every value is escaped."""
+    return _environment().get_template(template).render(context).strip()
+
+
+@cache
+def _environment() -> Environment:
+    from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+    environment = Environment(
+        loader=FileSystemLoader(Path(__file__).parent / "templates"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals.update(colour=COLOUR, tint=TINT, style=STYLE)
+    return environment

@@ -1,0 +1,57 @@
+"""The notebook commands. `%name` is the module `name` here, imported on first use.
+
+A module has `run(session, line)`. Its docstring is the help: a summary line, then how to write it.
+"""
+
+from __future__ import annotations
+
+import pkgutil
+import re
+from difflib import get_close_matches
+from importlib import import_module
+from types import ModuleType
+from typing import TYPE_CHECKING
+
+from jazzlab.magics.arguments import CommandError
+
+if TYPE_CHECKING:
+    from jazzlab.magics.session import Session
+
+
+def names() -> list[str]:
+    return [module.name for module in pkgutil.iter_modules(__path__) if not module.name.startswith("_")]
+
+
+def load(name: str) -> ModuleType:
+    return import_module(f"{__name__}.{name}")
+
+
+def help_text(name: str) -> str:
+    return (load(name).__doc__ or "").strip()
+
+
+def run(session: Session, text: str) -> None:
+    text = text.strip()
+    if text.startswith("%%"):
+        raise CommandError(f"{text.split()[0]} must be the first line of its cell")
+    name = re.split(r"\W", text[1:])[0]
+    line = text[1 + len(name) :].strip()
+    if name in names() and line == "?":
+        print(help_text(name))
+    elif name in names():
+        load(name).run(session, line)
+    elif session.shell.find_line_magic(name):
+        _run_line_magic(session, name, line)
+    else:
+        close = get_close_matches(name, names(), n=1)
+        hint = f"Did you mean %{close[0]}?" if close else f"The commands are %{', %'.join(names())}."
+        raise CommandError(f"there is no command %{name}", hint=hint)
+
+
+def _run_line_magic(session: Session, name: str, line: str) -> None:
+    try:
+        result = session.shell.run_line_magic(name, line)
+    except Exception as error:
+        raise CommandError(f"%{name} failed: {type(error).__name__}: {error}") from error
+    if result is not None:
+        session.shell.display_pub.publish(*session.shell.display_formatter.format(result))

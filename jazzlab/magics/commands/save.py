@@ -1,0 +1,52 @@
+"""Saves the notebook's program as NAME.jazz, with NAME.s and the C header NAME.h.
+
+%save NAME                     the whole program
+%save NAME f g ...             these functions and what they need
+    --engine embedded|jasminc
+    --force                    also replace files that %save did not write, or that were edited since
+"""
+
+from hashlib import sha256
+from pathlib import Path
+
+from jazzlab.display.notice import notice
+from jazzlab.magics import Arguments, CommandError, Session
+from jazzlab.magics.arguments import unquoted
+from jazzlab.source import Remark
+from jazzlab.workspace.header import c_header
+
+
+def run(session: Session, line: str) -> None:
+    arguments = Arguments.parse(line, options=("engine",), flags=("force",))
+    if not arguments.words:
+        raise CommandError("%save needs a file name", hint="Write it as in %save poly1305.")
+    if not session.workspace.definitions:
+        raise CommandError("there is nothing to save", hint="Run a cell that defines a function first.")
+    name, *functions = arguments.words
+    name = unquoted(name).removesuffix(".jazz")
+    program = session.program(*functions)
+    assembly = program.compile(engine=arguments.choice("engine", ("embedded", "jasminc")))
+    stem = session.folder / Path(name).expanduser()
+    texts = {".jazz": program.listing.text, ".s": assembly.text, ".h": c_header(program.module, stem.name)}
+    files = {Path(f"{stem}{suffix}"): text for suffix, text in texts.items()}
+    for path in files:
+        if path.exists() and not _is_untouched(path) and "force" not in arguments.flags:
+            hint = "Choose another name, or add --force to replace it."
+            raise CommandError(f"{path.name} exists, and is not as %save left it", hint=hint)
+    stem.parent.mkdir(parents=True, exist_ok=True)
+    for path, text in files.items():
+        path.write_bytes(_stamped(text.encode()))
+    left_out = () if functions else session.workspace.broken
+    remarks = [Remark(f"{broken} is broken, and was left out.") for broken in left_out]
+    message = f"Saved {name}.jazz, {name}.s ({assembly.by}) and {name}.h"
+    session.show(notice(message, "warn" if remarks else "good", remarks))
+
+
+def _stamped(content: bytes) -> bytes:
+    """A first line, a comment in all three languages, by which a later %save knows its own work."""
+    return f"/* Saved by JazzLab (v1 {sha256(content).hexdigest()[:16]}) */\n".encode() + content
+
+
+def _is_untouched(path: Path) -> bool:
+    content = path.read_bytes()
+    return content == _stamped(content.partition(b"\n")[2])

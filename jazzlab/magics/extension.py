@@ -1,0 +1,100 @@
+"""Wires a session into an IPython shell. Both kernels and `%load_ext jazzlab` come through here."""
+
+from __future__ import annotations
+
+import atexit
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from IPython.core.magic import no_var_expand
+
+from jazzlab.display.error import details_view, error_lines
+from jazzlab.errors import JazzLabError
+from jazzlab.magics import commands, languages
+from jazzlab.magics.faults import readable_faults
+from jazzlab.magics.session import Request, Session
+from jazzlab.source import Source
+
+_SESSIONS: dict[Any, Session] = {}
+
+
+def session_of(shell: Any) -> Session:
+    """The shell's session. The first call installs the commands."""
+    if shell not in _SESSIONS:
+        _SESSIONS[shell] = Session(shell)
+        _install(_SESSIONS[shell])
+    return _SESSIONS[shell]
+
+
+def load_ipython_extension(shell: Any) -> None:
+    session_of(shell)
+
+
+def _install(session: Session) -> None:
+    shell = session.shell
+    # IPython would expand `$x` and `{x}`, which mean something else here.
+    for name in commands.names():
+        shell.register_magic_function(no_var_expand(_line_magic(session, name)), "line", name)
+    for name in languages.NAMES:
+        shell.register_magic_function(no_var_expand(_cell_magic(session, name)), "cell", name)
+    shell.input_transformers_cleanup.append(_without_python_header)
+    shell.events.register("pre_run_cell", partial(_note_request, session))
+    shell.set_custom_exc((JazzLabError,), _show_error)
+    html = shell.display_formatter.formatters["text/html"]
+    html.for_type_by_name("jazzlab.verdict", "Verdict", _verdict_html)
+    atexit.register(session.close)
+
+
+def _line_magic(session: Session, name: str) -> Callable[[str], None]:
+    def magic(line: str) -> None:
+        with readable_faults():
+            session.run_command(f"%{name} {line}")
+
+    magic.__doc__ = f"A JazzLab command. `%{name} ?` explains it."
+    return magic
+
+
+def _cell_magic(session: Session, language: str) -> Callable[[str, str], None]:
+    def magic(options: str, body: str) -> None:
+        # IPython tidies the body. The request still has the text as typed, which errors must point into.
+        typed = languages.read_cell(session.request.code, "python")
+        is_same = typed.language == language and typed.code.split() == body.split()
+        with readable_faults():
+            cell = Source.of(typed.code if is_same else body, f"cell {session.request.count}")
+            languages.load(language).run(session, cell, options.strip())
+
+    magic.__doc__ = f"Runs the cell as {language} code."
+    return magic
+
+
+def _without_python_header(lines: list[str]) -> list[str]:
+    """IPython's own `%%python` starts another process, which would not share the notebook's variables."""
+    if not lines or lines[0].split() != ["%%python"]:
+        return lines
+    return lines[1:] if lines[1:] and lines[1].startswith("%%") else ["\n", *lines[1:]]
+
+
+def _note_request(session: Session, info: Any) -> None:
+    shell = session.shell
+    kernel = getattr(shell, "kernel", None)
+    metadata = (kernel.get_parent("shell").get("metadata") if kernel else None) or {}
+    session.request = Request(
+        code=info.raw_cell,
+        count=shell.execution_count - bool(info.store_history),
+        cell_id=metadata.get("cellId"),
+        deleted_cells=tuple(metadata.get("deletedCells") or ()),
+        metadata=metadata,
+    )
+
+
+def _show_error(shell: Any, kind: type, error: JazzLabError, traceback: Any, tb_offset: Any = None) -> None:
+    shell._showtraceback(kind, error, error_lines(error))
+    if details := details_view(error):
+        session_of(shell).show(details)
+
+
+def _verdict_html(verdict: Any) -> str:
+    from jazzlab.display.verdict import verdict_view
+
+    return verdict_view(verdict).html

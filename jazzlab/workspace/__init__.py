@@ -1,0 +1,1 @@
+"""What a notebook has defined so far, and which cell defined it."""

@@ -1,0 +1,3 @@
+from jasmin_kernel import JasminKernel
+
+JasminKernel.launch()
