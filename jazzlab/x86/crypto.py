@@ -5,14 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import cache, reduce
 from operator import xor
+from typing import TypeVar
 
 from jazzlab.words import Concrete, Word
 from jazzlab.x86.descriptor import Instruction
 from jazzlab.x86.lanes import lanewise, lanewise_with, select
 from jazzlab.x86.notation import describe, vector
 
+W = TypeVar("W", bound=Word)
 
-def _double(byte: Word) -> Word:
+
+def _double(byte: W) -> W:
     """Multiplication by x modulo x^8 + x^4 + x^3 + x + 1."""
     return byte.shl(1) ^ (byte.msb().sext(8) & 0x1B)
 
@@ -21,13 +24,13 @@ def _double(byte: Word) -> Word:
 def _sbox(inverse: bool) -> tuple[int, ...]:
     if inverse:
         return tuple(map(_sbox(False).index, range(256)))
-    powers: list[Word] = [Concrete(1, 8)]
+    powers = [Concrete(1, 8)]
     while len(powers) < 255:  # x + 1 generates the field
         powers.append(powers[-1] ^ _double(powers[-1]))
     table = [0x63] * 256
     for exponent, power in enumerate(powers):
         mixed = reduce(xor, (powers[-exponent].rotl(count) for count in range(5)))
-        table[power.known or 0] = (mixed ^ 0x63).known
+        table[power.value] = mixed.value ^ 0x63
     return tuple(table)
 
 

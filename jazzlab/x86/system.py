@@ -42,7 +42,7 @@ def instructions() -> Iterator[Instruction]:
                 bits,
                 f"{' '.join(registers)} =",
                 "",
-                lambda *_, count=len(registers): [None] * count,
+                lambda *_, results=registers: [None] * len(results),
                 summary,
                 faults=lambda domain=ANY_WORD: domain.constant(1, 1),
                 fault_reason="reads the clock, so it has a value only in native code",
