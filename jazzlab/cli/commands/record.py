@@ -1,0 +1,99 @@
+"""`jazzlab record`: runs notebooks against the real EasyCrypt and keeps its answers."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from jazzlab import resources
+from jazzlab.errors import JazzLabError
+from jazzlab.magics.languages import read_cell
+from jazzlab.settings import need_tool
+
+if TYPE_CHECKING:
+    from jazzlab.prover.recordings import Recording
+
+
+def main(
+    notebooks: Annotated[
+        list[Path] | None, typer.Argument(help="Notebooks, or folders of them. By default, the course's.")
+    ] = None,
+    check: Annotated[
+        bool, typer.Option("--check", help="Write nothing, and fail if a recording is out of date.")
+    ] = False,
+) -> None:
+    """Record EasyCrypt's answers, so that notebooks can be stepped through without it."""
+    from jazzlab.prover.recordings import FOLDER, Recording
+
+    need_tool("easycrypt")
+    places = notebooks or [resources.NOTEBOOKS]
+    out_of_date = False
+    for path in (
+        file for place in places for file in (sorted(place.glob("*.ipynb")) if place.is_dir() else [place])
+    ):
+        fresh, target = record(path), path.parent / FOLDER / f"{path.stem}.json"
+        if check:
+            differences = (Recording.read(target) if target.exists() else Recording()).differences(fresh)
+            print(f"{path}: {'out of date' if differences else 'up to date'}")
+            print("".join(f"  {difference[:100]}\n" for difference in differences[:10]), end="")
+            out_of_date |= bool(differences)
+        elif fresh.entries or fresh.models:
+            fresh.write(target)
+            print(f"{target}: {len(fresh.entries)} sentences, {len(fresh.models)} extracted models")
+        else:
+            target.unlink(missing_ok=True)
+            print(f"{path}: nothing to record")
+    if out_of_date:
+        raise typer.Exit(1)
+
+
+def record(path: Path) -> Recording:
+    from nbclient import NotebookClient
+    from nbclient.exceptions import CellExecutionError
+
+    from jazzlab.cli.proof_notebooks import read_notebook
+    from jazzlab.prover.recordings import RECORD_TO, Recording
+
+    notebook = read_notebook(path)
+    notebook.cells = _with_alternatives(notebook, path)
+    if not notebook.cells:
+        return Recording()
+    with TemporaryDirectory() as scratch:
+        journal = Path(scratch, "recording.json")
+        client = NotebookClient(notebook, timeout=None, resources={"metadata": {"path": str(path.parent)}})
+        try:
+            client.execute(env={**os.environ, RECORD_TO: str(journal)})
+        except CellExecutionError as error:
+            raise JazzLabError(f"{path} stops with {error.ename}: {error.evalue}") from None
+        for output in (output for cell in notebook.cells for output in cell.get("outputs", ())):
+            # A cell may be allowed to fail, but this says nothing about its proof.
+            if output.get("ename") in ("MissingSolver", "ProverCrashed", "Unavailable"):
+                raise JazzLabError(f"{path} cannot be recorded here: {output.evalue}")
+        return Recording.read(journal) if journal.exists() else Recording()
+
+
+def _with_alternatives(notebook: Any, path: Path) -> list[Any]:
+    """The cells as far as the last that needs recording, each after its alternatives, which are asides."""
+    from nbformat.v4 import new_code_cell
+
+    from jazzlab.cli.proof_notebooks import default_language
+
+    cells, needed = [], 0
+    for cell in notebook.cells:
+        alternatives = cell.metadata.get("jazzlab", {}).get("alternatives", [])
+        if not isinstance(alternatives, list) or not all(isinstance(text, str) for text in alternatives):
+            raise JazzLabError(f"{path}: a cell's jazzlab.alternatives is not a list of strings")
+        for text in alternatives:
+            code = f"%%easycrypt --aside\n{read_cell(text, 'easycrypt').code}"
+            cells.append(new_code_cell(code, metadata={"tags": ["raises-exception"]}))
+        cells.append(cell)
+        language = read_cell(cell.source, default_language(notebook)).language
+        if alternatives or (
+            cell.cell_type == "code" and (language == "easycrypt" or "%extract" in cell.source)
+        ):
+            needed = len(cells)
+    return cells[:needed]

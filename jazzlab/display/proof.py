@@ -1,0 +1,158 @@
+"""What a cell of EasyCrypt shows: each sentence with the goals after it, and what its lemmas rest on."""
+
+from __future__ import annotations
+
+import os
+import textwrap
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from jazzlab.display.goals import goals_view, summary
+from jazzlab.display.view import View, render
+from jazzlab.prover.checking import GOALS_TYPE
+from jazzlab.prover.errors import EasyCryptError
+from jazzlab.prover.goals import Proof
+from jazzlab.prover.replies import Message
+from jazzlab.prover.sentences import Sentence
+from jazzlab.prover.session import Outcome, Undone
+from jazzlab.prover.steps import Step
+from jazzlab.prover.trust import Assumption
+
+RECORDED = "recorded, not checked on this machine"
+_HEADLINE_LENGTH = 90
+_MOST_ASSUMPTIONS = 8
+
+
+@dataclass(frozen=True)
+class _Note:
+    badge: str
+    tone: str
+    text: str
+    items: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        return "\n".join([f"[{self.badge}] {self.text}", *(f"  - {item}" for item in self.items)])
+
+
+@dataclass(frozen=True)
+class _Entry:
+    sentence: Sentence
+    messages: tuple[Message, ...]
+    notes: tuple[_Note, ...] = ()
+    goals: View | None = None
+    status: str = ""
+    failed: bool = False
+
+    @property
+    def headline(self) -> str:
+        text = " ".join(self.sentence.span.text.split())
+        return text if len(text) <= _HEADLINE_LENGTH else f"{text[:_HEADLINE_LENGTH]} …"
+
+    def __str__(self) -> str:
+        parts = [*(message.text for message in self.messages), *map(str, self.notes)]
+        body = "\n".join([*parts, self.goals.text] if self.goals else parts)
+        head = f"> {self.headline}   ({self.status})" if self.status else f"> {self.headline}"
+        return f"{head}\n{textwrap.indent(body, '  ')}".rstrip()
+
+
+def proof_view(outcome: Outcome, remarks: Sequence[str] = (), expected_failure: bool = False) -> View:
+    entries = list(_entries(outcome))
+    badge, tone = _heading(outcome, expected_failure)
+    by = f"recorded from {outcome.by}" if outcome.recorded else outcome.by
+    error = outcome.failure.error if outcome.failure else None
+    # Only where the cell leaves off is unfolded.
+    last = next((entry for entry in reversed(entries) if not entry.sentence.is_query or entry.failed), None)
+    html = render(
+        "proof.html", badge=badge, tone=tone, by=by, entries=entries, last=last, error=error,
+        remarks=remarks, explain=expected_failure,
+    )  # fmt: skip
+    lines = [f"[{badge}] {by}", *map(str, entries), *([str(error)] if expected_failure else []), *remarks]
+    return View(html, "\n".join(lines), {GOALS_TYPE: _panel_data(outcome, entries)})
+
+
+def undone_view(undone: Undone) -> View:
+    note = _Note("stale" if undone.stale else "undone", "warn", f"{undone.reason}. Run this cell again.")
+    data = {"version": 1, "stale": True, "sentences": []}
+    return View(render("undone.html", note=note), str(note), {GOALS_TYPE: data})
+
+
+def _heading(outcome: Outcome, expected_failure: bool) -> tuple[str, str]:
+    recorded = f"; {RECORDED}" if outcome.recorded else ""
+    if expected_failure:
+        return f"fails, as it is meant to{recorded}", "warn"
+    if outcome.failure and isinstance(outcome.failure.error, EasyCryptError):
+        return f"failed, so the whole cell is undone{recorded}", "bad"
+    if outcome.failure:
+        return f"stopped, so the whole cell is undone{recorded}", "warn"
+    return (RECORDED, "warn") if outcome.recorded else ("checked", "info")
+
+
+def _entries(outcome: Outcome) -> Iterator[_Entry]:
+    for step in outcome.steps:
+        sentence, before = step.request.sentence, step.request.after
+        messages = tuple(message for message in step.reply.messages if not message.added("lemma"))
+        if step.proof is None or sentence.is_query:
+            yield _Entry(sentence, messages, tuple(_notes(step, outcome)))
+        else:
+            goals = goals_view(step.proof, before.proof if before else None)
+            yield _Entry(sentence, messages, tuple(_notes(step, outcome)), goals, summary(step.proof))
+    failure = outcome.failure
+    if failure and failure.sentence:
+        at_failure = _goals_at(outcome.end)
+        status = "failed" if isinstance(failure.error, EasyCryptError) else "stopped"
+        status += " on this goal" * bool(at_failure)
+        yield _Entry(failure.sentence, failure.messages, (), at_failure, status, failed=True)
+
+
+def _goals_at(step: Step | None) -> View | None:
+    proof: Proof | None = step.proof if step else None
+    return goals_view(proof) if proof else None
+
+
+def _notes(step: Step, outcome: Outcome) -> Iterator[_Note]:
+    assumptions = step.trust.assumptions
+    lemmas = step.reply.added("lemma")
+    for lemma in lemmas:
+        if assumptions:
+            yield _Note("assumed", "warn", f"{lemma} is accepted, but may rest on:", _listed(assumptions))
+        elif outcome.failure:
+            yield _Note("undone", "muted", f"{lemma} was accepted, and is undone with the cell")
+        elif outcome.recorded:
+            yield _Note("recorded", "muted", f"{lemma} was accepted when the recording was made")
+        else:
+            yield _Note("proved", "good", lemma)
+    earlier = step.request.after.trust.assumptions if step.request.after else ()
+    if not lemmas and len(assumptions) > len(earlier):
+        yield _Note(
+            "assumed", "warn", "From here on, lemmas may rest on:", _listed(assumptions[len(earlier) :])
+        )
+
+
+def _listed(assumptions: Sequence[Assumption]) -> tuple[str, ...]:
+    """The latest, since a lemma's own `admit` comes last."""
+    shown = tuple(assumption.description for assumption in assumptions[-_MOST_ASSUMPTIONS:])
+    hidden = len(assumptions) - len(shown)
+    return (*shown, f"and {hidden} from further up") if hidden else shown
+
+
+def _panel_data(outcome: Outcome, entries: Sequence[_Entry]) -> dict[str, Any]:
+    before = _goals_at(outcome.start)
+    sentences, html = [], before.html if before else ""
+    for entry in entries:
+        if not entry.sentence.is_query:
+            html = entry.goals.html if entry.goals else ""
+        span = entry.sentence.span
+        sentences.append(
+            {"start": span.start, "end": span.end, "html": html} | ({"failed": True} if entry.failed else {})
+        )
+    required = {load.path: None for step in outcome.steps for load in step.request.loads if load.path}
+    return {
+        "version": 1,
+        "stale": False,
+        "by": outcome.by,
+        "recorded": outcome.recorded,
+        "before": before.html if before else "",
+        "sentences": sentences,
+        "requires": [os.path.relpath(path) for path in required],
+    }

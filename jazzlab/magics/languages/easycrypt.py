@@ -1,0 +1,60 @@
+"""An EasyCrypt cell: its sentences are accepted all or none.
+
+`%%easycrypt --fails` marks a cell as meant to fail, and `%%easycrypt --aside` as one to check and undo.
+"""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from jazzlab.magics.arguments import Arguments, CommandError, command_end
+from jazzlab.magics.languages import blanked
+from jazzlab.magics.languages.easycrypt_help import complete, inspect
+from jazzlab.magics.proofs import Proofs
+from jazzlab.prover.sentences import between_sentences
+from jazzlab.source import Source
+
+if TYPE_CHECKING:
+    from jazzlab.magics.session import Session
+
+__all__ = ["complete", "inspect", "is_complete", "run"]
+
+_COMMAND = re.compile(r"^[ \t]*(%%?[A-Za-z_])", re.MULTILINE)
+
+
+def run(session: Session, cell: Source, options: str) -> None:
+    arguments = Arguments.parse(options, flags=("fails", "aside"))
+    if arguments.words:
+        raise CommandError(
+            f"%%easycrypt does not understand `{arguments.text}`", hint="Code starts on the next line."
+        )
+    code, commands = take_commands(cell.text)
+    # The sentences run as one. A command before the last of them, such as %extract, may be needed by it.
+    end = len(code.rstrip())
+    for command in (text for start, text in commands.items() if start < end):
+        session.run_command(command)
+    if end:
+        flags = arguments.flags
+        session.slot(Proofs).run(
+            Source(cell.name, code), keep="aside" not in flags, must_fail="fails" in flags
+        )
+    for command in (text for start, text in commands.items() if start >= end):
+        session.run_command(command)
+
+
+def is_complete(code: str) -> bool:
+    return between_sentences(take_commands(code)[0])
+
+
+def take_commands(text: str) -> tuple[str, dict[int, str]]:
+    """A `%` starts a command only first on its line and between sentences. Elsewhere it is an operator."""
+    commands: dict[int, str] = {}
+    settled = position = 0
+    while match := _COMMAND.search(text, position):
+        start, position = match.span(1)
+        if between_sentences(text[settled:start]):
+            settled = position = command_end(text, start)
+            commands[start] = text[start:position]
+            text = text[:start] + blanked(commands[start]) + text[position:]
+    return text, commands

@@ -1,0 +1,42 @@
+"""Why a cell of EasyCrypt did not go through. A notebook shows each class's name."""
+
+from __future__ import annotations
+
+from jazzlab.errors import JazzLabError
+from jazzlab.source import Remark, Span
+
+
+class ProverError(JazzLabError):
+    """A sentence was not accepted, for whatever reason."""
+
+    def __init__(self, message: str, span: Span | None = None, *, hint: str = "") -> None:
+        super().__init__(message, hint=hint)
+        self.span = span
+
+    def __str__(self) -> str:
+        located = str(Remark(self.message, self.span))
+        return f"{located}\nHint: {self.hint}" if self.hint else located
+
+
+class EasyCryptError(ProverError):
+    """The text is at fault. Only this kind of failure says anything about a proof."""
+
+
+class NotChecked(ProverError):
+    """EasyCrypt is absent, and no recording has this sentence."""
+
+
+class MissingSolver(ProverError):
+    """The sentence needs an SMT solver that this machine lacks."""
+
+
+class StaleModel(ProverError):
+    """The Jasmin code has changed since the required model was extracted."""
+
+
+class Interrupted(ProverError):
+    """The user stopped the sentence."""
+
+
+class ProverCrashed(ProverError):
+    """EasyCrypt ended, or would not start."""

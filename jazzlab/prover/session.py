@@ -1,0 +1,252 @@
+"""A notebook's cells, in the order in which EasyCrypt has accepted them."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import tempfile
+import weakref
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from jazzlab.errors import JazzLabError
+from jazzlab.prover.errors import EasyCryptError, Interrupted, ProverError, StaleModel
+from jazzlab.prover.goals import Proof
+from jazzlab.prover.installation import Installation
+from jazzlab.prover.live import LiveProver, ReplayFailed
+from jazzlab.prover.recordings import RECORD_TO, Entry, RecordedProver, Recording
+from jazzlab.prover.replies import Message, Reply
+from jazzlab.prover.sentences import Sentence, split
+from jazzlab.prover.steps import Prover, Request, Step
+from jazzlab.prover.theories import STALE, Model, Theories, required_by
+from jazzlab.settings import find_tool
+from jazzlab.source import Source
+
+_RUN_AGAIN = "To go back, run an earlier cell again: that undoes it and everything after it."
+_REFUSED = {
+    ("undo",): _RUN_AGAIN,
+    ("exit",): "Shut the kernel down instead.",
+    ("pragma", "reset"): _RUN_AGAIN,
+    ("pragma", "restart"): _RUN_AGAIN,
+}
+
+
+@dataclass(frozen=True)
+class Failure:
+    error: ProverError
+    sentence: Sentence | None = None
+    """None if the text could not be split into sentences."""
+    messages: tuple[Message, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """What became of one cell. If it failed, `steps` are those that passed first."""
+
+    source: Source
+    start: Step | None
+    steps: tuple[Step, ...]
+    failure: Failure | None
+    by: str
+    recorded: bool
+
+    @property
+    def end(self) -> Step | None:
+        return next((step for step in reversed(self.steps) if not step.request.sentence.is_query), self.start)
+
+
+@dataclass(frozen=True)
+class Undone:
+    outcome: Outcome
+    reason: str
+    stale: bool = False
+
+
+@dataclass(frozen=True)
+class _Cell:
+    """A cell that failed or was set aside still holds its place, so that running it again goes back there."""
+
+    id: str | None
+    outcome: Outcome
+    kept: bool
+    requires: tuple[Request, ...] = ()
+
+
+class ProofSession:
+    """`on_undone` hears of each accepted cell that stops being part of the state."""
+
+    def __init__(self, folder: Path, on_undone: Callable[[Undone], None] = lambda _: None) -> None:
+        executable = find_tool("easycrypt")
+        folder = folder.resolve()
+        scratch = Path(tempfile.mkdtemp(prefix="jazzlab-ec-"))
+        self._remove_scratch = weakref.finalize(self, shutil.rmtree, scratch, ignore_errors=True)
+        (scratch / "models").mkdir()
+        self.theories = Theories(folder, scratch / "models")
+        self.replay = RecordedProver(folder)
+        self.live = LiveProver(Installation(executable, scratch), self.theories) if executable else None
+        self._prover: Prover = self.live or self.replay
+        self._on_undone = on_undone
+        self._cells: list[_Cell] = []
+        self._record_to = os.environ.get(RECORD_TO)
+        self._recording = Recording()
+
+    def __enter__(self) -> ProofSession:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._prover.close()
+        self._remove_scratch()
+
+    @property
+    def tip(self) -> Step | None:
+        """The last step in force."""
+        if not self._cells:
+            return None
+        last = self._cells[-1]
+        return last.outcome.end if last.kept else last.outcome.start
+
+    @property
+    def proof(self) -> Proof | None:
+        return self.tip.proof if self.tip else None
+
+    def history(self) -> Iterator[Step]:
+        """The steps in force, latest first."""
+        step = self.tip
+        while step:
+            yield step
+            step = step.request.after
+
+    def run(
+        self, source: Source, cell: str | None = None, *, order: Sequence[str] = (), keep: bool = True
+    ) -> Outcome:
+        """Adds a cell after those in force, or with `order` after those above it.
+
+        Call `undo` first if the cell may have run before. With `keep` off, it is undone even if it passes.
+        """
+        self.refresh()
+        try:
+            sentences, failure = split(source), None
+        except EasyCryptError as error:
+            sentences, failure = (), Failure(error)
+        takes_a_place = failure is not None or not all(sentence.is_query for sentence in sentences)
+        if takes_a_place and cell in order:
+            self._follow(order, str(cell))
+        outcome = self._check(source, sentences)
+        if failure:
+            outcome = replace(outcome, failure=failure)
+        if outcome.failure and isinstance(outcome.failure.error, ReplayFailed):
+            self._undo_step(outcome.failure.error.step)
+        elif takes_a_place:
+            kept = keep and outcome.failure is None
+            requires = tuple(step.request for step in outcome.steps if required_by(step.request.sentence))
+            self._cells.append(_Cell(cell, outcome, kept, requires if kept else ()))
+        self._save_recording()
+        return outcome
+
+    def ask(self, query: str) -> tuple[Message, ...]:
+        """The answer to one `print`, `search` or `locate`, or nothing if there is none to be had."""
+        try:
+            (sentence,) = split(Source.of(query))
+            return self._prover.answer(Request.of(self.tip, sentence)).messages if sentence.is_query else ()
+        except (ProverError, ValueError):
+            return ()
+
+    def undo(self, cells: Collection[str], reason: str) -> None:
+        """Undoes the first of these cells that has run, and everything after it."""
+        index = next((n for n, cell in enumerate(self._cells) if cell.id in cells), None)
+        if index is not None:
+            self._undo_from(index, reason)
+
+    def refresh(self) -> None:
+        """Undoes whatever rests on a file or a model that has changed."""
+        for index, cell in enumerate(self._cells):
+            for request in cell.requires:
+                changed = set(request.loads) ^ set(self.theories.dependencies(request.sentence))
+                if changed:
+                    first = min(changed, key=lambda load: load.theory)
+                    what = first.path.name if first.path else f"The Jasmin code behind {first.theory}"
+                    self._undo_from(index, f"{what} has changed", stale=True)
+                    return
+
+    def install(self, model: Model) -> None:
+        """Makes a model available to `require`."""
+        if self.live and model.theory in self.live.installation.theories:
+            raise JazzLabError(
+                f"EasyCrypt's library already has a theory {model.theory}",
+                hint="Give the model another name, with `--as NAME`.",
+            )
+        self.theories.install(model)
+        self._recording.models[model.fingerprint] = model
+        self._save_recording()
+        self.refresh()
+
+    def _check(self, source: Source, sentences: Sequence[Sentence]) -> Outcome:
+        start = tip = self.tip
+        steps, failure = [], None
+        for sentence in sentences:
+            try:
+                request = self._request(tip, sentence)
+                reply = self._answer(request)
+                if reply.fault:
+                    span = sentence.between(reply.fault.first, reply.fault.last)
+                    failure = Failure(EasyCryptError(reply.fault.message, span), sentence, reply.messages)
+                    break
+                steps.append(Step.of(request, reply))
+                tip = tip if sentence.is_query else steps[-1]
+            except ProverError as error:
+                error.span = error.span or sentence.span
+                failure = Failure(error, sentence)
+                break
+            except KeyboardInterrupt:
+                failure = Failure(Interrupted("interrupted", sentence.span), sentence)
+                break
+        return Outcome(source, start, tuple(steps), failure, self._prover.by, self._prover.recorded)
+
+    def _request(self, tip: Step | None, sentence: Sentence) -> Request:
+        for words, hint in _REFUSED.items():
+            if sentence.command[: len(words)] == words:
+                message = f"`{' '.join(words)}` would leave EasyCrypt out of step with the cells"
+                raise EasyCryptError(message, sentence.span, hint=hint)
+        loads = self.theories.dependencies(sentence)
+        if stale := next((load.theory for load in loads if load.fingerprint == STALE), None):
+            message = f"the Jasmin code has changed since {stale} was extracted"
+            raise StaleModel(message, sentence.span, hint="Run its `%extract` again.")
+        return Request.of(tip, sentence, loads)
+
+    def _answer(self, request: Request) -> Reply:
+        reply = self._prover.answer(request)
+        if self._record_to and self.live:
+            self._recording.entries[request.key] = Entry(request.sentence.canonical, reply, self.live.by)
+        return reply
+
+    def _save_recording(self) -> None:
+        if self._record_to:
+            self._recording.write(Path(self._record_to))
+
+    def _follow(self, order: Sequence[str], cell: str) -> None:
+        """Keeps only cells that are above this one, and that ran in the order in which they now stand."""
+        place = {cell_id: position for position, cell_id in enumerate(order)}
+        ran = [(index, place[past.id]) for index, past in enumerate(self._cells) if past.id in place]
+        for (index, position), expected in zip(ran, sorted(position for _, position in ran), strict=True):
+            if position > place[cell]:
+                return self._undo_from(index, "A cell above it was run")
+            if position != expected:
+                return self._undo_from(index, "The cells were reordered")
+        return None
+
+    def _undo_step(self, step: Step) -> None:
+        index = next(
+            n for n, cell in enumerate(self._cells) if any(step is own for own in cell.outcome.steps)
+        )
+        self._undo_from(index, "EasyCrypt was restarted and did not accept every cell again")
+
+    def _undo_from(self, index: int, reason: str, stale: bool = False) -> None:
+        dropped = self._cells[index:]
+        del self._cells[index:]
+        for cell in dropped:
+            if cell.kept:
+                self._on_undone(Undone(cell.outcome, reason, stale))

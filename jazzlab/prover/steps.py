@@ -1,0 +1,62 @@
+"""A proof script as a chain of steps, and what can extend one."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from jazzlab.prover.goals import Proof
+from jazzlab.prover.replies import Reply
+from jazzlab.prover.sentences import Sentence
+from jazzlab.prover.theories import Dependency, digest
+from jazzlab.prover.trust import Trust
+
+
+@dataclass(frozen=True)
+class Request:
+    """A sentence, in its place. Two requests with one key must get the same answer."""
+
+    after: Step | None = field(repr=False, compare=False)
+    sentence: Sentence
+    loads: tuple[Dependency, ...]
+    key: str
+    depth: int
+    """How many steps come before it."""
+
+    @classmethod
+    def of(cls, after: Step | None, sentence: Sentence, loads: tuple[Dependency, ...] = ()) -> Request:
+        previous, depth = (after.request.key, after.request.depth + 1) if after else ("", 0)
+        key = digest(previous, sentence.canonical, *(load.fingerprint for load in loads))
+        return cls(after, sentence, loads, key, depth)
+
+
+@dataclass(frozen=True)
+class Step:
+    """A sentence that EasyCrypt accepted."""
+
+    request: Request
+    reply: Reply
+    trust: Trust
+
+    @classmethod
+    def of(cls, request: Request, reply: Reply) -> Step:
+        before = request.after.trust if request.after else Trust()
+        return cls(request, reply, before.after(request.sentence, reply, request.loads))
+
+    @property
+    def proof(self) -> Proof | None:
+        return self.reply.proof
+
+
+class Prover(Protocol):
+    """EasyCrypt itself, or recordings of it."""
+
+    @property
+    def by(self) -> str: ...
+
+    @property
+    def recorded(self) -> bool: ...
+
+    def answer(self, request: Request) -> Reply: ...
+
+    def close(self) -> None: ...

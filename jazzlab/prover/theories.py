@@ -1,0 +1,191 @@
+"""Finds what a `require` will load, so that a change to it is noticed.
+
+A theory is a project file, a model extracted from Jasmin, or part of an installed library. Libraries
+are trusted, and are not followed.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+from jazzlab import resources
+from jazzlab.errors import JazzLabError
+from jazzlab.prover.errors import EasyCryptError
+from jazzlab.prover.sentences import Sentence, split
+from jazzlab.source import Source
+
+SUFFIXES = (".ec", ".eca")
+STALE = "stale"
+
+
+def digest(*parts: str) -> str:
+    return hashlib.sha256("".join(f"{len(part)}:{part}" for part in parts).encode()).hexdigest()[:32]
+
+
+@dataclass(frozen=True)
+class Model:
+    """What `jasmin2ec` made. The fingerprint covers the Jasmin tokens and options, not the tool."""
+
+    theory: str
+    fingerprint: str
+    files: Mapping[str, str]
+    by: str
+    recorded: bool = False
+
+
+@dataclass(frozen=True)
+class Dependency:
+    """A project file, or with no path a model."""
+
+    theory: str
+    fingerprint: str
+    path: Path | None = None
+
+
+class Required(NamedTuple):
+    namespace: str | None
+    theory: str
+
+
+class Folder(NamedTuple):
+    namespace: str | None
+    path: Path
+
+
+class Theories:
+    """The project around `folder`. Models are written to `models_folder`."""
+
+    def __init__(self, folder: Path, models_folder: Path) -> None:
+        self.folder = folder
+        self._models_folder = models_folder
+        self._models: dict[str, Model] = {}
+        self._stale: set[str] = set()
+        examples = _example_folders(folder)
+        self.include = (*examples, models_folder)
+        """For EasyCrypt's command line. It finds the project's own folders by itself."""
+        plain, recursive = _project_folders(folder)
+        folders = [*plain, *(Folder(None, path) for path in self.include), *recursive, Folder(None, folder)]
+        self._search = [entry for entry in reversed(folders) if entry.namespace != "Jasmin"]
+
+    def install(self, model: Model) -> None:
+        found = self._locate(Required(None, model.theory), [None])
+        if found and found.path.parent != self._models_folder:
+            raise JazzLabError(
+                f"there is already a theory {model.theory}, in {found.path}",
+                hint="Give the model another name, with `--as NAME`.",
+            )
+        for name, text in model.files.items():
+            (self._models_folder / Path(name).name).write_text(text, encoding="utf-8")
+        self._models[model.theory] = model
+        self._stale.discard(model.theory)
+
+    def compare(self, theory: str, fingerprint: str | None) -> None:
+        """Notes the fingerprint that a model's Jasmin code has now."""
+        if fingerprint == self._models[theory].fingerprint:
+            self._stale.discard(theory)
+        else:
+            self._stale.add(theory)
+
+    def names(self) -> set[str]:
+        return theory_names(folder for _, folder in self._search)
+
+    def dependencies(self, sentence: Sentence) -> tuple[Dependency, ...]:
+        """Everything outside the libraries that the sentence loads, directly or not."""
+        found: dict[Path, Dependency] = {}
+        self._follow(required_by(sentence), None, found)
+        return tuple(found.values())
+
+    def _follow(self, wanted: Iterable[Required], inside: str | None, found: dict[Path, Dependency]) -> None:
+        for required in wanted:
+            place = self._locate(required, [required.namespace] if required.namespace else [inside, None])
+            if place is None or place.path in found:
+                continue
+            name, path = required.theory, place.path
+            if path.parent != self._models_folder:
+                fingerprint, further = _summary(read_source(path).text)
+                found[path] = Dependency(name, fingerprint, path)
+                self._follow(further, place.namespace, found)
+            elif model := self._models.get(path.stem):
+                found[path] = Dependency(name, STALE if path.stem in self._stale else model.fingerprint)
+
+    def _locate(self, required: Required, namespaces: list[str | None]) -> Folder | None:
+        """The file and its namespace. EasyCrypt ignores the case of a file's first letter."""
+        name = required.theory
+        for namespace, folder in self._search:
+            if namespace in namespaces:
+                for file in (stem + end for stem in (name, name[0].lower() + name[1:]) for end in SUFFIXES):
+                    if os.path.isfile(folder / file):
+                        return Folder(namespace, folder / file)
+        return None
+
+
+def theory_names(folders: Iterable[Path]) -> set[str]:
+    files = (file for folder in folders for file in folder.glob("*.ec*") if file.suffix in SUFFIXES)
+    return {file.stem[0].upper() + file.stem[1:] for file in files}
+
+
+def required_by(sentence: Sentence) -> tuple[Required, ...]:
+    words, namespace = sentence.command, None
+    if words[0] == "from" and len(words) > 2:
+        namespace, words = words[1], words[2:]
+    if words[0] != "require":
+        return ()
+    pairs = pairwise(words)
+    return tuple(Required(namespace, word) for before, word in pairs if word[0].isupper() and before != "as")
+
+
+def read_source(path: Path) -> Source:
+    try:
+        return Source.of(path.read_text(encoding="utf-8", errors="replace"), path.name, path)
+    except OSError as error:
+        raise JazzLabError(f"cannot read {path}: {error.strerror}") from None
+
+
+@lru_cache(maxsize=256)
+def _summary(text: str) -> tuple[str, tuple[Required, ...]]:
+    try:
+        sentences = split(Source("", text))
+    except EasyCryptError:  # EasyCrypt will say what is wrong when it loads the file.
+        return digest(text), ()
+    required = tuple(theory for sentence in sentences for theory in required_by(sentence))
+    return digest(*(sentence.canonical for sentence in sentences)), required
+
+
+def _example_folders(folder: Path) -> list[Path]:
+    """The examples that hold proofs: in the learner's copy of the course if this is one."""
+    copy = folder.parent / "examples"
+    examples = copy if folder.name == "notebooks" and copy.is_dir() else resources.EXAMPLES
+    return sorted({file.parent for file in examples.glob("*/*.ec*") if file.suffix in SUFFIXES})
+
+
+def _project_folders(folder: Path) -> tuple[list[Folder], list[Folder]]:
+    """The plain and the recursive folders that easycrypt.project and the environment add."""
+    projects = (parent / "easycrypt.project" for parent in (folder, *folder.parents))
+    project = next((file for file in projects if file.is_file()), None)
+
+    def listed(setting: str) -> Iterator[Folder]:
+        if project:
+            for entry in re.findall(rf"^\s*{setting}\s*=\s*(.*\S)", read_source(project).text, re.MULTILINE):
+                yield _folder(entry, project.parent)
+        for entry in filter(None, os.environ.get(f"EC_{setting.upper()}", "").split(";")):
+            yield _folder(entry, folder)
+
+    recursive = [
+        Folder(namespace, Path(below))
+        for namespace, root in listed("rdirs")
+        for below, _, _ in os.walk(root, topdown=False)
+    ]
+    return list(listed("idirs")), recursive
+
+
+def _folder(entry: str, root: Path) -> Folder:
+    namespace, _, path = entry.rpartition(":")
+    return Folder(namespace or None, root / os.path.expanduser(path))

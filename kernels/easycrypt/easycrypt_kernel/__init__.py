@@ -1,0 +1,15 @@
+"""The Jupyter kernel whose cells are EasyCrypt. `jazzlab.magics.languages.easycrypt` runs them."""
+
+from jazzlab.magics.kernel import JazzLabKernel
+
+
+class EasyCryptKernel(JazzLabKernel):
+    cell_language = "easycrypt"
+    language_info = {  # noqa: RUF012 - ipykernel declares it so
+        "name": "easycrypt",
+        "version": "r2026.06",
+        "mimetype": "text/x-easycrypt",
+        "file_extension": ".ec",
+        "codemirror_mode": "easycrypt",
+        "pygments_lexer": "easycrypt",
+    }

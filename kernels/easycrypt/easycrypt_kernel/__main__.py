@@ -1,0 +1,3 @@
+from easycrypt_kernel import EasyCryptKernel
+
+EasyCryptKernel.launch()
