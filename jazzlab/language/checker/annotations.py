@@ -1,0 +1,63 @@
+"""`#[key = value]` as plain data, and the values that the well-known keys take."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from jazzlab.errors import JasminError
+from jazzlab.language import ir, syntax
+from jazzlab.language.checker.scope import check_nesting
+from jazzlab.language.lexer import WORD_TYPES
+
+_Rule = tuple[str, Callable[[object], bool]]
+_COUNT: _Rule = ("a number, 0 or more", lambda value: isinstance(value, int) and value >= 0)
+_WORD: _Rule = ("a word type, such as u64", lambda value: isinstance(value, str) and value in WORD_TYPES)
+_NOTHING: _Rule = ("no value", lambda value: value is None)
+
+_RULES: dict[str, _Rule] = {
+    "returnaddress": ("`stack` or `reg`", lambda value: value in ("stack", "reg")),
+    "stackzero": ("`loop`, `loopSCT` or `unrolled`", lambda value: value in ("loop", "loopSCT", "unrolled")),
+    "stackzerosize": _WORD,
+    "stackalign": _WORD,
+    "stacksize": _COUNT,
+    "stackallocsize": _COUNT,
+    "calldepth": _COUNT,
+    "align": _NOTHING,
+    "mmx": _NOTHING,
+}
+
+
+def annotations(nodes: syntax.Annotations, depth: int = 0) -> ir.Annotations:
+    found: dict[str, object] = {}
+    for node in nodes:
+        check_nesting(depth, "annotations are", node.key.span)
+        key, value = node.key.text, _value(node, depth)
+        if depth == 0 and key in _RULES:
+            expected, allows = _RULES[key]
+            if _RULES[key] is _COUNT and isinstance(value, str) and value.isdecimal():
+                value = int(value)
+            if key in found:
+                raise JasminError(f"the annotation `{key}` is given twice", node.key.span, hint="Keep one.")
+            if not allows(value):
+                raise JasminError(
+                    f"the annotation `{key}` has a wrong value", node.key.span, hint=f"It takes {expected}."
+                )
+        found[key] = value
+    return found
+
+
+def _value(node: syntax.Annotation, depth: int) -> object:
+    match node.value:
+        case None:
+            return None
+        case tuple():
+            return annotations(node.value, depth + 1)
+        case syntax.Name(text=text):
+            return text
+        case syntax.Literal(value=bytes(data)):
+            return data.decode(errors="replace")
+        case syntax.Literal(value=int(number)):
+            return number
+        case syntax.Prefix(operator=syntax.Operator(symbol="-"), operand=syntax.Literal(value=int(number))):
+            return -number
+    return node.value.span.text

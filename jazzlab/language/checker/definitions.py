@@ -1,0 +1,90 @@
+"""Checks each definition in turn. One that is refused does not stop the others."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+from jazzlab.errors import JasminError, Unsupported
+from jazzlab.language import ir, syntax
+from jazzlab.language.checker.annotations import annotations
+from jazzlab.language.checker.expressions import Expressions
+from jazzlab.language.checker.functions import check_function
+from jazzlab.language.checker.globals import check_global
+from jazzlab.language.checker.scope import Scope, Table, check_nesting
+from jazzlab.language.types import ArrayType
+from jazzlab.source import Remark, Span
+
+
+def typecheck(definitions: Iterable[syntax.Definition]) -> ir.Module:
+    definitions = tuple(definitions)
+    checker = _Definitions()
+    checker.check_all(definitions, "")
+    warnings = tuple(dict.fromkeys(checker.scope.warnings))
+    return ir.Module(definitions, checker.functions, checker.globals, checker.errors, warnings)
+
+
+class _Definitions:
+    def __init__(self) -> None:
+        self.scope = Scope()
+        self.functions: dict[str, ir.Function] = {}
+        self.globals: dict[str, ir.Var] = {}
+        self.errors: dict[str, JasminError] = {}
+        self.places: dict[tuple[str, str], Span] = {}
+        self.call_depths: dict[ir.Function, int] = {}
+
+    def check_all(self, nodes: Iterable[syntax.Definition], prefix: str) -> None:
+        scope = self.scope
+        for node in nodes:
+            name = prefix + node.name.text
+            if isinstance(node, syntax.Namespace):
+                with scope.namespace(node.name.text):
+                    self.check_all(node.definitions, f"{name}::")
+                continue
+            tables: dict[type, Table[Any]] = {syntax.Function: scope.functions, syntax.Alias: scope.types}
+            table = tables.get(type(node), scope.values)
+            try:
+                self._check_unique(table, name, node.name.span)
+                table.bindings[node.name.text] = self._check(node, name)
+            except JasminError as error:
+                table.bindings[node.name.text] = self.errors[name] = error
+
+    def _check_unique(self, table: Table[Any], name: str, span: Span) -> None:
+        first, self.places[table.kind, name] = self.places.get((table.kind, name)), span
+        if first and table is self.scope.values:
+            self.scope.warn(f"`{name}` hides the one in {first.place}", span)
+        elif first:
+            related = [Remark("the first one is here", first)]
+            raise JasminError(
+                f"`{name}` is defined twice", span, hint="Rename or delete one.", related=related
+            )
+
+    def _check(self, node: syntax.Definition, name: str) -> object:
+        expressions = Expressions(self.scope)
+        match node:
+            case syntax.Alias():
+                return expressions.type(node.type)[0], annotations(node.annotations)
+            case syntax.Parameter():
+                type_, _ = expressions.type(node.type)
+                if isinstance(type_, ArrayType):
+                    raise Unsupported(
+                        "the embedded engine has no `param` arrays", node.name.span, hint="Use a global."
+                    )
+                return expressions.constant(node.value, type_, "a `param`")
+            case syntax.Global():
+                self.globals[name] = check_global(expressions, node, name)
+                return self.globals[name]
+        assert isinstance(node, syntax.Function)
+        try:
+            function = check_function(self.scope, node, name)
+        except Unsupported:
+            # jasminc can still be asked to call it.
+            self.functions[name] = check_function(self.scope, node, name, signature_only=True)
+            raise
+        callees = (
+            statement.function for statement in ir.walk(function.body) if isinstance(statement, ir.Call)
+        )
+        self.call_depths[function] = 1 + max((self.call_depths[callee] for callee in callees), default=0)
+        check_nesting(self.call_depths[function], "calls are", function.span)
+        self.functions[name] = function
+        return function

@@ -1,0 +1,46 @@
+"""Tokens -> syntax tree, by Lark's LALR parser."""
+
+from __future__ import annotations
+
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from jazzlab.language import syntax
+from jazzlab.language.lexer import Token, scan
+from jazzlab.language.syntax_errors import explain
+from jazzlab.language.tree import TreeBuilder
+from jazzlab.source import Source, Span
+
+if TYPE_CHECKING:
+    from lark import Lark
+
+
+@cache
+def _grammar() -> tuple[Lark, dict[str, str]]:
+    """The parser, and Lark's name for each keyword and sign."""
+    from lark import Lark
+
+    text = Path(__file__).with_name("grammar.lark").read_text(encoding="utf-8")
+    builder: Any = TreeBuilder()
+    parser = Lark(text, parser="lalr", lexer="basic", keep_all_tokens=True, transformer=builder)
+    return parser, {terminal.pattern.value: terminal.name for terminal in parser.terminals}
+
+
+def parse(source: Source) -> tuple[syntax.Item, ...]:
+    from lark import UnexpectedToken
+
+    parser, terminal_names = _grammar()
+    state: Any = parser.parse_interactive("").parser_state
+    tokens = list(scan(source))
+    end = tokens[-1].span.end if tokens else 0
+    tokens.append(Token("$END", "", Span(source, end, end)))
+    for position, token in enumerate(tokens):
+        token.type = terminal_names.get(token.type, token.type)
+        try:
+            items: tuple[syntax.Item, ...] = state.feed_token(token, token.type == "$END")
+        except UnexpectedToken as error:
+            spellings = {name: text for text, name in terminal_names.items()}
+            expected = {spellings.get(name, name) for name in error.expected}
+            raise explain(tokens, position, expected) from None
+    return items
