@@ -34,6 +34,16 @@ lock: | $(BIN)/python
 	$(BIN)/uv pip compile pyproject.toml --extra test --universal --python-version 3.11 \
 		--no-annotate --custom-compile-command "make lock" --quiet --output-file requirements.lock $(ARGS)
 
+# Rebuilds labextension/bundle, which is committed so that installing needs no Node.
+extension: setup
+	$(BIN)/python -m jazzlab.lexers > labextension/src/words.json
+	cd labextension && npm ci --no-audit --no-fund && npm run lint
+	cd labextension && PATH="$(CURDIR)/$(BIN):$$PATH" npm run build
+
+check-extension: extension
+	@test -z "$$(git status --porcelain labextension/bundle)" || \
+		{ echo "labextension/bundle was out of date. Commit the new one."; exit 1; }
+
 $(BIN)/python:
 	@test -n "$(PYTHON)" || { echo "JazzLab needs Python 3.11 or newer. Name one with PYTHON=..."; exit 1; }
 	$(PYTHON) -m venv .venv || { rm -f $@; exit 1; }

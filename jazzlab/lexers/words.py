@@ -1,4 +1,6 @@
-"""Jasmin's words, for highlighting and completion."""
+"""The words of both languages, for highlighting and completion."""
+
+from jazzlab.prover.vocabulary import COMMANDS, KEYWORDS, TACTICS
 
 JASMIN_KEYWORDS = (
     *("fn", "export", "return", "if", "else", "while", "for", "to", "downto", "assert"),
@@ -21,3 +23,10 @@ JASMIN_BUILTINS = {
     "protect_ptr": "p = #protect_ptr(p, msf) masks a pointer if the processor has misspeculated.",
 }
 """The operators that are not instructions."""
+
+EASYCRYPT_ESCAPES = ("admit", "admitted")
+"""Shown as errors: they end a proof without proving anything."""
+EASYCRYPT_TYPES = ("bool", "distr", "int", "list", "option", "real", "unit")
+EASYCRYPT_CONSTANTS = ("true", "false", "witness")
+EASYCRYPT_KEYWORDS = tuple(word for word in (*COMMANDS, *KEYWORDS) if word not in EASYCRYPT_ESCAPES)
+EASYCRYPT_TACTICS = tuple(word for word in TACTICS if word not in (*EASYCRYPT_ESCAPES, *EASYCRYPT_KEYWORDS))

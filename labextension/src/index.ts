@@ -1,0 +1,5 @@
+import { goals } from './goals';
+import { highlighting } from './highlighting';
+import { cellOrder } from './order';
+
+export default [highlighting, cellOrder, goals];
