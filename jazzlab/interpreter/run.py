@@ -1,0 +1,65 @@
+"""Runs a function on Python values."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from jazzlab.interpreter.machine import Machine, whole
+from jazzlab.interpreter.observer import Observer, Written
+from jazzlab.interpreter.translate import translate
+from jazzlab.language import ir
+from jazzlab.language.arguments import Buffer, bind, present, write_back
+from jazzlab.language.types import INT, Storage
+
+
+def interpret(function: ir.Function, *values: object, timeout: float | None = None) -> Any:
+    return observe(function, values, None, Machine(timeout))
+
+
+def observe(
+    function: ir.Function, values: Sequence[object], observer: Observer | None, machine: Machine
+) -> Any:
+    arguments = [
+        machine.address_of(value)
+        if isinstance(value, Buffer)
+        else list(value)
+        if isinstance(value, bytes)
+        else value
+        for value in bind(function, values)
+    ]
+    outputs = translate(function, observer is not None)(machine, observer, *arguments)
+    results = [
+        whole(output, ref) if isinstance(output, list) else output
+        for output, ref in zip(outputs, function.results, strict=True)
+    ]
+    write_back(function, values, results)
+    return present(function, results)
+
+
+def count(function: ir.Function, *values: object) -> int:
+    """How many statements a run executes, leaving out those that compilation removes for certain."""
+    counter = _Counter()
+    observe(function, values, counter, Machine())
+    return counter.total
+
+
+class _Counter(Observer):
+    total = 0
+
+    def branch(self, statement: ir.If | ir.While, taken: bool) -> None:
+        condition = statement.condition
+        self.total += not isinstance(condition, ir.Const) and not _on_inline_integers(condition)
+
+    def step(self, statement: ir.Statement, written: Sequence[Written]) -> None:
+        match statement:
+            case ir.Assign(target=ir.Ref(var=ir.Var(storage=Storage.INLINE))) | ir.For():
+                pass
+            case ir.Call():
+                self.total += not statement.inlined
+            case _:
+                self.total += 1
+
+
+def _on_inline_integers(condition: ir.Expr) -> bool:
+    return isinstance(condition, ir.Binary) and condition.left.type == INT
