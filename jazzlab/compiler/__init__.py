@@ -1,0 +1,82 @@
+"""The embedded x86-64 compiler: a typed program in, GNU assembly out. `_compile` lists the passes in order."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from jazzlab.compiler.allocate import allocate_registers
+from jazzlab.compiler.budget import Budget
+from jazzlab.compiler.dead_code import remove_dead_code, remove_unused_results
+from jazzlab.compiler.emit import emit
+from jazzlab.compiler.expand import expand
+from jazzlab.compiler.frames import finish_frame
+from jazzlab.compiler.machine import Routine
+from jazzlab.compiler.memory import place_in_memory
+from jazzlab.compiler.propagate import propagate
+from jazzlab.compiler.renames import remove_renames
+from jazzlab.compiler.select import raise_refusals, select
+from jazzlab.compiler.speculation import FlagChecker, check_updates
+from jazzlab.compiler.spills import check_spills
+from jazzlab.compiler.split import split_live_ranges
+from jazzlab.errors import JasminError
+from jazzlab.language import ir
+from jazzlab.language.assembly import Assembly
+
+__all__ = ["compile_module"]
+
+
+def compile_module(module: ir.Module, exports: Sequence[str] | None = None) -> Assembly:
+    """The assembly of the named exported functions, or of all of them, and of what they call."""
+    if exports is None:
+        for error in module.errors.values():
+            raise error
+        exported = [function for function in module.functions.values() if function.kind == "export"]
+        return _compile(exported, list(module.functions.values()))
+    exported = [_export(module, name) for name in dict.fromkeys(exports)]
+    used = list(dict.fromkeys(function for export in exported for function in ir.reachable(export)))
+    for function in used:
+        if function.name in module.errors:
+            raise module.errors[function.name]
+    return _compile(exported, used)
+
+
+def _export(module: ir.Module, name: str) -> ir.Function:
+    if name in module.errors:
+        raise module.errors[name]
+    function = module.functions.get(name)
+    if function is None or function.kind != "export":
+        raise JasminError(
+            f"There is no exported function `{name}`.",
+            function.span if function else None,
+            hint=f"Only an `export fn {name}` can be compiled by itself.",
+        )
+    return function
+
+
+def _compile(exported: list[ir.Function], functions: list[ir.Function]) -> Assembly:
+    flag_checker = FlagChecker()
+    for function in functions:
+        check_spills(function)
+        flag_checker.check(function)
+
+    budget = Budget(functions)
+    expansions = expand(exported, budget)
+    routines: dict[ir.Function, Routine] = {}
+    for function in functions:  # callees first
+        if function not in expansions:
+            continue
+        routine = routines[function] = select(*expansions.pop(function), routines)
+        remove_dead_code(routine)
+        raise_refusals(routine)
+        propagate(routine)
+        check_updates(routine)
+        split_live_ranges(routine)
+        remove_renames(routine)
+        place_in_memory(routine)
+
+    program = list(routines.values())
+    remove_unused_results(program)
+    changed = allocate_registers(program)
+    for routine in program:
+        finish_frame(routine, changed[routine])
+    return emit(program)

@@ -1,0 +1,236 @@
+"""Says why registers could not be allocated, in the user's own lines and names."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterable
+
+from jazzlab.compiler.allocate.constraints import Constraints
+from jazzlab.compiler.liveness import walk_back
+from jazzlab.compiler.machine import Instr, Routine, Value, instructions
+from jazzlab.compiler.registers import BANK_NAMES, BANKS, CALLEE_SAVED
+from jazzlab.errors import JasminError
+from jazzlab.source import Remark
+from jazzlab.x86.descriptor import FLAGS, Instruction
+
+Demand = tuple[str, Value, Instr]
+
+_LINES_BEFORE, _LINES_AFTER = 12, 4
+_FREE_ONE = (
+    "Jasmin never spills by itself. Move a value out of the way with `#spill(x);` and back with "
+    "`#unspill(x);`, declare it as `stack`, or finish with it sooner."
+)
+
+
+def _reason(demand: Demand) -> str:
+    register, value, instr = demand
+    op = instr.op
+    who = op.family if isinstance(op, Instruction) else "the calling convention"
+    return f"{who} needs {value} in {register}"
+
+
+def two_registers(first: Demand, second: Demand) -> JasminError:
+    value, instr = second[1:]
+    copy = (
+        f"Copy it to a new value in between, as in `t = {value.name};`: each copy can have its own register."
+    )
+    return instr.error(
+        f"Here {_reason(second)}, but the same value has to be in {first[0]}.",
+        "x86 cannot move one flag to another: check the order of the results, which is OF, CF, SF, PF, ZF."
+        if second[0] in FLAGS
+        else copy,
+        [Remark(_reason(first), first[2].span)],
+    )
+
+
+def register_taken(first: Demand, second: Demand) -> JasminError:
+    survivor = next((value for _, value, _ in (first, second) if value.var), first[1])
+    return second[2].error(
+        f"Here {_reason(second)}, but {first[1]} is live at the same time and needs {first[0]} too.",
+        f"Give each instruction its own short-lived copy, as in `t = {survivor.name};` just before it, "
+        "and copy a result out of the way just after.",
+        [Remark(_reason(first), first[2].span)],
+    )
+
+
+def lost_to_c(found: Constraints, value: Value, demand: Demand) -> JasminError:
+    return found.across_c[value].error(
+        f"{value} is needed after this call, but `#randombytes` calls C, which may overwrite {demand[0]}.",
+        f"Put `#spill({value.name});` before the call and `#unspill({value.name});` after it.",
+        [Remark(_reason(demand), demand[2].span)],
+    )
+
+
+def unset_flag(flag: Value, instr: Instr) -> JasminError:
+    return instr.error(
+        f"{flag} is not set by any instruction, so it is in no flag.",
+        f"A `reg bool` is a flag: set it by a comparison, as in `{flag.name} = x < y;`, "
+        "or from an instruction's results. It cannot hold `true` or `false` across a branch.",
+    )
+
+
+def overwritten_flag(found: Constraints, flag: Value, instr: Instr) -> JasminError:
+    return instr.error(
+        f"This overwrites the flag {flag.place}, which still holds {flag}.",
+        "Move this line before the one that sets the flag, or after its last use. "
+        "Plain moves such as `x = 0;`, `#LEA` and `#MULX` leave the flags alone.",
+        _story(found, flag, instr),
+    )
+
+
+def _story(found: Constraints, value: Value, at: Instr) -> list[Remark]:
+    """Where a value that is live at an instruction was set, and where it is read next."""
+    code = _code(_routine_of(found, at))
+    place = code.index(at)
+    remarks = []
+    if setter := next((instr for instr in reversed(code[:place]) if value in instr.writes), None):
+        remarks.append(Remark(f"{value} is set here", setter.span))
+    if reader := next(
+        (instr for instr in code[place + 1 :] + code[: place + 1] if value in instr.reads), None
+    ):
+        remarks.append(Remark(f"{value} is still needed here", reader.span))
+    return remarks
+
+
+def _code(routine: Routine) -> list[Instr]:
+    return list(instructions(routine.body))
+
+
+def _routine_of(found: Constraints, instr: Instr) -> Routine:
+    scope = instr.scope
+    while scope.caller:
+        scope = scope.caller
+    return next(routine for routine in found.routines if routine.function is scope.function)
+
+
+def tied_but_both_needed(found: Constraints, written: Value, rivals: list[Value]) -> JasminError:
+    """`written` must share a register with values that are live where it is written."""
+    survivor, chain = _ties_between(found, written, set(rivals))
+    _, _, instr = chain[-1]
+    others = [Remark(f"{one} and {other} share a register here", at.span) for one, other, at in chain[-4:-1]]
+    if isinstance(instr.op, Routine):
+        message = (
+            f"`{instr.op.name}` works in the very registers that it is given, so {survivor} and {written} "
+            "would be in one register while both are needed."
+        )
+    else:
+        message = f"x86 writes the result of this instruction over {survivor}, which is still needed."
+    return instr.error(
+        message,
+        f"Work on a copy: put `t = {survivor.name};` before this line, and use `t` here.",
+        [*_story(found, survivor, instr)[-1:], *others],
+    )
+
+
+def _ties_between(
+    found: Constraints, start: Value, ends: set[Value]
+) -> tuple[Value, list[tuple[Value, Value, Instr]]]:
+    links: dict[Value, list[tuple[Value, Instr]]] = {}
+    for one, other, instr in found.ties:
+        links.setdefault(one, []).append((other, instr))
+        links.setdefault(other, []).append((one, instr))
+    came_from: dict[Value, tuple[Value, Instr] | None] = {start: None}
+    waiting = deque([start])
+    while (end := waiting.popleft()) not in ends:
+        for other, instr in links[end]:
+            if other not in came_from:
+                came_from[other] = end, instr
+                waiting.append(other)
+    chain, value = [], end
+    while step := came_from[value]:
+        chain.append((step[0], value, step[1]))
+        value = step[0]
+    return end, chain[::-1]
+
+
+def check_pressure(found: Constraints, bank: str) -> None:
+    crowded = [entry for entry in found.crowded if next(iter(entry[2])).home == bank]
+    if crowded:
+        routine = crowded[0][0]
+        _, instr, live = [entry for entry in crowded if entry[0] is routine][-1]
+        note = " (RSP is the stack pointer)" if bank == "register" else ""
+        raise instr.error(
+            f"Too many registers: {len(live)} values are live after this line, "
+            f"and there are {len(BANKS[bank])} {BANK_NAMES[bank]} registers{note}.",
+            _FREE_ONE,
+            _liveness_table(routine, instr, bank),
+        )
+
+
+def no_register(found: Constraints, stuck: list[Value]) -> JasminError:
+    """No line has too many live values by itself: calls and fixed registers leave too little room."""
+    value = next((value for value in stuck if value.var), stuck[0])
+    bank = value.home
+    if survivor := next((member for member in stuck if member in found.across_c), None):
+        instr = found.across_c[survivor]
+        count = len(CALLEE_SAVED) if bank == "register" else "no"
+        return instr.error(
+            f"Too many registers: {survivor} is needed after this call, but `#randombytes` calls C, "
+            f"which preserves {count} {BANK_NAMES[bank]} registers.",
+            _FREE_ONE,
+            _liveness_table(_routine_of(found, instr), instr, bank),
+        )
+    routine, instr, total = _worst_place(found, bank, set(stuck))
+    if isinstance(instr.op, Routine):
+        cause = (
+            f"what is live across this call, with what `{instr.op.name}` uses, comes to at least {total} values, "
+            "and they have to avoid every register that it writes"
+        )
+    else:
+        cause = f"{total} values are live here, and instructions or calls that fix registers leave no room"
+    return instr.error(
+        f"Too many registers: none of the {len(BANKS[bank])} {BANK_NAMES[bank]} registers is free for {value}: {cause}.",
+        _FREE_ONE,
+        _liveness_table(routine, instr, bank),
+    )
+
+
+def _live_sets(routine: Routine, bank: str) -> dict[Instr, set[Value]]:
+    sets: dict[Instr, set[Value]] = {}
+
+    def note(instr: Instr, live: set[Value]) -> None:
+        sets[instr] = {value for value in (*live, *instr.writes) if value.home == bank}
+
+    walk_back(routine.body, note)
+    return sets
+
+
+def _worst_place(found: Constraints, bank: str, stuck: set[Value]) -> tuple[Routine, Instr, int]:
+    """The busiest instruction, counting what a callee needs, among those that a stuck value takes part in."""
+    peak: dict[Routine, int] = {}
+    involved: set[Routine] = set()
+    places = []
+    for routine in found.routines:
+        peak[routine] = 0
+        for instr, live in _live_sets(routine, bank).items():
+            callee = instr.op if isinstance(instr.op, Routine) else None
+            total = len(live.difference(instr.writes, instr.reads)) + peak[callee] if callee else len(live)
+            peak[routine] = max(peak[routine], total)
+            if callee in involved or not stuck.isdisjoint((*live, *instr.reads)):
+                involved.add(routine)
+                places.append((routine, instr, total))
+    return max(places, key=lambda place: (place[2], isinstance(place[1].op, Routine)))
+
+
+def _liveness_table(routine: Routine, at: Instr, bank: str) -> list[Remark]:
+    """What is live on each of the lines around an instruction."""
+    sets, code = _live_sets(routine, bank), _code(routine)
+    order = {value: place for place, instr in reversed(list(enumerate(code))) for value in instr.writes}
+    rows: list[Instr] = []
+    for instr in code:
+        if rows and rows[-1].span == instr.span and rows[-1].scope is instr.scope:
+            if rows[-1] is not at and (instr is at or len(sets[instr]) >= len(sets[rows[-1]])):
+                rows[-1] = instr
+        else:
+            rows.append(instr)
+    place = rows.index(at)
+    return [
+        Remark(
+            f"{len(sets[row])} live: {_names(sorted(sets[row], key=lambda v: order.get(v, -1)))}", row.span
+        )
+        for row in rows[max(0, place - _LINES_BEFORE) : place + _LINES_AFTER + 1]
+    ]
+
+
+def _names(values: Iterable[Value]) -> str:
+    return ", ".join(value.name for value in values) or "nothing"

@@ -1,0 +1,70 @@
+"""Removes instructions whose results are never used, and results that no caller uses."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from jazzlab.compiler.liveness import walk_back
+from jazzlab.compiler.machine import Block, Branch, Instr, Loop, Routine, Value
+
+
+def remove_dead_code(routine: Routine) -> None:
+    _Sweeper().block(routine.body, set(), True)
+
+
+def remove_unused_results(routines: Sequence[Routine]) -> None:
+    """A result that nobody reads would only tie up a register. `routines` has callees first."""
+    calls: dict[Routine, list[Instr]] = {routine: [] for routine in routines}
+    wanted: dict[Routine, set[int]] = {routine: set() for routine in routines}
+
+    def note(instr: Instr, live: set[Value]) -> None:
+        if isinstance(instr.op, Routine):
+            calls[instr.op].append(instr)
+            wanted[instr.op].update(place for place, result in enumerate(instr.outs) if result in live)
+
+    for routine in reversed(routines):
+        if not routine.exported:
+            used = wanted[routine]
+            routine.exit.set_operands((), [v if n in used else None for n, v in enumerate(routine.exit.ins)])
+            for call in calls[routine]:
+                call.set_operands([v if n in used else None for n, v in enumerate(call.outs)], call.ins)
+        remove_dead_code(routine)
+        if routine.callees:
+            walk_back(routine.body, note)
+
+
+class _Sweeper:
+    """Only the reads of a needed instruction count, so a dead chain goes at once, even round a loop."""
+
+    def __init__(self) -> None:
+        self.heads: dict[Loop, set[Value]] = {}
+
+    def block(self, block: Block, live: set[Value], remove: bool) -> set[Value]:
+        kept: Block = []
+        for item in reversed(block):
+            if isinstance(item, Instr):
+                if not item.keep and live.isdisjoint(item.writes):
+                    continue
+                live.difference_update(item.writes)
+                live.update(item.reads)
+            elif isinstance(item, Branch):
+                live = self.block(item.then, set(live), remove) | self.block(item.otherwise, live, remove)
+                live.update(item.test.reads)
+            else:
+                live = self.loop(item, live, remove)
+            kept.append(item)
+        if remove:
+            block[:] = reversed(kept)
+        return live
+
+    def loop(self, loop: Loop, after: set[Value], remove: bool) -> set[Value]:
+        def turn(removing: bool) -> set[Value]:
+            at_test = self.block(loop.body, set(head), removing).union(after, loop.test.reads)
+            return self.block(loop.before, at_test, removing)
+
+        # Starting from the last answer keeps nested loops from costing exponential time.
+        head = self.heads.setdefault(loop, set())
+        head |= self.block(loop.before, after.union(loop.test.reads), False)
+        while not (found := turn(False)) <= head:
+            head |= found
+        return turn(True) if remove else found

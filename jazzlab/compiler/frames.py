@@ -1,0 +1,86 @@
+"""Completes each stack frame, and checks the annotations that make claims about it.
+
+Variables are at the bottom of a frame. Above them, an exported function saves its caller's registers.
+"""
+
+from __future__ import annotations
+
+from jazzlab.compiler.machine import Routine
+from jazzlab.compiler.memory.layout import round_up
+from jazzlab.compiler.registers import CALLEE_SAVED, VOLATILE
+from jazzlab.errors import JasminError
+
+WORD_SIZES = {f"u{8 * size}": size for size in (1, 2, 4, 8, 16, 32)}
+
+
+def finish_frame(routine: Routine, changed: set[str]) -> None:
+    """`changed` has the registers that the function, or one that it calls, writes."""
+    frame = routine.frame
+    frame.allocated = frame.size
+    if routine.exported:
+        _save_registers(routine, changed)
+    if choice(routine, "stackzero", ("loop", "unrolled")):
+        frame.alignment = max(frame.alignment, clearing_step(routine))
+    frame.allocated = round_up(frame.allocated, frame.alignment)
+    # A callee may be less aligned than its caller, never more.
+    frame.deepest = frame.allocated + max([0, *(callee.frame.deepest for callee in routine.callees)])
+    frame.call_depth = 1 + max([0, *(callee.frame.call_depth for callee in routine.callees)])
+    _check_claims(routine)
+
+
+def _save_registers(routine: Routine, changed: set[str]) -> None:
+    frame = routine.frame
+    saved = [register for register in CALLEE_SAVED if register in changed]
+    if saved or frame.size or frame.alignment > 1:
+        arguments = {value.place for value in routine.entry.writes + routine.exit.reads}
+        free = [register for register in VOLATILE if register not in changed and register not in arguments]
+        if free:
+            frame.stack_pointer_in = free[0]
+        else:
+            saved.append("RSP")
+    if saved:
+        start = round_up(frame.size, 8)
+        frame.saved = {register: start + 8 * place for place, register in enumerate(saved)}
+        frame.allocated, frame.alignment = start + 8 * len(saved), max(frame.alignment, 8)
+
+
+def choice(routine: Routine, key: str, allowed: tuple[str, ...]) -> str | None:
+    annotations = routine.function.annotations
+    if key in annotations and annotations[key] not in allowed:
+        raise JasminError(
+            f"The annotation `{key}` of `{routine.name}` must be one of {', '.join(allowed)}.",
+            routine.function.span,
+            hint=f"Write `#[{key} = {allowed[0]}]`.",
+        )
+    return str(annotations[key]) if key in annotations else None
+
+
+def clearing_step(routine: Routine) -> int:
+    """How many bytes stack zeroisation writes at a time."""
+    size = choice(routine, "stackzerosize", tuple(WORD_SIZES))
+    return WORD_SIZES[size] if size else routine.frame.alignment
+
+
+def _check_claims(routine: Routine) -> None:
+    frame, function = routine.frame, routine.function
+    choice(routine, "returnaddress", ("stack", "reg"))
+    choice(routine, "stackalign", tuple(WORD_SIZES))
+    for key, what, actual in (
+        ("stacksize", "stack size", frame.size),
+        ("stackallocsize", "allocated stack size", frame.allocated),
+        ("stackalign", "stack alignment", f"u{8 * frame.alignment}"),
+        ("calldepth", "call depth", frame.call_depth),
+    ):
+        if key in function.annotations and str(function.annotations[key]) != str(actual):
+            raise JasminError(
+                f"The {what} of `{routine.name}` is {actual}, but its annotation says {function.annotations[key]}.",
+                function.span,
+                hint=f"Write `#[{key} = {actual}]`, or remove the annotation.",
+            )
+    room = function.annotations.get("callee_saved")
+    if routine.exported and isinstance(room, int) and room < len(frame.saved):
+        raise JasminError(
+            f"`{routine.name}` has to save {', '.join(frame.saved)}, but its annotation leaves room for {room}.",
+            function.span,
+            hint=f"Write `#[callee_saved = {len(frame.saved)}]`, or remove the annotation.",
+        )

@@ -1,0 +1,74 @@
+"""The instruction that copies a word from one kind of place to another. Several passes need it."""
+
+from __future__ import annotations
+
+from functools import cache
+
+from jazzlab import x86
+from jazzlab.compiler.machine import Address, Instr, Operand, Value
+from jazzlab.compiler.scope import Scope
+from jazzlab.source import Span
+from jazzlab.x86.descriptor import Instruction
+
+
+@cache
+def descriptor(name: str) -> Instruction:
+    found = x86.find(name)
+    assert found is not None, name
+    return found
+
+
+def temporary(bits: int) -> Value:
+    return Value("a temporary", "register" if bits <= 64 else "vector", bits // 8)
+
+
+def kind_of(operand: Operand) -> str:
+    """The bank of a register, or else "memory", "address", "immediate" or "condition"."""
+    if isinstance(operand, Value):
+        home = operand.home
+        return "memory" if home == "stack" else "condition" if home == "flag" else home
+    if isinstance(operand, Address):
+        return "memory" if operand.size else "address"
+    return "immediate" if isinstance(operand, int) else "condition"
+
+
+def too_wide(operand: Operand, bits: int) -> bool:
+    """Only a move to a register takes a 64-bit constant; the others sign-extend 32 bits."""
+    return isinstance(operand, int) and bits == 64 and 1 << 31 <= operand < (1 << 64) - (1 << 31)
+
+
+def move(target: Operand, source: Operand, bits: int, span: Span, scope: Scope) -> list[Instr]:
+    """One instruction, or two where x86 has to go through a register."""
+    into, out_of = kind_of(target), kind_of(source)
+    if into == "memory" and (out_of == "memory" or too_wide(source, bits)):
+        between = temporary(bits)
+        return move(between, source, bits, span, scope) + move(target, between, bits, span, scope)
+    if bits > 64:
+        family = "VMOVDQU" if _may_be_unaligned(target) or _may_be_unaligned(source) else "VMOVDQA"
+    elif (into == "mmx" or out_of == "mmx") and bits >= 32:
+        family = "MOVX"
+    else:
+        family = "MOVV" if out_of == "vector" and bits >= 32 else "MOV"
+    op = descriptor(f"{family}_{bits}")
+    return [Instr(op, [target], [source], span, scope, role="move" if into == out_of else None)]
+
+
+def _may_be_unaligned(operand: Operand) -> bool:
+    return isinstance(operand, Address) and not operand.aligned
+
+
+def whole(array: Value, span: Span) -> Address:
+    return Address(array, (), 0, array.size, span)
+
+
+def kept_rename(rename: Instr) -> list[Instr]:
+    """The copy that a rename needs when its two values cannot share a place."""
+    target, source = rename.writes[0], rename.reads[0]
+    if target.home == "flag":
+        raise rename.error(
+            f"{source} would have to be copied to {target}, and x86 cannot copy a flag.",
+            "Assign the changed flag to a variable of its own, or compute it again after this call.",
+        )
+    if target.array:
+        return [rename.derive("alias", [target], [whole(source, rename.span)])]
+    return move(target, source, 8 * target.size, rename.span, rename.scope)

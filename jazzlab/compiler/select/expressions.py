@@ -1,0 +1,230 @@
+"""The instruction that computes `target = expression`, for words."""
+
+from __future__ import annotations
+
+from jazzlab.compiler.machine import Address, Operand, Value
+from jazzlab.compiler.moves import kind_of, temporary, too_wide
+from jazzlab.compiler.select.builder import Builder, quote, untruncated
+from jazzlab.compiler.select.conditions import condition
+from jazzlab.errors import JasminError
+from jazzlab.language import ir
+from jazzlab.language.types import WordType
+
+_LOGIC = {"&": "AND", "|": "OR", "^": "XOR"}
+_SHIFTS = {"<<": "SHL", ">>": "SHR", "<<r": "ROL", ">>r": "ROR"}
+_LANEWISE = {"+": "VPADD", "-": "VPSUB", "*": "VPMULL", "<<": "VPSLL", ">>": "VPSRL"}
+_PLACES = (ir.Ref, ir.Element, ir.Memory)
+
+
+def assign_word(builder: Builder, target: Operand, node: ir.Expr, bits: int) -> None:
+    node = untruncated(node)
+    if isinstance(node, ir.Binary):
+        assert isinstance(node.type, WordType)
+        if node.lane or node.type.bits > 64:
+            _vector(builder, target, node, node.type.bits)
+        elif node.type.bits != bits:
+            raise _narrowed(builder, node, bits)
+        else:
+            _scalar(builder, target, node, bits)
+    elif isinstance(node, ir.Const):
+        _constant(builder, target, node.value % (1 << bits), bits)
+    elif isinstance(node, ir.Cast) and isinstance(node.operand.type, WordType):
+        _widen(builder, target, node, node.operand.type.bits, bits)
+    elif isinstance(node, ir.Unary):
+        family = "NOT" if node.op == "!" else "NEG"
+        builder.compute(f"{family}_{bits}", [target], builder.operand(node.operand))
+    elif isinstance(node, ir.Select):
+        choices = builder.operand(node.then), builder.operand(node.otherwise)
+        builder.compute(f"CMOVcc_{bits}", [target], condition(builder, node.condition), *choices)
+    else:
+        builder.move(target, builder.operand(node), bits)
+
+
+def _narrowed(builder: Builder, node: ir.Expr, bits: int) -> JasminError:
+    return builder.error(
+        f"{quote(node)} is a `{node.type}`, and x86 cannot compute it and cut it to `u{bits}` in one instruction.",
+        f"Compute it into a `reg {node.type}`, then assign that.",
+    )
+
+
+def _constant(builder: Builder, target: Operand, value: int, bits: int) -> None:
+    if bits > 64:
+        raise builder.error(
+            f"x86 has no instruction that puts a constant in a `u{bits}`.",
+            f"For zero, use `#set0_{bits}()`. Declare any other as a global, `u{bits} NAME = ...;`, and load that.",
+        )
+    builder.move(target, value, bits)
+
+
+def _widen(builder: Builder, target: Operand, node: ir.Cast, narrow: int, bits: int) -> None:
+    source = builder.operand(node.operand)
+    if bits <= narrow:
+        builder.move(target, source, bits)
+    elif bits <= 64 and node.signed:
+        builder.compute(f"MOVSX_u{bits}s{narrow}", [target], source)
+    elif bits <= 64 and narrow < 32:
+        builder.compute(f"MOVZX_u{bits}u{narrow}", [target], source)
+    elif node.signed or narrow < 32:
+        raise builder.error(
+            f"x86 has no instruction that {'sign-' * node.signed}extends a `u{narrow}` to a `u{bits}`.",
+            "Only `u32`, `u64` and `u128` words can be widened to a vector, and only with zeros.",
+        )
+    else:
+        require_register(builder, target)
+        name = "MOV_32" if bits == 64 else "VMOVDQU_128" if narrow == 128 else f"VMOV_{narrow}"
+        builder.compute(name, [target], source)
+
+
+def require_register(builder: Builder, target: Operand) -> None:
+    """Writing a register clears its upper bits. Writing memory does not."""
+    if kind_of(target) == "memory":
+        raise builder.error(
+            "x86 has no instruction that widens a word and stores it in memory.",
+            "Widen it into a register first, then store that register.",
+        )
+
+
+def _scalar(builder: Builder, target: Operand, node: ir.Binary, bits: int) -> None:
+    op = node.op
+    if op in ("+", "-", "*"):
+        if not (bits >= 16 and kind_of(target) != "memory" and _as_sum(builder, target, node, bits)):
+            _arithmetic(builder, target, node, bits)
+    elif op in _LOGIC:
+        _logic(builder, target, node, bits)
+    elif op in _SHIFTS:
+        family = "SAR" if op == ">>" and node.signed else _SHIFTS[op]
+        value, count = builder.operand(node.left), _count(builder, node, max(bits, 32), bits)
+        if count == 0:
+            builder.move(target, value, bits)
+        else:
+            builder.compute(f"{family}_{bits}", [target], value, count)
+    else:
+        _divide(builder, target, node, bits)
+
+
+def _as_sum(builder: Builder, target: Operand, node: ir.Binary, bits: int) -> bool:
+    """Compiles base + scale * index + offset, by LEA unless a plain addition or product will do."""
+    if node.op == "-" and not isinstance(node.right, ir.Const):
+        return False
+    sum_ = builder.linear(node, bits)
+    if sum_ is None or not sum_.terms or too_wide(sum_.offset % (1 << bits), bits):
+        return False
+    terms, offset = sum_.terms, sum_.offset
+    factors = sorted(factor for _, factor in terms)
+    if any(value.home != "register" for value, _ in terms):
+        return False
+    if factors == [1] or (len(factors) == 1 and offset == 0 and node.op != "+"):
+        if isinstance(untruncated(node.left), ir.Binary) or isinstance(untruncated(node.right), ir.Binary):
+            op, constant = ("+", offset) if factors == [1] else ("*", factors[0])
+            _with_operands(builder, target, op, terms[0][0], constant % (1 << bits), bits)
+            return True
+        return False
+    if offset == 0 and (factors == [1, 1] or factors == [2]):
+        _with_operands(builder, target, "+", terms[0][0], terms[-1][0], bits)
+        return True
+    if len(factors) > 2 or factors[-1] not in (1, 2, 4, 8) or factors[:-1] not in ([], [1]):
+        return False
+    builder.compute(f"LEA_{bits}", [target], sum_)
+    return True
+
+
+def _arithmetic(builder: Builder, target: Operand, node: ir.Binary, bits: int) -> None:
+    left, right = builder.operand(node.left), builder.operand(node.right)
+    if isinstance(left, int) and node.op != "-":
+        left, right = right, left
+    _with_operands(builder, target, node.op, left, right, bits)
+
+
+def _with_operands(
+    builder: Builder, target: Operand, op: str, left: Operand, right: Operand, bits: int
+) -> None:
+    if op == "*":
+        right = builder.encodable(right, bits)
+        builder.compute(f"IMULr{'i' * isinstance(right, int)}_{bits}", [target], left, right)
+    elif right in (1, (1 << bits) - 1):
+        builder.compute(f"{'INC' if (right == 1) == (op == '+') else 'DEC'}_{bits}", [target], left)
+    else:
+        if right == 1 << 31 and bits == 64:  # too wide for an immediate, but its opposite is not
+            op, right = "-" if op == "+" else "+", (1 << 64) - (1 << 31)
+        builder.compute(
+            f"{'ADD' if op == '+' else 'SUB'}_{bits}", [target], left, builder.encodable(right, bits)
+        )
+
+
+def _complemented(node: ir.Binary) -> ir.Expr | None:
+    """The `x` of `!x & y`."""
+    left = untruncated(node.left)
+    return left.operand if node.op == "&" and isinstance(left, ir.Unary) and left.op == "!" else None
+
+
+def _logic(builder: Builder, target: Operand, node: ir.Binary, bits: int) -> None:
+    if inverted := _complemented(node):
+        builder.compute(f"ANDN_{bits}", [target], builder.operand(inverted), builder.operand(node.right))
+        return
+    left, right = builder.operand(node.left), builder.operand(node.right)
+    name = (
+        "POR" if node.op == "|" and bits == 64 and kind_of(target) == "mmx" else f"{_LOGIC[node.op]}_{bits}"
+    )
+    builder.compute(name, [target], left, builder.encodable(right, bits))
+
+
+def _count(builder: Builder, node: ir.Binary, modulus: int, bits: int) -> Operand:
+    """x86 reads only the low bits of a count and Jasmin reads them all, so the source has to mask it."""
+    count = untruncated(node.right)
+    if isinstance(count, ir.Const):
+        if count.value < modulus:
+            return count.value
+        raise builder.error(
+            f"x86 cannot shift or rotate a `u{bits}` by {count.value}: it reads the count modulo {modulus}.",
+            f"Use a count below {modulus}.",
+        )
+    if isinstance(count, ir.Binary) and count.op == "&":
+        mask = count.right
+        if isinstance(mask, ir.Const) and mask.value == modulus - 1:
+            return builder.operand(count.left)
+    raise builder.error(
+        f"x86 has no instruction that shifts by the whole of {quote(count)}: it reads the count modulo {modulus}.",
+        f"Mask the count in the same statement, as in `x {node.op}= (n & {modulus - 1});`. The mask is free.",
+    )
+
+
+def _divide(builder: Builder, target: Operand, node: ir.Binary, bits: int) -> None:
+    family = "IDIV" if node.signed else "DIV"
+    builder.instruction(f"{family}_{bits}")
+    dividend, divisor = builder.operand(node.left), builder.operand(node.right)
+    high = Value("the upper half of the dividend", "register", bits // 8)
+    if node.signed:
+        builder.compute(f"CQO_{bits}", [high], dividend)
+    else:
+        builder.move(high, 0, bits)
+    other = Value("the remainder" if node.op == "/" else "the quotient", "register", bits // 8)
+    results = [target, other] if node.op == "/" else [other, target]
+    builder.compute(f"{family}_{bits}", results, high, dividend, divisor)
+
+
+def _vector(builder: Builder, target: Operand, node: ir.Binary, bits: int) -> None:
+    if inverted := _complemented(node):
+        builder.compute(f"VPANDN_{bits}", [target], builder.operand(inverted), builder.operand(node.right))
+        return
+    if node.op in _LOGIC:
+        name = f"VP{_LOGIC[node.op]}_{bits}"
+    elif node.lane:
+        family = "VPSRA" if node.op == ">>" and node.signed else _LANEWISE[node.op]
+        name = f"{family}_{bits // node.lane}u{node.lane}"
+    else:
+        raise builder.error(
+            f"x86 has no instruction for `{node.op}` on a whole `u{bits}`.",
+            f"Say how it is divided into lanes, as in `x +{bits // 64}u64= y;`, or work on `u64` words.",
+        )
+    shifts = node.op in ("<<", ">>")
+    right = _lane_count(builder, node.right) if shifts else builder.operand(node.right)
+    builder.compute(name, [target], builder.operand(node.left), right)
+
+
+def _lane_count(builder: Builder, count: ir.Expr) -> Operand:
+    if isinstance(count, ir.Const):
+        return count.value
+    raise builder.error(
+        f"x86 reads only the low 64 bits of {quote(count)} as a count, and this operator reads all 128.",
+        "Shift by a constant, or use the instruction itself, as in `#VPSLL_4u64(x, count)`.",
+    )
