@@ -63,3 +63,7 @@ class JasminError(JazzLabError):
 
 class Unsupported(JasminError):
     """Possibly good Jasmin, which the embedded engine does not handle. `jasminc` still may."""
+
+
+class TooLarge(JasminError):
+    """The program passes one of JazzLab's limits, and no tool is asked to try it."""

@@ -314,6 +314,18 @@ def walk(block: Block) -> Iterator[Statement]:
                 yield from walk(statement.before + statement.body)
 
 
+def parts(statement: Statement) -> tuple[Expr | Target, ...]:
+    """The expressions and targets that belong to a statement itself."""
+    match statement:
+        case Assign():
+            return statement.value, statement.target
+        case For():
+            return statement.first, statement.last
+        case If() | While() | Assert():
+            return (statement.condition,)
+    return (*statement.arguments, *statement.targets)
+
+
 def operands(node: Expr | Target) -> tuple[Expr, ...]:
     """The expressions directly inside another. An array that is indexed is not one of them."""
     match node:

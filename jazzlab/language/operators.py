@@ -6,7 +6,7 @@ import operator
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from jazzlab.errors import JasminError
+from jazzlab.errors import TooLarge
 from jazzlab.language import ir, limits
 from jazzlab.language.types import WordType, width
 from jazzlab.words import Op, Word
@@ -136,5 +136,5 @@ def integer(node: ir.Binary, a: int, b: int) -> int:
         result = int(_INTEGER[node.op](a, b))
     if result.bit_length() > limits.INTEGER_BITS:
         message = f"this integer has more than {limits.INTEGER_BITS} bits"
-        raise JasminError(message, node.span, hint="The widest word has 256 bits: check the operands.")
+        raise TooLarge(message, node.span, hint="The widest word has 256 bits: check the operands.")
     return result

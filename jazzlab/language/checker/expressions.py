@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from jazzlab.errors import JasminError
+from jazzlab.errors import JasminError, TooLarge
 from jazzlab.language import ir, limits, syntax
 from jazzlab.language.checker import flags, operations
 from jazzlab.language.checker.conversions import common_type, convert, explicit_cast, mismatch, word_type
@@ -75,7 +75,10 @@ class Expressions:
                     flags.LABELS[node.name.text], list(self.arguments(node, [BOOL] * 4)), node.span
                 )
         what = "an instruction" if node.intrinsic else "a call"
-        hint = f"Give it a statement of its own: `t = {'#' * node.intrinsic}{node.name.text}(...);`, then use `t`."
+        hint = (
+            f"Give it a statement of its own: `t = {'#' * node.intrinsic}{node.name.text}(...);`, "
+            "then use `t`."
+        )
         raise JasminError(f"{what} cannot be part of an expression", node.span, hint=hint)
 
     def _variable(self, name: syntax.Name) -> ir.Var:
@@ -104,7 +107,10 @@ class Expressions:
             case syntax.Load():
                 return self._load(node)
         if not self.local(node.array).writable:
-            hint = f"A `ptr` parameter can be written only if the function returns it: add `return {node.array.text};`."
+            hint = (
+                "A `ptr` parameter can be written only if the function returns it: add `return "
+                f"{node.array.text};`."
+            )
             raise JasminError(f"`{node.array.text}` is a constant pointer", node.span, hint=hint)
         return self._index(node)
 
@@ -187,5 +193,5 @@ def _array_type(element: WordType, length: int, span: Span) -> ArrayType:
         )
     if length * element.size > limits.ARRAY_BYTES:
         message = f"this array has {length * element.size:,} bytes, and the limit is {limits.ARRAY_BYTES:,}"
-        raise JasminError(message, span, hint="Pass the address of a buffer, and access it as `[p + i]`.")
+        raise TooLarge(message, span, hint="Pass the address of a buffer, and access it as `[p + i]`.")
     return ArrayType(element, length)

@@ -18,7 +18,10 @@ def check_global(checker: Expressions, node: syntax.Global, name: str) -> ir.Var
     elif isinstance(type_, ArrayType):
         element, length = type_.element, type_.length
     else:
-        hint = f"Globals are words or arrays of words. For a named constant, write `param {type_} {name} = ...;`."
+        hint = (
+            f"Globals are words or arrays of words. For a named constant, write `param {type_} {name} "
+            "= ...;`."
+        )
         raise JasminError(f"a global cannot have type {type_}", node.type.span, hint=hint)
     parts = node.value
     if isinstance(parts, syntax.Literal) and isinstance(parts.value, bytes) and element.bits == 8:
@@ -56,6 +59,9 @@ def _value(node: ir.Expr) -> ir.Const:
         case ir.Select():
             node = _value(node.then if _value(node.condition).value else node.otherwise)
     if not isinstance(node, ir.Const):
-        hint = "A global is computed from numbers, `param`s and earlier globals, within bounds and without a fault."
+        hint = (
+            "A global is computed from numbers, `param`s and earlier globals, within bounds and "
+            "without a fault."
+        )
         raise JasminError("this has no value before the program runs", node.span, hint=hint)
     return node

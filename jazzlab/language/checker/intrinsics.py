@@ -83,7 +83,10 @@ def intrinsic(
     patterns = [entry for entry in node.flags or () if entry.key.text in flags.LABELS.values()]
     targets = node.targets if node.flags is None else _place_implicit(node, instruction, bool(patterns))
     names = [port.implicit or str(of_width(port.bits)) for port in instruction.outputs]
-    hint = f"`#{instruction.name}` gives ({', '.join(names)}). `_` drops one result, and a leading `?{{}},` all flags."
+    hint = (
+        f"`#{instruction.name}` gives ({', '.join(names)}). `_` drops one result, and a leading "
+        f"`?{{}},` all flags."
+    )
     typed = receivers(checker, node, targets, results, hint)
     arguments = checker.arguments(call, [of_width(port.bits) for port in instruction.inputs])
     statements: list[ir.Statement] = [ir.Execute(typed, instruction, arguments, node.span, notes, widened)]
@@ -146,7 +149,10 @@ def _place_implicit(
         if entry.key.text in flags.LABELS.values():
             continue
         if label not in implicit or label in named or not isinstance(variable, syntax.Name):
-            hint = f"`#{instruction.name}` sets {', '.join(implicit) or 'no flag'}. Name each once: `?{{CF = carry}}`."
+            hint = (
+                f"`#{instruction.name}` sets {', '.join(implicit) or 'no flag'}. Name each once: "
+                f"`?{{CF = carry}}`."
+            )
             raise JasminError(
                 f"`{entry.key.text}` is not a flag that can be named here", entry.key.span, hint=hint
             )

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from difflib import get_close_matches
 from typing import Any, Generic, TypeVar
 
-from jazzlab.errors import JasminError, Unsupported
+from jazzlab.errors import JasminError, TooLarge, Unsupported
 from jazzlab.language import ir, limits, syntax
 from jazzlab.language.types import Type
 from jazzlab.source import Remark, Span
@@ -78,4 +78,4 @@ class Scope:
 def check_nesting(depth: int, what: str, span: Span) -> None:
     if depth > limits.NESTING:
         hint = "Break it into smaller steps."
-        raise JasminError(f"{what} nested more than {limits.NESTING} deep", span, hint=hint)
+        raise TooLarge(f"{what} nested more than {limits.NESTING} deep", span, hint=hint)

@@ -77,7 +77,10 @@ class Statements:
             case syntax.For():
                 counter = self.expressions.local(node.counter)
                 if counter.type != INT:
-                    hint = f"`for` loops are unrolled: declare `inline int {counter.name};`, or use a `while` loop."
+                    hint = (
+                        f"`for` loops are unrolled: declare `inline int {counter.name};`, or use a "
+                        "`while` loop."
+                    )
                     raise JasminError(
                         f"the counter `{counter.name}` has type {counter.type}, not int", span, hint=hint
                     )

@@ -1,0 +1,75 @@
+"""Holds each function to its security signature."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from jazzlab.checks.constant_time.flow import Flow, Leak, Origin, Path, Summary, Taint
+from jazzlab.language import ir
+from jazzlab.language.security import PUBLIC, SECRET, Level, Signature, signature, spelling
+from jazzlab.source import Remark
+
+
+class Violation(Exception):
+    def __init__(self, leak: Leak) -> None:
+        super().__init__(leak.message)
+        self.leak = leak
+
+
+def summarise(function: ir.Function) -> Summary:
+    """Raises `Violation` if the function, or one that it calls, leaks a secret or breaks its signature."""
+    summaries: dict[ir.Function, Summary] = {}
+    for reached in ir.reachable(function):
+        found, declared = Flow(summaries.__getitem__).analyse(reached), signature(reached)
+        summaries[reached] = found if declared is None else _as_declared(reached, declared, found)
+    return summaries[function]
+
+
+def inferred(function: ir.Function, summary: Summary) -> Signature:
+    """The signature that keeps as many inputs secret as the code allows."""
+    parameters = tuple(PUBLIC if var in summary.leaks else SECRET for var in function.parameters)
+    secrets = {None, *(var for var in function.parameters if var not in summary.leaks)}
+    return Signature(
+        parameters, tuple(SECRET if secrets & taint.keys() else PUBLIC for taint in summary.results)
+    )
+
+
+def _as_declared(function: ir.Function, declared: Signature, found: Summary) -> Summary:
+    """What callers may rely on: the signature where it speaks, and the analysis where it is open."""
+    levels: dict[Origin, Level | None] = {None: SECRET}
+    levels.update(zip(function.parameters, declared.parameters, strict=True))
+    leaks = dict(found.leaks)
+    for result, taint, level in zip(function.results, found.results, declared.results, strict=True):
+        for origin, path in taint.items() if level is not None and not level >= SECRET else ():
+            own = levels[origin]
+            if level is not None and (own is None or not own <= level):
+                message = f"`{result.var.name}` is declared {spelling(level)}, but depends on a secret"
+                hint = "Declare the result secret, or `#declassify` it if the world may know it."
+                leaks.setdefault(origin, Leak(message, result.span, hint, path))
+    for origin, leak in leaks.items():
+        if levels[origin]:
+            raise Violation(leak)
+    for var in function.parameters:
+        if levels[var] == PUBLIC:
+            message = f"`{function.name}` declares `{var.name}` public, and is given a secret"
+            hint = "Pass a public value, or declare that parameter secret."
+            leaks.setdefault(
+                var, Leak(message, var.span, hint, Path(Remark(f"it arrives as `{var.name}`", var.span)))
+            )
+    promised = zip(function.results, found.results, declared.results, strict=True)
+    return replace(found, leaks=leaks, results=[_promised(function, *result, levels) for result in promised])
+
+
+def _promised(
+    function: ir.Function,
+    result: ir.Ref,
+    found: Taint,
+    level: Level | None,
+    levels: dict[Origin, Level | None],
+) -> Taint:
+    if level is None:
+        return found
+    promise = Path(Remark(f"`{function.name}` declares its result {spelling(level)}", result.span))
+    if level >= SECRET:
+        return {None: found.get(None, promise)}
+    return {origin: found.get(origin, promise) for origin, own in levels.items() if own and own <= level}

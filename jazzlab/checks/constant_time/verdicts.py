@@ -1,0 +1,103 @@
+"""The constant-time verdict: of the embedded type checker, and of it and `jasmin-ct` together."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from itertools import islice
+
+from jazzlab import toolchain
+from jazzlab.checks.constant_time.flow import Leak
+from jazzlab.checks.constant_time.signatures import Violation, inferred, summarise
+from jazzlab.checks.constant_time.witness import find_witness
+from jazzlab.errors import EMBEDDED, JasminError
+from jazzlab.language import flatten, ir, needed
+from jazzlab.language.security import signature, spelling
+from jazzlab.settings import find_tool, how_to_get
+from jazzlab.source import Remark
+from jazzlab.verdict import Verdict
+
+_MODEL = (
+    "what leaks is branches, addresses and divisions; memory is secret; the program is assumed to be safe"
+)
+_STEPS_AT_EACH_END = 8
+
+
+def check_ct(module: ir.Module, name: str, *, speculative: bool = False, doit: bool = False) -> Verdict:
+    own = check_types(module, name)
+    if own.status == "fails" and (declared := signature(module.functions[name])):
+        own = replace(own, witness=find_witness(module.functions[name], declared))
+    # The stronger models forbid all that the plain one does, so only a failure carries over to them.
+    if (speculative or doit) and own.status == "holds":
+        message = (
+            f"only jasmin-ct checks {'speculative execution' if speculative else 'DOIT'}; the plain "
+            "model holds"
+        )
+        own = replace(own, status="unknown", message=message)
+        if not find_tool("jasmin-ct"):
+            return replace(own, hint=how_to_get("jasmin-ct"))
+    elif not find_tool("jasmin-ct") or (own.status == "unknown" and name not in module.errors):
+        return own
+    listing = flatten(needed(module.definitions, [name]))
+    return _together(own, toolchain.check_ct(listing, name, speculative=speculative, doit=doit))
+
+
+def _together(own: Verdict, official: Verdict) -> Verdict:
+    opinions = (official, own)
+    if official.status == own.status:
+        return replace(own, by=f"{official.by} and {own.by}", opinions=opinions)
+    if official.status == "unknown" and own.status == "fails":
+        return replace(own, opinions=opinions)
+    if own.status == "fails":
+        if own.witness is not None:
+            message = f"{own.message}: two runs show it, although {official.by} accepts the function"
+            return replace(own, message=message, opinions=opinions)
+        message = f"{official.by} accepts the function, but {own.message}; no input that shows it was found"
+        return replace(own, status="unknown", message=message, opinions=opinions)
+    covers = tuple(dict.fromkeys(own.covers + official.covers))
+    return replace(official, covers=covers, opinions=opinions)
+
+
+def check_types(module: ir.Module, name: str) -> Verdict:
+    function = module.functions[name]
+    try:
+        if name in module.errors:
+            raise module.errors[name]
+        declared = signature(function)
+        if declared is None or not declared.complete:
+            return _unsigned(function)
+        inputs = zip(function.parameters, declared.parameters, strict=True)
+        covers = (f"the signature {declared}", _MODEL)
+        if function.parameters:
+            covers = (
+                f"{covers[0]} ({', '.join(f'{var.name}: {spelling(level)}' for var, level in inputs)})",
+                _MODEL,
+            )
+        summary = summarise(function)
+    except JasminError as error:
+        return Verdict("unknown", EMBEDDED, error.message, error.span, error.hint)
+    except Violation as violation:
+        leak = violation.leak
+        return Verdict(
+            "fails", EMBEDDED, leak.message, leak.span, leak.hint, covers=covers, steps=_steps(leak)
+        )
+    covers += tuple(f"`{what}` is declassified ({span.place})" for span, what in summary.declassified.items())
+    return Verdict("holds", EMBEDDED, "no branch, address or division depends on a secret", covers=covers)
+
+
+def _unsigned(function: ir.Function) -> Verdict:
+    message = f"`{function.name}` has no complete security signature, so nothing says which inputs are secret"
+    try:
+        suggestion = inferred(function, summarise(function))
+        hint = f'Put one before it. This keeps secret all that the code allows: #[ct = "{suggestion}"]'
+    except Violation:
+        hint = 'Put one before it, as in #[ct = "secret * public -> secret"].'
+    return Verdict("unknown", EMBEDDED, message, function.span, hint)
+
+
+def _steps(leak: Leak) -> tuple[Remark, ...]:
+    """The way from the secret to the leak. The middle of a very long one is left out."""
+    steps = tuple(islice(leak.path.remarks(), 2 * _STEPS_AT_EACH_END + 2))
+    if len(steps) <= 2 * _STEPS_AT_EACH_END + 1:
+        return steps
+    last = list(islice(leak.path.remarks(backward=True), _STEPS_AT_EACH_END))
+    return (*steps[:_STEPS_AT_EACH_END], Remark("(more steps)"), *reversed(last))

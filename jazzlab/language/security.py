@@ -1,0 +1,103 @@
+"""A function's security signature: which of its inputs and results are secret."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from jazzlab.errors import JasminError
+from jazzlab.language import ir
+
+Level = frozenset[str]
+"""The highest of some levels: `secret`, or names that stand for whatever the caller passes."""
+PUBLIC: Level = frozenset()
+SECRET: Level = frozenset({"secret"})
+
+_NAME = re.compile(r"[A-Za-z_][\w']*")
+_TIMES = re.compile("[*\N{MULTIPLICATION SIGN}]")
+
+
+@dataclass(frozen=True)
+class Signature:
+    """None is a level that was left open, with `_`."""
+
+    parameters: tuple[Level | None, ...]
+    results: tuple[Level | None, ...]
+
+    @property
+    def complete(self) -> bool:
+        return None not in self.parameters + self.results
+
+    def __str__(self) -> str:
+        return " -> ".join(
+            " * ".join(map(spelling, side)) or "()" for side in (self.parameters, self.results)
+        )
+
+
+def spelling(level: Level | None) -> str:
+    if level is None:
+        return "_"
+    names = sorted(SECRET if level >= SECRET else level) or ["public"]
+    return names[0] if len(names) == 1 else f"{{{', '.join(names)}}}"
+
+
+def signature(function: ir.Function) -> Signature | None:
+    """From `#[ct = "..."]`, `#[sct = "..."]` or the older `#[secret]` on each parameter, if any."""
+    parameters = [_own_level(parameter.annotations) for parameter in function.parameters]
+    results = [_own_level(annotations) for annotations in function.result_annotations]
+    text = function.annotations.get("ct", function.annotations.get("sct"))
+    if text is None:
+        # A function that takes and gives nothing has nothing to declare.
+        levels = parameters + results
+        return (
+            None
+            if levels and all(level is None for level in levels)
+            else Signature(tuple(parameters), tuple(results))
+        )
+    sides = re.split("->|\N{RIGHTWARDS ARROW}", str(text))
+    if len(sides) != 2:
+        raise _malformed(function, "needs exactly one `->`")
+    return Signature(
+        _side(function, sides[0], parameters, "parameters"), _side(function, sides[1], results, "results")
+    )
+
+
+def _own_level(annotations: ir.Annotations) -> Level | None:
+    if "poly" in annotations:
+        names = annotations["poly"]
+        return frozenset(names if isinstance(names, dict) else [str(names)])
+    if "secret" in annotations:
+        return SECRET
+    return PUBLIC if annotations.keys() & {"public", "transient", "msf"} else None
+
+
+def _side(
+    function: ir.Function, text: str, own: Sequence[Level | None], what: str
+) -> tuple[Level | None, ...]:
+    text = text.strip()
+    text = text[1:-1].strip() if text.startswith("(") and text.endswith(")") else text
+    levels = [_level(function, part.strip()) for part in _TIMES.split(text)] if text else []
+    if len(levels) != len(own):
+        raise _malformed(function, f"lists {len(levels)} {what}, and the function has {len(own)}")
+    return tuple(level if old is None else old for level, old in zip(levels, own, strict=True))
+
+
+def _level(function: ir.Function, text: str) -> Level | None:
+    if text == "_":
+        return None
+    # Of a speculative level, only the value's level in normal execution matters here.
+    if inner := re.fullmatch(
+        r"\{\s*ptr\s*:.*,\s*val\w*\s*:(.*)\}|\{\s*n\w*\s*:([^,]*),.*\}", text, re.DOTALL
+    ):
+        return _level(function, (inner[1] or inner[2] or "").strip())
+    names = [name.strip() for name in (text[1:-1].split(",") if text[:1] + text[-1:] == "{}" else [text])]
+    if not all(map(_NAME.fullmatch, names)):
+        raise _malformed(function, f"has `{text}` where a level belongs")
+    return frozenset(names) - {"public", "transient", "msf"}
+
+
+def _malformed(function: ir.Function, problem: str) -> JasminError:
+    sides = (" * ".join(["secret"] * len(side)) or "()" for side in (function.parameters, function.results))
+    hint = f'Write `public` or `secret` for each parameter and result: #[ct = "{" -> ".join(sides)}"].'
+    return JasminError(f"the security signature of `{function.name}` {problem}", function.span, hint=hint)

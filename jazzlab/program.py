@@ -1,0 +1,141 @@
+"""Program: the public face of the Jasmin side."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from jazzlab import toolchain
+from jazzlab.engines import Engines, Run
+from jazzlab.errors import JasminError, JazzLabError, TooLarge, Unsupported
+from jazzlab.language import Listing, flatten, ir, load, needed, read_source, syntax, typecheck
+from jazzlab.language.assembly import Assembly
+from jazzlab.language.loader import Folder
+from jazzlab.settings import find_tool
+from jazzlab.source import Remark, Source
+from jazzlab.verdict import Verdict
+
+if TYPE_CHECKING:
+    from jazzlab.interpreter import Trace
+
+
+class Program:
+    """A Jasmin program. Making one checks syntax and types; a function is compiled when first needed."""
+
+    def __init__(self, source: str | Source, include: Mapping[str, Folder] | None = None) -> None:
+        if not isinstance(source, str | Source):
+            hint = "For a file, use Program.load(path)."
+            raise JazzLabError(f"a program is made from text, not from a {type(source).__name__}", hint=hint)
+        self._adopt(load(Source.of(source) if isinstance(source, str) else source, include))
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str], include: Mapping[str, Folder] | None = None) -> Program:
+        """`include` names the folders of `from NAME require "file"`."""
+        return cls(read_source(path), include)
+
+    @classmethod
+    def from_definitions(cls, definitions: Iterable[syntax.Definition]) -> Program:
+        program = cls.__new__(cls)
+        program._adopt(definitions)
+        return program
+
+    def _adopt(self, definitions: Iterable[syntax.Definition]) -> None:
+        self.module = typecheck(definitions)
+        for name, error in self.module.errors.items():
+            if not isinstance(error, Unsupported):
+                raise with_second_opinion(self.module, name)
+        self.engines = Engines(self.module)
+
+    @property
+    def functions(self) -> tuple[str, ...]:
+        return tuple(self.module.functions)
+
+    @property
+    def warnings(self) -> tuple[Remark, ...]:
+        return self.module.warnings
+
+    @cached_property
+    def listing(self) -> Listing:
+        """The program as one self-contained file."""
+        return flatten(self.module.definitions)
+
+    def __repr__(self) -> str:
+        return f"<Program with {', '.join(self.functions) or 'no functions'}>"
+
+    # Running and compiling
+
+    def call(self, name: str, *arguments: Any, engine: str | None = None) -> Any:
+        """None, one value, or a tuple. A `bytearray` argument is updated in place."""
+        return self.run(name, *arguments, engine=engine).value
+
+    def run(self, name: str, *arguments: Any, engine: str | None = None, timeout: float | None = None) -> Run:
+        """As `call`, and also says which engine produced the value, and why."""
+        return self.engines.run(name, arguments, engine, timeout)
+
+    def trace(self, name: str, *arguments: Any) -> Trace:
+        from jazzlab.interpreter import trace
+
+        return trace(self.engines.interpretable(name), *arguments)
+
+    def assembly(self, engine: str | None = None) -> str:
+        return self.compile(engine=engine).text
+
+    def compile(
+        self, function: str | None = None, engine: str | None = None, arch: str = "x86-64"
+    ) -> Assembly:
+        """The assembly of the program or of one function, with the source of each line."""
+        return self.engines.compile(function, engine, arch)
+
+    def extract(self, *names: str, leakage: bool = False, theory: str = "Model") -> toolchain.Extraction:
+        """The EasyCrypt model of functions, from `jasmin2ec`."""
+        for name in names:
+            self.engines.function(name)
+        listing = flatten(needed(self.module.definitions, names)) if names else self.listing
+        return toolchain.extract(listing, names, theory, leakage=leakage)
+
+    # Checks. Each is imported when used, since some bring a solver with them.
+
+    def check_ct(self, name: str, *, speculative: bool = False, doit: bool = False) -> Verdict:
+        """Constant time, under the function's `#[ct = "..."]` signature."""
+        from jazzlab.checks.constant_time import check_ct
+
+        self.engines.function(name)
+        return check_ct(self.module, name, speculative=speculative, doit=doit)
+
+    def check_safety(self, name: str, **options: Any) -> Verdict:
+        from jazzlab.checks.safety import check_safety
+
+        self.engines.function(name)
+        return check_safety(self.module, name, **options)
+
+    def equiv(self, first: str, second: str, **options: Any) -> Verdict:
+        from jazzlab.checks.equivalence import equiv
+
+        self.engines.function(first)
+        self.engines.function(second)
+        return equiv(self.module, first, second, **options)
+
+    def prove(self, name: str, **options: Any) -> Verdict:
+        from jazzlab.checks.proof import prove
+
+        self.engines.function(name)
+        return prove(self.module, name, **options)
+
+
+def with_second_opinion(module: ir.Module, name: str) -> JasminError:
+    """The type checker's error for a definition, with what `jasminc` says of it where that is installed."""
+    error = module.errors[name]
+    if isinstance(error, TooLarge) or not find_tool("jasminc"):
+        return error
+    try:
+        official = toolchain.compile_listing(flatten(needed(module.definitions, [name])))
+    except JasminError as refusal:
+        error.details = refusal.details
+    except JazzLabError:
+        pass
+    else:
+        remark = Remark(f"THE ENGINES DISAGREE: {official.by} accepts this, so the fault may be JazzLab's.")
+        error.related += () if remark in error.related else (remark,)
+    return error
