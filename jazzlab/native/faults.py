@@ -7,7 +7,7 @@ import signal
 from jazzlab.errors import JasminError
 from jazzlab.native.invocation import Invocation
 from jazzlab.native.machine import cpu_name
-from jazzlab.native.memory import Placement, Region
+from jazzlab.native.memory import BUFFER_SPACING, Placement, Region
 from jazzlab.native.worker import GUARD, STACK_SIZE, Fault
 
 _SI_KERNEL = 0x80
@@ -91,7 +91,7 @@ def _bad_access(fault: Fault, placement: Placement, stack: range) -> tuple[str, 
                 f"a write to `{region.name}`, at offset {offset}, but it was given as read-only bytes",
                 "Pass a bytearray for memory that the function writes.",
             )
-        if -GUARD // 2 < offset < len(region.data) + GUARD // 2:
+        if abs(offset) < BUFFER_SPACING // 2:
             return outside(region, offset, fault.writing)
     if stack.start - GUARD <= fault.address < stack.start:
         return f"the stack overflowed its {STACK_SIZE >> 20} MiB", "Pass large arrays in as buffers."

@@ -13,7 +13,6 @@ from jazzlab.errors import JasminError
 from jazzlab.native import memory
 from jazzlab.native.faults import explain, outside, refused_address
 from jazzlab.native.invocation import Invocation
-from jazzlab.native.library import TEXT_START
 from jazzlab.native.memory import Placement, Region, Slots
 from jazzlab.native.script import CALLEE_SAVED, Registers, Script
 from jazzlab.native.worker import READ_WRITE, Fault, Worker, shared_worker
@@ -47,9 +46,9 @@ def call(invocation: Invocation, timeout: float | None = None) -> Outcome:
 
 def call_in(worker: Worker, invocation: Invocation, timeout: float | None, alignment: int) -> Outcome:
     function = worker.address(invocation.library, invocation.symbol)
-    text = worker.address(invocation.library, TEXT_START) if invocation.library.assembly else 0
+    text = worker.text_start(invocation.library)
     script = Script()
-    slots = memory.divide_arena(worker, script, invocation.regions)
+    slots = memory.map_slots(worker, script, invocation.regions)
     placements = [memory.at_start(slots)]
     if not all(region.generated for region in slots):
         placements.insert(0, memory.at_end(slots, alignment))

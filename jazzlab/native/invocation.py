@@ -26,11 +26,13 @@ class Invocation:
     by: str = ""
     span: Span | None = None
     """What a fault points at when its own line is not known."""
+    buffers: tuple[Region, ...] = ()
+    """The regions that are the caller's own bytes and bytearrays. They get the first addresses."""
 
     @cached_property
     def regions(self) -> list[Region]:
         direct = [word for word in self.words if isinstance(word, Region)]
-        return list(dict.fromkeys([*direct, *(far for near in direct for far in near.pointers.values())]))
+        return list(dict.fromkeys([*self.buffers, *direct]))
 
     def placed_words(self, placement: Placement) -> list[int]:
         return [placement[word] if isinstance(word, Region) else word for word in self.words]

@@ -9,9 +9,13 @@ from typing import TypeVar, cast
 
 from jazzlab.errors import JazzLabError
 from jazzlab.native.script import Script
-from jazzlab.native.worker import GUARD, READ_WRITE, Worker
+from jazzlab.native.worker import READ_WRITE, Worker
 
 CACHE_LINE = 64
+BUFFER_SPACING = 1 << 36
+"""As in the interpreter, so that a function which returns a pointer gives one result in every engine."""
+_MOST_REGIONS = 256
+"""So many stay well below the addresses that Linux hands out by itself."""
 
 Data = TypeVar("Data", bytes, bytearray)
 
@@ -59,18 +63,18 @@ Slots = Mapping[Region, range]
 Placement = Mapping[Region, int]
 
 
-def divide_arena(worker: Worker, script: Script, regions: Sequence[Region]) -> Slots:
-    """Gives each region whole pages, with room to be unaligned in them."""
-    slots, start = {}, worker.arena.start + GUARD
-    for region in regions:
+def map_slots(worker: Worker, script: Script, regions: Sequence[Region]) -> Slots:
+    """Gives each region whole pages, with room to be unaligned in them. Nothing is mapped in between."""
+    if len(regions) > _MOST_REGIONS:
+        raise JazzLabError(f"a native call takes at most {_MOST_REGIONS} buffers")
+    slots = {}
+    for number, region in enumerate(regions, 1):
         size = -(-(len(region.data) + CACHE_LINE) // mmap.PAGESIZE) * mmap.PAGESIZE
-        slots[region] = range(start, start + size)
-        start += size + 2 * GUARD
-    if start > worker.arena.stop:
-        raise JazzLabError(f"the buffers, with their guards, need more than {len(worker.arena) >> 20} MiB")
-    if worker.layout != (layout := list(slots.values())):
-        script.reserve(worker.arena.start, len(worker.arena))
-        worker.layout = layout
+        slots[region] = range(number * BUFFER_SPACING, number * BUFFER_SPACING + size)
+    if worker.slots != list(slots.values()):
+        for slot in (*worker.slots, *slots.values()):
+            script.reserve(slot.start, len(slot))
+        worker.slots = list(slots.values())
     return slots
 
 

@@ -15,13 +15,14 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Self
 
 from jazzlab.errors import JazzLabError, Unavailable
-from jazzlab.native.library import BuildError, Library, build_once
+from jazzlab.native.library import TEXT_START, BuildError, Library, build_once
 from jazzlab.native.script import Script, Step
 
 GUARD = 16 << 20
-"""The unmapped bytes on each side of the stack and of every buffer."""
+"""The unmapped bytes on each side of the stack."""
 STACK_SIZE = 64 << 20
 READ_WRITE = mmap.PROT_READ | mmap.PROT_WRITE
 
@@ -50,7 +51,7 @@ def _program() -> bytes:
 
 
 class Worker:
-    """A process with a stack for user code and an arena of address space for its buffers.
+    """A process with a stack for user code.
 
     After a `Fault` or an interrupt it is closed, since its memory can no longer be trusted.
     """
@@ -58,15 +59,10 @@ class Worker:
     def __init__(self) -> None:
         self._handles: dict[Library, int] = {}
         self._addresses: dict[tuple[Library, str], int] = {}
-        self.layout: object = None
-        """What the arena is now divided into, so that a like call need not divide it again."""
+        self.slots: list[range] = []
+        """The pages that hold buffers now, so that a like call need not map them again."""
         self._start()
-        base, size = self._reserve()
-        self.stack = range(base + GUARD, base + GUARD + STACK_SIZE)
-        self.arena = range(self.stack.stop, base + size)
-        script = Script()
-        script.protect(self.stack.start, STACK_SIZE, READ_WRITE)
-        self.run(script)
+        self.stack = self._map_stack()
 
     def _start(self) -> None:
         image = _program()
@@ -90,14 +86,16 @@ class Worker:
         assert self.process.stdin and self.process.stdout
         self._requests, self._replies = self.process.stdin, self.process.stdout
 
-    def _reserve(self) -> tuple[int, int]:
-        for size in (16 << 30, 2 << 30, 256 << 20):  # Less, under a limit on address space.
-            script = Script()
-            script.reserve(0, size)
-            if (base := self._word(script)) != _MAP_FAILED:
-                return base, size
-        self.close()
-        raise Unavailable("the process for native code could not reserve 256 MiB of address space")
+    def _map_stack(self) -> range:
+        script = Script()
+        script.reserve(0, GUARD + STACK_SIZE + GUARD)
+        if (base := self._word(script)) == _MAP_FAILED:
+            self.close()
+            raise Unavailable("the process for native code has no memory for its stack")
+        script = Script()
+        script.protect(base + GUARD, STACK_SIZE, READ_WRITE)
+        self.run(script)
+        return range(base + GUARD, base + GUARD + STACK_SIZE)
 
     def run(self, script: Script, timeout: float | None = None) -> bytes:
         """The answers to a script. Raises `Fault`, which after `timeout` seconds is for SIGALRM."""
@@ -145,6 +143,10 @@ class Worker:
             self._addresses[library, symbol] = address
         return self._addresses[library, symbol]
 
+    def text_start(self, library: Library) -> int:
+        """What `Library.instruction_at` counts from."""
+        return self.address(library, TEXT_START) if library.assembly else 0
+
     def _handle(self, library: Library) -> int:
         if library not in self._handles:
             script = Script()
@@ -173,7 +175,7 @@ class Worker:
             with suppress(OSError):
                 pipe.close()
 
-    def __enter__(self) -> Worker:
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:

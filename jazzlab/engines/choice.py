@@ -1,0 +1,219 @@
+"""Runs or compiles a module's functions with the engine that was asked for, or the best there is."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from typing import Any
+
+from jazzlab import toolchain
+from jazzlab.engines.compilers import Unit
+from jazzlab.engines.passing import Bound, NotCallable, Prepared, prepare
+from jazzlab.engines.wrapper import Constants, constant_parameters, wrap
+from jazzlab.errors import EMBEDDED, JasminError, JazzLabError, Unavailable, Unsupported
+from jazzlab.language import flatten, ir, needed
+from jazzlab.language.arguments import Buffer, bind, present, write_back
+from jazzlab.language.assembly import Assembly
+from jazzlab.language.types import BOOL
+from jazzlab.native.machine import cannot_run
+from jazzlab.settings import find_tool, how_to_get, need_tool
+from jazzlab.toolchain.messages import GENERATED
+
+COMPILERS = ("embedded", "jasminc")
+ENGINES = ("interpreter", "reference", *COMPILERS)
+
+
+@dataclass(frozen=True)
+class Run:
+    value: Any
+    """None, one value, or a tuple."""
+    by: str
+    notes: tuple[str, ...] = ()
+    engine: str = ""
+    """Which of `ENGINES` ran."""
+
+
+class Engines:
+    """Compiles each function when it is first needed, alone with what it calls, and keeps the result."""
+
+    def __init__(self, module: ir.Module) -> None:
+        self.module = module
+        self._units: dict[Hashable, Unit] = {}
+
+    def function(self, name: str) -> ir.Function:
+        """The function of this name. One that only `jasminc` understands has just its signature."""
+        error = self.module.errors.get(name)
+        if error and not (isinstance(error, Unsupported) and name in self.module.functions):
+            raise error.with_traceback(None)
+        if name not in self.module.functions:
+            close = get_close_matches(name, self.module.functions, n=1)
+            known = f"The functions are: {', '.join(self.module.functions) or 'none'}."
+            raise JasminError(
+                f"there is no function `{name}`", hint=f"Did you mean `{close[0]}`?" if close else known
+            )
+        return self.module.functions[name]
+
+    def interpretable(self, name: str) -> ir.Function:
+        """The function with its body. Raises `Unsupported` for one that only `jasminc` understands."""
+        function = self.function(name)
+        if error := self.module.errors.get(name):
+            raise _with_way_out(error)
+        return function
+
+    def run(
+        self, name: str, args: Sequence[Any], engine: str | None = None, timeout: float | None = None
+    ) -> Run:
+        """A run that takes more than `timeout` seconds is stopped with a `JasminError`."""
+        _check_engine(engine, ENGINES)
+        function = self.function(name)
+        if engine == "interpreter":
+            return self._interpret(function, args, timeout)
+        if engine == "reference":
+            return self._reference(function, args, timeout)
+        compiler = engine or default_compiler()
+        try:
+            return self._natively(function, args, compiler, timeout)
+        except (NotCallable, Unsupported, Unavailable) as obstacle:
+            if engine is not None:
+                raise
+            reason = obstacle.message
+        note = f"Interpreted, because {reason}."
+        if name in self.module.errors and compiler == "jasminc":
+            run = self._reference(function, args, timeout)
+        else:
+            run = self._interpret(function, args, timeout)
+        return Run(run.value, run.by, (note, *run.notes), run.engine)
+
+    def compile(
+        self, function: str | None = None, engine: str | None = None, arch: str = "x86-64"
+    ) -> Assembly:
+        """The whole module, or one function and what it calls."""
+        _check_engine(engine, COMPILERS)
+        if arch not in toolchain.ARCHITECTURES:
+            hint = f"Choose from: {', '.join(toolchain.ARCHITECTURES)}."
+            raise JazzLabError(f"there is no architecture {arch!r}", hint=hint)
+        if arch != "x86-64" and engine == "embedded":
+            raise JazzLabError(f"the embedded compiler does not target {arch}", hint="Use jasminc.")
+        compiler = engine or (default_compiler() if arch == "x86-64" else "jasminc")
+        chosen = None if function is None else self.function(function)
+        constants = constant_parameters(chosen) if chosen and chosen.kind != "export" else []
+        if chosen and (open_ := [parameter for parameter in constants if parameter.type != BOOL]):
+            raise JasminError(
+                f"`{chosen.name}` has no code of its own until `{open_[0].name}` has a value",
+                open_[0].span,
+                hint="Compile a function that calls it.",
+            )
+        return _assembly(self._unit(chosen, dict.fromkeys(constants, 0), arch), compiler)
+
+    def prepare(
+        self, name: str, args: Sequence[Any], engine: str | None = None, zero_stack: bool | None = None
+    ) -> Prepared:
+        """A native call, compiled and not yet run. Raises `Unavailable` if this machine cannot run it."""
+        _check_engine(engine, COMPILERS)
+        function = self.function(name)
+        return self._prepare(function, bind(function, args), engine or default_compiler(), zero_stack)[0]
+
+    def _natively(
+        self, function: ir.Function, args: Sequence[Any], compiler: str, timeout: float | None
+    ) -> Run:
+        prepared, assembly = self._prepare(function, bind(function, args), compiler, None)
+        return Run(_value(function, args, prepared.run(timeout)), assembly.by, assembly.notes, compiler)
+
+    def _prepare(
+        self, function: ir.Function, bound: Bound, compiler: str, zero_stack: bool | None
+    ) -> tuple[Prepared, Assembly]:
+        unit = self._unit(function, _constants(function, bound), "x86-64", zero_stack)
+        # Compiled even where it cannot run, so that every machine refuses the same programs.
+        assembly = _assembly(unit, compiler)
+        if reason := cannot_run(unit.features):
+            raise Unavailable(reason, hint='The engine "interpreter" runs everywhere.')
+        return prepare(function, unit.wrapper, unit.library(compiler), bound), assembly
+
+    def _unit(
+        self, function: ir.Function | None, constants: Constants, arch: str, zero_stack: bool | None = None
+    ) -> Unit:
+        key = (function, *constants.values(), arch, zero_stack)
+        if key not in self._units:
+            wrapper = None
+            if function is not None and function.kind != "export":
+                taken = {name for definition in self.module.definitions for name in definition.names}
+                wrapper = wrap(function, constants, taken, arch)
+            self._units[key] = Unit(self.module, function, wrapper, arch, zero_stack)
+        return self._units[key]
+
+    def _interpret(self, function: ir.Function, args: Sequence[Any], timeout: float | None) -> Run:
+        from jazzlab.interpreter import interpret
+
+        return Run(
+            interpret(self.interpretable(function.name), *args, timeout=timeout),
+            EMBEDDED,
+            engine="interpreter",
+        )
+
+    def _reference(self, function: ir.Function, args: Sequence[Any], timeout: float | None) -> Run:
+        listing = flatten(needed(self.module.definitions, [function.name]))
+        results = toolchain.evaluate(listing, function, bind(function, args), timeout)
+        return Run(_value(function, args, results), toolchain.label("jasminc"), engine="reference")
+
+
+def default_compiler() -> str:
+    return "jasminc" if find_tool("jasminc") else "embedded"
+
+
+def _value(function: ir.Function, args: Sequence[Any], results: Sequence[int | bytes]) -> Any:
+    write_back(function, args, results)
+    return present(function, results)
+
+
+def _check_engine(engine: str | None, choices: Sequence[str]) -> None:
+    if engine is not None and engine not in choices:
+        problem = (
+            f"the engine {engine!r} makes no machine code"
+            if engine in ENGINES
+            else f"there is no engine {engine!r}"
+        )
+        raise JazzLabError(problem, hint=f"Choose from: {', '.join(choices)}.")
+
+
+def _constants(function: ir.Function, bound: Bound) -> Constants:
+    constants: dict[ir.Var, int | bytes] = {}
+    for parameter in constant_parameters(function) if function.kind != "export" else ():
+        value = bound[function.parameters.index(parameter)]
+        if isinstance(value, Buffer):
+            raise NotCallable(f"the address of `{parameter.name}` is not a constant", parameter.span)
+        constants[parameter] = value
+    return constants
+
+
+def _assembly(unit: Unit, compiler: str) -> Assembly:
+    if compiler == "jasminc":
+        need_tool("jasminc")
+    try:
+        return unit.assembly(compiler)
+    except Unsupported as error:
+        raise _with_way_out(error) from None
+    except JasminError as error:
+        if unit.wrapper is None or unit.function is None:
+            raise
+        raise _not_callable(unit.function, error) from None
+
+
+def _not_callable(function: ir.Function, error: JasminError) -> NotCallable:
+    own = error.span is not None and error.span.source.name != GENERATED
+    where = f" ({error.span.place})" if error.span and own else ""
+    return NotCallable(
+        f"`{function.name}` does not compile by itself{where}: {error.message}",
+        error.span if own else function.span,
+        hint=error.hint if own else "Call it from an export function of your own, or use the interpreter.",
+        related=(r for r in error.related if r.span is None or r.span.source.name != GENERATED),
+        by=error.by,
+        details=error.details,
+    )
+
+
+def _with_way_out(error: JasminError) -> JasminError:
+    way = (
+        'Use the engine "jasminc".' if find_tool("jasminc") else f"It needs jasminc. {how_to_get('jasminc')}"
+    )
+    return Unsupported(error.message, error.span, hint=f"{error.hint} {way}".strip(), related=error.related)

@@ -1,0 +1,148 @@
+"""Compiles one piece of a module with either compiler, and asks the other when the first refuses."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from jazzlab import toolchain
+from jazzlab.engines.wrapper import Wrapper
+from jazzlab.errors import EMBEDDED, JasminError, Unsupported
+from jazzlab.language import flatten, ir, load, needed, typecheck
+from jazzlab.language.assembly import Assembly
+from jazzlab.language.syntax import Definition
+from jazzlab.native.library import Library, assemble
+from jazzlab.settings import find_tool
+from jazzlab.source import Remark, Source
+from jazzlab.toolchain.messages import GENERATED
+
+DISAGREE = "THE COMPILERS DISAGREE"
+
+
+@dataclass(eq=False)
+class Unit:
+    """One function and what it needs, or a whole module. Each compiler sees it at most once."""
+
+    module: ir.Module
+    function: ir.Function | None
+    wrapper: Wrapper | None = None
+    arch: str = "x86-64"
+    zero_stack: bool | None = None
+    """Turns stack zeroisation on or off, whatever the source says."""
+    _answers: dict[str, Assembly | JasminError] = field(default_factory=dict)
+    _libraries: dict[str, Library] = field(default_factory=dict)
+
+    def assembly(self, compiler: str) -> Assembly:
+        answer = self._answer(compiler)
+        if isinstance(answer, JasminError):
+            raise self._explained(compiler, answer)
+        other = self._answers.get(_other(compiler))
+        if isinstance(other, JasminError) and not isinstance(other, Unsupported):
+            note = f"{DISAGREE}: {answer.by} accepts this, but {other.by} refuses it: {other.message}"
+            return replace(answer, notes=(note, *answer.notes))
+        return answer
+
+    def library(self, compiler: str) -> Library:
+        if compiler not in self._libraries:
+            self._libraries[compiler] = assemble(self.assembly(compiler))
+        return self._libraries[compiler]
+
+    @cached_property
+    def features(self) -> frozenset[str]:
+        """The CPU features of the instructions in the source, and of the vectors in the output."""
+        functions = ir.reachable(self.function) if self.function else self.module.functions.values()
+        statements = (s for function in functions for s in ir.walk(function.body))
+        found = {s.instruction.feature for s in statements if isinstance(s, ir.Execute)}
+        text = "".join(answer.text for answer in self._answers.values() if isinstance(answer, Assembly))
+        found |= {feature for feature, sign in (("avx2", "%ymm"), ("avx", "\tv")) if sign in text}
+        return frozenset(feature for feature in found if feature)
+
+    @cached_property
+    def _definitions(self) -> Sequence[Definition]:
+        if self.function is None:
+            return self.module.definitions
+        own = needed(self.module.definitions, [self.function.name])
+        return [*own, *load(Source.of(self.wrapper.text, GENERATED))] if self.wrapper else own
+
+    @property
+    def _entry(self) -> str | None:
+        if self.wrapper:
+            return self.wrapper.name
+        return self.function.name if self.function else None
+
+    def _answer(self, compiler: str) -> Assembly | JasminError:
+        if compiler not in self._answers:
+            try:
+                assembly = self._jasminc() if compiler == "jasminc" else self._embedded()
+            except JasminError as error:
+                self._answers[compiler] = error
+            else:
+                origins = (None if o is None or o.source.name == GENERATED else o for o in assembly.origins)
+                self._answers[compiler] = replace(assembly, origins=tuple(origins))
+        return self._answers[compiler]
+
+    def _jasminc(self) -> Assembly:
+        listing = flatten(self._definitions)
+        if self.zero_stack is False:
+            # No option overrides the annotation. A name of equal length keeps every position valid.
+            listing = replace(listing, text=re.sub(r"\bstackzero", "stackkept", listing.text))
+        return toolchain.compile_listing(listing, self._entry, self.arch, zero_stack=bool(self.zero_stack))
+
+    def _embedded(self) -> Assembly:
+        from jazzlab.compiler import compile_module
+
+        module = typecheck(self._definitions) if self.wrapper else self.module
+        entry = self._entry
+        for name, error in module.errors.items():
+            if entry in (None, name):
+                raise error
+        if entry is not None and self.zero_stack is not None:
+            module = _with_stack_zeroing(module, module.functions[entry], self.zero_stack)
+        return compile_module(module, None if entry is None else [entry])
+
+    def _explained(self, compiler: str, error: JasminError) -> JasminError:
+        """The refusal, with what the other compiler makes of the same program."""
+        if isinstance(error, Unsupported) or self.arch != "x86-64" or not find_tool("jasminc"):
+            return error.with_traceback(None)
+        other = self._answer(_other(compiler))
+        if isinstance(other, Assembly):
+            message = f"{DISAGREE}: {other.by} accepts this, but {error.by} refuses it: {error.message}"
+            return _like(error, error, message=message)
+        if compiler == "jasminc" and not isinstance(other, Unsupported):
+            return _with_embedded_explanation(error, other)
+        return error.with_traceback(None)
+
+
+def _other(compiler: str) -> str:
+    return "embedded" if compiler == "jasminc" else "jasminc"
+
+
+def _like(refusal: JasminError, cause: JasminError, *more: Remark, message: str = "") -> JasminError:
+    return JasminError(
+        message or cause.message,
+        cause.span or refusal.span,
+        hint=cause.hint or refusal.hint,
+        related=(*cause.related, *more),
+        by=refusal.by,
+        details="\n\n".join(dict.fromkeys(text for text in (cause.details, refusal.details) if text)),
+    )
+
+
+def _with_embedded_explanation(official: JasminError, embedded: JasminError) -> JasminError:
+    places = {remark.span.place for remark in embedded.related if remark.span}
+    places |= {embedded.span.place} if embedded.span else set()
+    # jasminc's register allocator seldom names the line at fault.
+    if official.span is None or official.span.place in places or "register allocation" in official.details:
+        return _like(official, embedded, Remark(f"Both compilers refuse this; the {EMBEDDED} explains it."))
+    return _like(
+        official, official, Remark(f"The {EMBEDDED} also refuses: {embedded.message}", embedded.span)
+    )
+
+
+def _with_stack_zeroing(module: ir.Module, function: ir.Function, on: bool) -> ir.Module:
+    kept = {key: value for key, value in function.annotations.items() if not key.startswith("stackzero")}
+    annotations = {"stackzero": "loop", **function.annotations} if on else kept
+    changed = replace(function, annotations=annotations)
+    return replace(module, functions={**module.functions, function.name: changed})

@@ -1,0 +1,149 @@
+"""What each of jasminc's complaints means, and what to do about it."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+
+class Cause(NamedTuple):
+    pattern: str
+    """Searched for in the complaint, on one line and with the user's own names."""
+    message: str
+    """May use the pattern's groups as \\1. Empty keeps the tool's wording."""
+    hint: str
+
+
+_ONE_INSTRUCTION = "One statement is one instruction. Compute the parts first, each into a `reg` variable."
+_NO_INSTRUCTION = "no instruction can do this in one step"
+_KNOWN_INDEX = "Index it with constants or the counter of a `for` loop, or declare it `stack`."
+_ALIASING = (
+    "Assigning an array makes an alias, not a copy, and a write through one name ends the other. "
+    "Initialise it first, assign the alias back, or use `#copy`."
+)
+
+CAUSES = (
+    # Register allocation.
+    Cause(
+        r"conflicting variables `(.+?)` and `(.+?)` must be merged",
+        r"`\1` and `\2` must share a register, but both values are still needed",
+        "Most x86 instructions overwrite their first operand. Copy it to another variable first.",
+    ),
+    Cause(
+        r"must be allocated to register ([OCSPZ]F) .* conflicting variables?: (.+)",
+        r"this overwrites the flag \1, which still holds `\2`",
+        "Use the flag before this statement, or move this statement above the one that sets it.",
+    ),
+    Cause(
+        r"variable (\S+) must be allocated to register (\w+) .* conflicting variables?: (.+)",
+        r"`\1` must be in \2 here, but \2 still holds `\3`",
+        "Arguments, results, `*`, `/` and shift counts use fixed registers. Copy one to a new variable.",
+    ),
+    Cause(
+        r"cannot allocate (\S+) into (\w+), the variable is already allocated in (\w+)",
+        r"`\1` must be in \2 here, but it also has to be in \3",
+        "Copy it to a new variable between the two uses.",
+    ),
+    Cause(
+        r"no more free register to allocate variable: (\S+)",
+        r"too many values are live at once: no register is left for `\1`",
+        "Jasmin never spills by itself. Declare some variables `stack`, or use `#spill` and `#unspill`.",
+    ),
+    Cause(
+        r"cannot solve the register allocation",
+        "too many values are live at once to fit in the registers",
+        "Jasmin never spills by itself. Declare some variables `stack`, or use `#spill` and `#unspill`.",
+    ),
+    Cause(
+        r"variables \{ (.+?) \} remain unallocated",
+        r"`\1` could not be given a register",
+        "A `reg bool` needs an instruction that sets that very flag, and every variable needs a value.",
+    ),
+    Cause(r"too many \w+.* according to the ABI", "", "Pass the others in memory, behind one pointer."),
+    Cause(r"incompatible bank", "", "Move between general, vector and MMX registers with an instruction."),
+    # Instruction selection.
+    Cause(
+        r"(?:instruction )?(\S+) is given at least one too large immediate",
+        r"a constant is too large to be an operand of \1",
+        "Put the constant in a `reg` variable first.",
+    ),
+    Cause(
+        r"(?:instruction )?(\S+) is given incompatible args",
+        r"\1 has no form that takes these operands",
+        "At most one operand may be in memory, and some must be constants. Load one into a `reg` first.",
+    ),
+    Cause(
+        r"not able to assemble address|address computation.* too complex|Invalid (?:scale|address)",
+        "no instruction can compute this address",
+        "An address is base + scale * index + constant, with `reg` variables and a scale of 1, 2, 4 or 8.",
+    ),
+    Cause(
+        r"not able to compile the condition|Condition has a memory access|Invalid name for rflag|check_fexpr",
+        "no instruction can test this condition",
+        "A condition is one comparison, or flags that an instruction has set. Split `&&` into nested `if`s.",
+    ),
+    Cause(
+        r"invalid rexpr|check_[rl]expr|assignment remains|assign not a word|compile_arg|assemble_asm_opn",
+        _NO_INSTRUCTION,
+        _ONE_INSTRUCTION,
+    ),
+    # Values that must be known when compiling.
+    Cause(
+        r"AT_inline flag remains in instruction: (\S+)",
+        r"`\1` is `inline`, but its value is not known at compile time",
+        "Declare it `reg u64`, or use it only as the counter of a `for` loop.",
+    ),
+    Cause(
+        r"for found in linear|for loop should be unrolled|for loops? remain",
+        "the bounds of this `for` loop are not known at compile time",
+        "A `for` loop is unrolled. Use `while` for a bound that is known only at run time.",
+    ),
+    Cause(
+        r"cannot expand variable (\S+) \(the index is not a constant\)",
+        r"`\1` is an array of registers, so its index must be known at compile time",
+        _KNOWN_INDEX,
+    ),
+    Cause(r"cannot expand|register array remains", "", f"A `reg` array is only its cells. {_KNOWN_INDEX}"),
+    Cause(r"Cannot remove global|non-constant value", "", "A `global` needs a value known at compile time."),
+    # Memory.
+    Cause(r"trivially out-of-bounds|index out of bounds", "", "Check the index against the array's length."),
+    Cause(r"is partial|no region associated|no longer valid", "", _ALIASING),
+    Cause(r"cannot merge|cannot put|not disjoint|regions are not equal|stack allocation", "", _ALIASING),
+    Cause(
+        r"needs to be spilled", "", "Each `#unspill` needs a `#spill` on every path, after the last write."
+    ),
+    Cause(r"misspeculation|speculative", "", "Run the speculative constant-time check, which explains more."),
+    # The reference interpreter.
+    Cause(r"^out_of_bound", "an index is out of bounds", "Check the index against the array's length."),
+    Cause(
+        r"^invalid address",
+        "out of bounds: this address is outside every buffer, or is not aligned as the access demands",
+        "Pass bytes or a bytearray for a pointer, as long as the code assumes.",
+    ),
+    Cause(r"^undefined address", "a value is read before it is initialised", "Assign to it on every path."),
+    Cause(
+        r"^arithmetic error",
+        "division by zero, or a result out of range",
+        "Check the divisor, and the range of `ui` and `si` values.",
+    ),
+    Cause(r"^assertion violation", "this assertion is false", "Check the arguments against it."),
+    Cause(r"^undefined semantics", "this has no defined result for these values", "Check its operands."),
+    # Typing.
+    Cause(r"unknown primitive", "", "`jasminc -help-intrinsics` lists the instructions."),
+    Cause(r"unknown (?:variable|function)", "", "Check the spelling, and define it before its first use."),
+    Cause(r"invalid number of lvalues", "", "Name every result, or write `?{}` in place of the flags."),
+)
+
+GENERAL_HINTS = {
+    "parse error": "Check the punctuation at and just before this place.",
+    "typing error": "Check the types and the number of values on both sides.",
+    "annotation error": "Check the spelling and the value of the annotation.",
+}
+
+
+def find_cause(text: str) -> tuple[str, str] | None:
+    """The message and the hint for a complaint that is known here."""
+    for cause in CAUSES:
+        if found := re.search(cause.pattern, text):
+            return found.expand(cause.message), cause.hint
+    return None

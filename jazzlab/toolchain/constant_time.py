@@ -1,0 +1,94 @@
+"""`jasmin-ct`: the official constant-time type checker."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from jazzlab.language import Listing, ir
+from jazzlab.toolchain.messages import Places, own_names, read_complaint
+from jazzlab.toolchain.refusal import refusal
+from jazzlab.toolchain.subject import Subject
+from jazzlab.toolchain.tools import Finished, TimedOut, label, require_option, run, supports
+from jazzlab.verdict import Verdict
+
+_TOOL = "jasmin-ct"
+_SECONDS = 120
+_LEVELS = frozenset({"public", "secret", "poly", "transient", "msf"})
+_BAD_SIGNATURE = re.compile(r"fully annotated|invalid .*signature|security annotations|is expected after")
+
+
+def check_ct(listing: Listing, function: str, *, speculative: bool = False, doit: bool = False) -> Verdict:
+    """`speculative` adds Spectre v1. `doit` lets secrets reach only data-independent-timing instructions."""
+    by, subject = label(_TOOL), Subject(listing, function)
+    modes = [option for option, chosen in (("--speculative", speculative), ("--doit", doit)) if chosen]
+    for option in modes:
+        require_option(_TOOL, option)
+    key = "sct" if speculative else "ct"
+    if not _has_signature(subject.function, key):
+        hint = f"Write one above it, such as {_example(subject.function, key)}."
+        return Verdict("unknown", by, f"`{function}` has no #[{key}] security signature", subject.span, hint)
+    options = [*modes, f"--slice={function}", *(["--print"] if supports(_TOOL, "--print") else [])]
+    try:
+        finished = run(_TOOL, options, listing.text, _SECONDS)
+    except TimedOut as stopped:
+        return Verdict("unknown", by, stopped.message, subject.span)
+    if finished.status:
+        return _refused(finished, listing, subject, speculative)
+    covers = (*_signature(finished.output, subject.function), *_assumptions(subject, speculative, doit))
+    message = "speculative constant time" if speculative else "constant time"
+    return Verdict("holds", by, message, covers=covers, details=finished.text)
+
+
+def _has_signature(function: ir.Function, key: str) -> bool:
+    """Without one the tool infers whatever makes the function pass, which says nothing."""
+    levels = [*(parameter.annotations for parameter in function.parameters), *function.result_annotations]
+    places = len(function.parameters) + len(function.results)
+    return key in function.annotations or sum(not _LEVELS.isdisjoint(level) for level in levels) == places
+
+
+def _example(function: ir.Function, key: str) -> str:
+    def levels(count: int) -> str:
+        return " * ".join(["secret"] * count) or "()"
+
+    return f'#[{key} = "{levels(len(function.parameters))} -> {levels(len(function.results))}"]'
+
+
+def _refused(finished: Finished, listing: Listing, subject: Subject, speculative: bool) -> Verdict:
+    complaint = read_complaint(finished.errors, Places(listing))
+    error = refusal(_TOOL, finished, listing, subject.function.name)
+    if not complaint.kind.endswith("checker"):
+        return Verdict("unknown", error.by, error.message, error.span, error.hint, details=error.details)
+    text = own_names(" ".join(complaint.text.split()))
+    if _BAD_SIGNATURE.search(text):
+        hint = "A signature gives a level to every parameter and every result."
+        return Verdict("unknown", error.by, text, error.span, hint, details=error.details)
+    message = re.sub(
+        r"^(\S+) has type secret it needs to be public", r"`\1` is secret, but must be public here", text
+    )
+    hint = "Branches, addresses, divisions and public results must not depend on secrets."
+    if speculative:
+        hint += " A transient value is made public by #init_msf or #protect."
+    return Verdict("fails", error.by, message, error.span, hint, details=error.details)
+
+
+def _signature(output: str, function: ir.Function) -> Iterator[str]:
+    """As the tool understood it, or else as it was written."""
+    printed = re.search(rf'#\[ct = "(.*)"\]\s+fn {re.escape(function.name)} ', output)
+    written = function.annotations.get("sct", function.annotations.get("ct"))
+    yield f"the signature {printed[1] if printed else written or 'on its parameters and results'}"
+
+
+def _assumptions(subject: Subject, speculative: bool, doit: bool) -> Iterator[str]:
+    for callee in ir.reachable(subject.function):
+        for statement in ir.walk(callee.body):
+            is_operator = isinstance(statement, ir.Builtin) and statement.name == "declassify"
+            if (is_operator or "declassify" in statement.annotations) and (
+                span := subject.locate(statement.span)
+            ):
+                yield f"the declassification at {span.place}"
+    if speculative:
+        yield "mispredicted branches (Spectre v1), and no other kind of speculation"
+    if doit:
+        yield "secrets reach only instructions with data-independent timing (DOIT)"
+    yield "a safe program"

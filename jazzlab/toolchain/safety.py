@@ -1,0 +1,106 @@
+"""The official safety checker, with its findings in plain words."""
+
+from __future__ import annotations
+
+import re
+import shutil
+from collections.abc import Iterator
+
+from jazzlab.language import Listing, ir
+from jazzlab.source import Remark, Span
+from jazzlab.toolchain.messages import PLACE, Places, own_names
+from jazzlab.toolchain.ranges import memory_ranges
+from jazzlab.toolchain.refusal import refusal
+from jazzlab.toolchain.roles import pointers_and_lengths
+from jazzlab.toolchain.subject import Subject
+from jazzlab.toolchain.tools import TimedOut, label, run, supports
+from jazzlab.verdict import Verdict
+
+_SEPARATE_TOOL = "jasmin-checksafety"
+_CONDITIONS = (
+    (r"is_init (.+)", r"`\1` may be read before it is initialised"),
+    (r"in_bound: (.+) \(length (\d+) U8\)", r"`\1` may be outside its array of \2 bytes"),
+    (r"is_valid (.+) u\d+", r"the address `\1` may be outside the memory that the arguments point to"),
+    (r"aligned (?:pointer )?(.+) u(\d+)", r"`\1` may not be aligned for a \2-bit access"),
+    (r"(.+) <>\d* 0", r"the divisor `\1` may be zero"),
+    (r"(.+) ∈ \[(.+); (.+)\]", r"`\1` may be outside the range \2 to \3"),
+    (r"termination has not been checked", "that this loop ends was assumed, not checked"),
+    (r"termination", "this loop may never end"),
+    (r"(.+)", r"`\1` may be false"),
+)
+
+
+def check_safety(listing: Listing, function: str, timeout: float = 60.0) -> Verdict:
+    """The checker is conservative: "fails" means that it could not rule a fault out, and has no witness."""
+    subject = Subject(listing, function)
+    hints = _parameter_hints(subject.function)
+    tool, options = _command(function, hints)
+    by = label(tool)
+    if options is None:
+        return Verdict("unknown", by, f"{by} has no safety checker", subject.span)
+    if subject.function.kind != "export":
+        hint = "Check an export function that calls it."
+        return Verdict("unknown", by, "the official checker takes only export functions", subject.span, hint)
+    try:
+        finished = run(tool, options, listing.text, timeout)
+    except TimedOut as stopped:
+        return Verdict("unknown", by, stopped.message, subject.span, "Allow it more time.")
+
+    places = Places(listing)
+    # An export function that this one calls is analysed too, in a part of its own.
+    part = re.search(
+        rf"Analyzing function {re.escape(function)}\n(.*?)(?=Analyzing function|\Z)", finished.text, re.S
+    )
+    report, details = part[1] if part else "", places.details(finished.text)
+    violations = list(_findings(report, "Possible Safety Violation(s)", places, subject.span))
+    if violations:
+        first, *others = violations
+        hint = "The checker is conservative: it reports whatever it cannot rule out."
+        return Verdict("fails", by, first.message, first.span, hint, steps=tuple(others), details=details)
+    if "*** No Safety Violation" not in report:
+        error = refusal(tool, finished, listing, function)
+        return Verdict("unknown", by, error.message, error.span, error.hint, details=details)
+    assumed = _findings(report, "Safety Assumptions", places, subject.span)
+    covers = (
+        *memory_ranges(report),
+        *(f"{a.span.place if a.span else function}: {a.message}" for a in assumed),
+    )
+    message = "no fault, and every loop ends" if "Safety Assumptions" not in report else "no fault"
+    return Verdict("holds", by, message, covers=covers or ("all arguments",), details=details)
+
+
+def _command(function: str, hints: str) -> tuple[str, list[str] | None]:
+    """Releases after 2026.03 move the checker into a program of its own."""
+    if shutil.which(_SEPARATE_TOOL):
+        known = [("--slice", function), ("--param", hints)]
+        return _SEPARATE_TOOL, [
+            f"{key}={value}" for key, value in known if value and supports(_SEPARATE_TOOL, key)
+        ]
+    if not supports("jasminc", "-checksafety"):
+        return "jasminc", None
+    return "jasminc", [
+        "-nowarning",
+        "-checksafety",
+        "-slice",
+        function,
+        *(["-safetyparam", hints] if hints else []),
+    ]
+
+
+def _parameter_hints(function: ir.Function) -> str:
+    """Relating only pointers to lengths is far faster. A wrong guess can only make the check fail."""
+    pointers, lengths = pointers_and_lengths(function)
+    return (
+        f"{function.name}>{','.join(pointers)};{','.join(lengths)}"
+        if pointers and "::" not in function.name
+        else ""
+    )
+
+
+def _findings(report: str, heading: str, places: Places, function: Span | None) -> Iterator[Remark]:
+    section = re.search(rf"\*\*\* {re.escape(heading)}:\n(.*?)\n\s*\n", report, re.S)
+    entry = rf"((?:\s*(?:from )?{PLACE.pattern})+|\S+ return): (?P<condition>.*)"
+    for found in re.finditer(entry, section[1] if section else ""):
+        condition = own_names(found["condition"].strip())
+        plain = next(m.expand(words) for form, words in _CONDITIONS if (m := re.fullmatch(form, condition)))
+        yield Remark(plain, next(iter(places.all_in(found[1])), function))
