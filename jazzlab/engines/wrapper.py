@@ -94,9 +94,7 @@ class _Writer:
         for store in sorted(stores, key=lambda s: (s[0].storage is not Storage.REG, s[0].type == BOOL)):
             self._store(*store)
 
-        header = [
-            f"reg {'mut' if p.writable else 'const'} ptr {p.type} {names[p]}" for p in pointers
-        ]
+        header = [f"reg {'mut' if p.writable else 'const'} ptr {p.type} {names[p]}" for p in pointers]
         results = " -> " + ", ".join(f"reg ptr {p.type}" for p in in_place) if in_place else ""
         # Without this promise jasminc refuses an export function that needs an array to be aligned.
         aligned = ", ".join(f"{names[p]} = u256" for p in pointers)

@@ -1,0 +1,70 @@
+/* OpenSSL 3 through its public interface. The contexts are made once; a call only sets the key. */
+#include "peer.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/sendfile.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+static const char *(*OpenSSL_version)(int);
+static void *(*EVP_MAC_fetch)(void *, const char *, const char *);
+static void *(*EVP_MAC_CTX_new)(void *);
+static int (*EVP_MAC_init)(void *, bytes, size_t, void *);
+static int (*EVP_MAC_update)(void *, bytes, size_t);
+static int (*EVP_MAC_final)(void *, uint8_t *, size_t *, size_t);
+static void *(*EVP_CIPHER_fetch)(void *, const char *, const char *);
+static void *(*EVP_CIPHER_CTX_new)(void);
+static int (*EVP_EncryptInit_ex2)(void *, void *, bytes, bytes, void *);
+static int (*EVP_EncryptUpdate)(void *, uint8_t *, int *, bytes, int);
+
+static void *mac, *cipher;
+
+#ifdef HOLD_TO_AVX2
+/* OpenSSL reads the CPU's features once, as it is loaded. A second copy of its file, loaded with AVX-512
+   (F, DQ, IFMA, BW and VL) masked out, lets both configurations take turns in one process. */
+static void *held_to_avx2(void *library) {
+  Dl_info place;
+  char path[32];
+  if (!library || !FIND(OpenSSL_version) || !dladdr(*(void **)&OpenSSL_version, &place)) return NULL;
+  int original = open(place.dli_fname, O_RDONLY), copy = syscall(SYS_memfd_create, "libcrypto", 0);
+  while (sendfile(copy, original, NULL, 1 << 30) > 0) continue;
+  close(original);
+  snprintf(path, sizeof path, "/proc/self/fd/%d", copy);
+  setenv("OPENSSL_ia32cap", "~0x0:~0xc0230000", 1);
+  return dlopen(path, RTLD_NOW | RTLD_LOCAL);
+}
+#endif
+
+__attribute__((constructor)) static void set_up(void) {
+  enum { VERSION_NUMBER_ONLY = 6 };
+  unsetenv("OPENSSL_ia32cap");
+  void *library = open_first((const char *[]){"libcrypto.so.3", "libcrypto.so.4", "libcrypto.so", NULL});
+#ifdef HOLD_TO_AVX2
+  library = held_to_avx2(library);
+#endif
+  if (!(library && FIND(OpenSSL_version) && FIND(EVP_MAC_fetch) && FIND(EVP_MAC_CTX_new) && FIND(EVP_MAC_init) &&
+        FIND(EVP_MAC_update) && FIND(EVP_MAC_final) && FIND(EVP_CIPHER_fetch) && FIND(EVP_CIPHER_CTX_new) &&
+        FIND(EVP_EncryptInit_ex2) && FIND(EVP_EncryptUpdate)))
+    return;
+  void *poly1305 = EVP_MAC_fetch(NULL, "POLY1305", NULL), *chacha20 = EVP_CIPHER_fetch(NULL, "ChaCha20", NULL);
+  if (poly1305 && chacha20 && (mac = EVP_MAC_CTX_new(poly1305)) && (cipher = EVP_CIPHER_CTX_new()) &&
+      EVP_EncryptInit_ex2(cipher, chacha20, NULL, NULL, NULL))
+    snprintf(version, sizeof version, "OpenSSL %s", OpenSSL_version(VERSION_NUMBER_ONLY));
+}
+
+void poly1305(uint8_t *out, bytes in, uint64_t length, bytes key) {
+  size_t written;
+  EVP_MAC_init(mac, key, 32, NULL);
+  EVP_MAC_update(mac, in, length);
+  EVP_MAC_final(mac, out, &written, 16);
+}
+
+void chacha20(uint8_t *out, bytes in, uint64_t length, bytes key, bytes nonce, uint32_t counter) {
+  int written;
+  uint8_t counter_and_nonce[16];
+  memcpy(counter_and_nonce, &counter, 4);
+  memcpy(counter_and_nonce + 4, nonce, 12);
+  EVP_EncryptInit_ex2(cipher, NULL, key, counter_and_nonce, NULL);
+  EVP_EncryptUpdate(cipher, out, &written, in, length);
+}

@@ -1,0 +1,48 @@
+"""What stands in for timing where native code cannot run: counts from the interpreter."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from copy import deepcopy
+
+from jazzlab.bench.agreement import Output, OutputsDiffer, difference
+from jazzlab.bench.candidates import Arguments
+from jazzlab.bench.results import Point, Series
+from jazzlab.engines import Engines
+from jazzlab.errors import EMBEDDED
+from jazzlab.interpreter import count
+
+
+class Counts:
+    """Has the same face as `Sweep`."""
+
+    unit = "instructions"
+
+    def __init__(self, engines: Engines, arguments: Mapping[str, Arguments], lengths: Sequence[int]) -> None:
+        self.engines, self.arguments, self.lengths = engines, arguments, lengths
+        self._points: dict[str, list[Point]] = {name: [] for name in arguments}
+
+    def compare(self) -> None:
+        outputs = {name: {n: self._output(name, n) for n in self.lengths} for name in self.arguments}
+        first, *others = outputs
+        for name in others:
+            if found := difference(outputs[name], outputs[first]):
+                raise OutputsDiffer(name, first, found)
+
+    def _output(self, name: str, length: int) -> Output:
+        arguments = deepcopy(self.arguments[name](length))
+        value = self.engines.run(name, arguments, "interpreter").value
+        results = value if isinstance(value, tuple) else () if value is None else (value,)
+        given = zip(self.engines.function(name).parameters, arguments, strict=True)
+        buffers = [(parameter.name, bytes(data)) for parameter, data in given if isinstance(data, bytearray)]
+        return Output.of(results, buffers)
+
+    def measure(self, seconds: float) -> Iterator[float]:
+        for number, length in enumerate(self.lengths, 1):
+            for name, arguments in self.arguments.items():
+                executed = count(self.engines.interpretable(name), *deepcopy(arguments(length)))
+                self._points[name].append(Point(length, executed, executed, executed, 1))
+            yield number / len(self.lengths)
+
+    def series(self) -> tuple[Series, ...]:
+        return tuple(Series(name, EMBEDDED, "jasmin", tuple(points)) for name, points in self._points.items())

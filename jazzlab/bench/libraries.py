@@ -1,0 +1,76 @@
+"""OpenSSL and libsodium as peers, for the primitives that they share with the course."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from jazzlab.bench.candidates import Arguments, Candidate, foreign, randbytes
+from jazzlab.language import ir
+from jazzlab.language.types import WordType
+from jazzlab.native import guarded
+from jazzlab.native.invocation import Invocation
+from jazzlab.native.library import Library, build_once
+from jazzlab.native.memory import Region
+
+_SOURCES = Path(__file__).with_name("c")
+_PEERS = {
+    "OpenSSL (AVX2)": ("openssl.c", "-DHOLD_TO_AVX2"),
+    "OpenSSL (unrestricted)": ("openssl.c",),
+    "libsodium": ("sodium.c",),
+}
+
+
+@dataclass(frozen=True)
+class Primitive:
+    name: str
+    """Also its symbol in each peer."""
+    arguments: Arguments
+
+    def names(self, function: ir.Function) -> bool:
+        """Whether the function's name and signature claim that it is this one. A verifier returns a word."""
+        returns_word = any(isinstance(result.type, WordType) for result in function.results)
+        same_arity = len(function.parameters) == len(self.arguments(1))
+        return self.name in function.name.lower() and same_arity and not returns_word
+
+    def fits(self, arguments: Sequence[Any], length: int) -> bool:
+        """Whether these are buffers of the right sizes, and numbers, in the right order."""
+        return _shape(arguments) == _shape(self.arguments(length))
+
+
+PRIMITIVES = (
+    Primitive("poly1305", lambda n: (bytearray(16), randbytes(n), n, randbytes(32, seed=1))),
+    Primitive("chacha20", lambda n: (bytearray(n), randbytes(n), n, randbytes(32, seed=1), randbytes(12), 1)),
+)
+
+
+def usual_arguments(function: ir.Function) -> Arguments | None:
+    return next((primitive.arguments for primitive in PRIMITIVES if primitive.names(function)), None)
+
+
+def _shape(arguments: Sequence[Any]) -> list[int | None]:
+    return [len(value) if isinstance(value, bytes | bytearray | list) else None for value in arguments]
+
+
+@cache
+def installed() -> dict[str, tuple[Library, str]]:
+    """Each peer that this machine has, with its library's name and version."""
+    found = {}
+    for label, (source, *flags) in _PEERS.items():
+        sources = [_SOURCES / source, _SOURCES / "peer.h"]
+        library = Library(build_once(sources, ["-O2", "-shared", "-fPIC", *flags, "-ldl"]))
+        out = Region("version", bytearray(64))
+        version = guarded.call(Invocation(library, "peer_version", (out,))).contents[out].rstrip(b"\0")
+        if version:
+            found[label] = library, version.decode()
+    return found
+
+
+def peers(primitive: Primitive, model: ir.Function, arguments: Arguments) -> list[Candidate]:
+    return [
+        foreign(label, "library", model, library, primitive.name, version, arguments)
+        for label, (library, version) in installed().items()
+    ]

@@ -1,0 +1,170 @@
+"""What a benchmark measured."""
+
+from __future__ import annotations
+
+import csv
+import io
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import combinations, pairwise
+from typing import Literal
+
+from jazzlab.errors import JazzLabError
+
+Role = Literal["jasmin", "file", "library", "earlier"]
+State = Literal["measuring", "done", "interrupted"]
+
+CSV_FORMAT = 1
+_LEAST_LEAD = 1.02
+"""A smaller lead than this is a tie, however narrow the bands."""
+
+
+@dataclass(frozen=True)
+class Point:
+    """The quartiles of one call's cost."""
+
+    length: int
+    low: float
+    median: float
+    high: float
+    samples: int
+
+    def beats(self, other: Point) -> bool:
+        return self.high < other.low and self.median * _LEAST_LEAD < other.median
+
+
+@dataclass(frozen=True)
+class Series:
+    label: str
+    by: str
+    role: Role
+    points: tuple[Point, ...]
+    version_of: str = ""
+    """For an earlier version, the label of the present one."""
+
+    def at(self, length: int) -> Point | None:
+        return next((point for point in self.points if point.length == length), None)
+
+
+@dataclass(frozen=True)
+class Crossover:
+    length: float
+    per_byte: float
+    overtaker: str
+    overtaken: str
+
+    def __str__(self) -> str:
+        return f"{self.overtaker} overtakes {self.overtaken} at about {self.length:.0f} bytes."
+
+
+@dataclass(frozen=True)
+class Results:
+    series: tuple[Series, ...]
+    lengths: tuple[int, ...]
+    unit: str
+    """One of "core cycles", "time-stamp ticks" and "instructions"."""
+    cpu: str
+    state: State = "done"
+    progress: float = 1.0
+    wrong: tuple[str, ...] = ()
+    """Why each candidate with a wrong output was left out."""
+    warnings: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+
+    @property
+    def labels(self) -> list[str]:
+        return [series.label for series in self.series]
+
+    def cycles(self, label: str, length: int) -> float:
+        """The median cost of one call, in `unit`."""
+        point = next((series.at(length) for series in self.series if series.label == label), None)
+        if point is None:
+            hint = f"The labels are {self.labels}, and the lengths {list(self.lengths)}."
+            raise JazzLabError(f"nothing was measured for {label!r} at {length} bytes", hint=hint)
+        return point.median
+
+    def ratio(self, label: str, other: str, length: int) -> float:
+        """Below 1 when `label` is the faster."""
+        divisor = self.cycles(other, length)
+        return self.cycles(label, length) / divisor if divisor else math.nan
+
+    @property
+    def crossovers(self) -> list[Crossover]:
+        """Among the user's own candidates; for a lone one, against the libraries."""
+        own = [series for series in self.series if series.role in ("jasmin", "file")]
+        pairs = list(combinations(own, 2))
+        if len(own) == 1:
+            pairs = [(own[0], series) for series in self.series if series.role == "library"]
+        return [crossover for first, second in pairs for crossover in _crossovers(first, second)]
+
+    def to_csv(self) -> str:
+        """One row for each point. The quartiles are per call."""
+        text = io.StringIO()
+        writer = csv.writer(text, lineterminator="\n")
+        columns = "candidate role by length median_per_byte q1 median q3 samples unit cpu format"
+        writer.writerow(columns.split())
+        for series in self.series:
+            for point in series.points:
+                figures = (point.median / point.length, point.low, point.median, point.high)
+                writer.writerow(
+                    [
+                        *map(_inert, (series.label, series.role, series.by)),
+                        point.length,
+                        *(f"{figure:.6g}" for figure in figures),
+                        *(point.samples, self.unit, _inert(self.cpu), CSV_FORMAT),
+                    ]
+                )
+        return text.getvalue()
+
+    def table(self) -> list[list[str]]:
+        """Medians per byte: a heading, then a row for each length."""
+        rows = [["bytes", *self.labels]]
+        for length in self.lengths:
+            points = [series.at(length) for series in self.series]
+            if any(points):
+                rows.append([str(length), *(f"{p.median / length:.3f}" if p else "" for p in points)])
+        return rows
+
+    @property
+    def producers(self) -> str:
+        return ", ".join(dict.fromkeys(series.by for series in self.series))
+
+    @property
+    def remarks(self) -> list[str]:
+        interrupted = ["Interrupted: this is what had been measured."] if self.state == "interrupted" else []
+        return [*interrupted, *map(str, self.crossovers), *self.notes]
+
+    def __str__(self) -> str:
+        rows = self.table()
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        return "\n".join(
+            [
+                f"Median {self.unit} per byte on {self.cpu} ({self.producers})",
+                *("  ".join(map(str.rjust, row, widths)) for row in rows),
+                *(f"WRONG OUTPUT: {reason}" for reason in self.wrong),
+                *(f"Warning: {warning}" for warning in self.warnings),
+                *self.remarks,
+            ]
+        )
+
+
+def _inert(text: str) -> str:
+    """A spreadsheet would run a cell that starts like a formula."""
+    return f"'{text}" if text.startswith(("=", "+", "-", "@", "\t", "\r")) else text
+
+
+def _crossovers(first: Series, second: Series) -> Iterator[Crossover]:
+    """Where a clear lead passes from one to the other, interpolated on the plot's logarithmic axes."""
+    shared = [(a, b) for a in first.points if (b := second.at(a.length)) and a.median and b.median]
+    clear = [index for index, (a, b) in enumerate(shared) if a.beats(b) or b.beats(a)]
+    leads = [math.log(a.median / b.median) for a, b in shared]
+    for start, stop in pairwise(clear):
+        if leads[start] * leads[stop] < 0:
+            step = next(index for index in range(start, stop) if leads[index + 1] * leads[stop] > 0)
+            share = leads[step] / (leads[step] - leads[step + 1])
+            before, after = shared[step][0], shared[step + 1][0]
+            length = before.length * (after.length / before.length) ** share
+            cost = before.median * (after.median / before.median) ** share
+            winner, loser = (first, second) if leads[stop] < 0 else (second, first)
+            yield Crossover(length, cost / length, winner.label, loser.label)

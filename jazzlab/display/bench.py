@@ -1,0 +1,108 @@
+"""A benchmark's plot, and the words and figures under it."""
+
+from __future__ import annotations
+
+from itertools import cycle
+from pathlib import Path
+from textwrap import fill, shorten
+from typing import TYPE_CHECKING
+
+from jazzlab.display.figure import INK, PALETTE, new_axes, picture, plain, svg
+from jazzlab.display.view import View, render
+from jazzlab.errors import JazzLabError
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+    from jazzlab.bench.results import Results, Series
+
+_LIBRARY_COLOURS = {"OpenSSL (AVX2)": "#8d8d8d", "OpenSSL (unrestricted)": "#7f9cb0", "libsodium": "#b08968"}
+_LEAST_COST = 0.5
+"""A logarithmic axis has no zero, so a call that costs less than this is drawn at it."""
+
+
+def plot_view(results: Results) -> View:
+    return picture(plot(results), f"Plot of {results.unit} per byte: {', '.join(results.labels)}")
+
+
+def summary_view(results: Results) -> View:
+    return View(render("bench.html", results=results, rows=results.table()), str(results))
+
+
+def export(results: Results, csv_path: Path | None, svg_path: Path | None) -> None:
+    for path, make in ((csv_path, results.to_csv), (svg_path, lambda: svg(plot(results)))):
+        if path is not None:
+            try:
+                path.write_text(make(), encoding="utf-8")
+            except OSError as error:
+                raise JazzLabError(f"cannot write {path}: {error.strerror}") from None
+
+
+def plot(results: Results) -> Figure:
+    figure, axes = new_axes(9.0, 4.4, (0.08, 0.12, 0.62, 0.76))
+    _scale(axes, results)
+    palette = cycle(PALETTE)
+    colours: dict[str, str] = {}
+    for series in results.series:
+        owner = series.version_of or series.label
+        if owner not in colours:
+            colours[owner] = _LIBRARY_COLOURS[owner] if series.role == "library" else next(palette)
+        _draw(axes, series, colours[owner])
+    for number, crossover in enumerate(results.crossovers):
+        place = (crossover.length, crossover.per_byte)
+        label = "crossover" if number == 0 else None
+        axes.plot(*place, "o", markersize=11, fillstyle="none", color=PALETTE[-1], label=label, zorder=5)
+        offset = (7, 9 if number % 2 == 0 else -16)
+        axes.annotate(
+            f"{crossover.length:.0f} B", place, offset, textcoords="offset points", color=PALETTE[-1]
+        )
+    _label_costs(axes)
+    axes.set_xlabel("message length in bytes")
+    axes.set_ylabel(f"{results.unit} per byte")
+    title = plain(fill(f"{results.cpu}; {results.producers}", 115))
+    figure.text(0.08, 0.91, title, color=INK, fontsize=9.5)
+    axes.legend(loc="upper left", bbox_to_anchor=(1.01, 1), frameon=False, labelcolor=INK, fontsize=9.5)
+    return figure
+
+
+def _scale(axes: Axes, results: Results) -> None:
+    """The lengths are fixed from the start, so that the lines grow into a still frame."""
+    shortest, longest = results.lengths[0], results.lengths[-1]
+    axes.set_xscale("log", base=2)
+    axes.set_yscale("log")
+    axes.set_xlim(shortest / 1.15, longest * 1.15)
+    ticks = [1 << power for power in range(longest.bit_length()) if 1 << power >= shortest]
+    ticks = ticks[:: 1 + len(ticks) // 13] if len(ticks) > 2 else sorted({shortest, longest, *ticks})
+    axes.set_xticks(ticks, [f"{tick // 1024}K" if tick % 1024 == 0 else str(tick) for tick in ticks])
+    axes.minorticks_off()
+
+
+def _label_costs(axes: Axes) -> None:
+    """Plain numbers, as many as fit: matplotlib would label only the powers of ten."""
+    low, high = axes.get_ylim()
+    low, high = low / 1.1, high * 1.1
+    for steps in ((1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 7, 8, 9), (1, 1.5, 2, 3, 5, 7), (1, 2, 5), (1,)):
+        candidates = (step * 10.0**power for power in range(-9, 10) for step in steps)
+        ticks = [tick for tick in candidates if low <= tick <= high]
+        if len(ticks) <= 11:
+            break
+    axes.set_yticks(ticks, [f"{tick:g}" for tick in ticks])
+    axes.set_ylim(low, high)
+
+
+def _draw(axes: Axes, series: Series, colour: str) -> None:
+    lengths = [point.length for point in series.points]
+    low, median, high = (
+        [max(getattr(point, quartile), _LEAST_COST) / point.length for point in series.points]
+        for quartile in ("low", "median", "high")
+    )
+    label = plain(fill(shorten(series.label, 90), 32))
+    if series.role == "earlier":
+        axes.plot(lengths, median, color=colour, alpha=0.35, linewidth=1.3, label=label)
+        return
+    if series.role == "library":
+        axes.plot(lengths, median, ".--", color=colour, linewidth=1.3, markersize=4, label=label)
+    else:
+        axes.plot(lengths, median, "o-", color=colour, linewidth=2, markersize=4, label=label, zorder=4)
+    axes.fill_between(lengths, low, high, color=colour, alpha=0.2, linewidth=0)

@@ -1,0 +1,55 @@
+"""matplotlib figures that read on a light page and on a dark one."""
+
+from __future__ import annotations
+
+import base64
+import io
+from typing import TYPE_CHECKING
+
+from jazzlab.display.view import View
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+INK = "#808080"
+"""A picture cannot follow the theme, so it is transparent, with text halfway between black and white."""
+PALETTE = ("#2f86e0", "#e8710a", "#1ea362", "#d6409f", "#9368e9", "#b59a00", "#12a5b8", "#e5484d")
+
+
+def load_matplotlib() -> None:
+    """Takes about half a second, which a caller can spend on something else."""
+    import matplotlib.backends.backend_agg
+    import matplotlib.figure  # noqa: F401
+
+
+def new_axes(width: float, height: float, box: tuple[float, float, float, float]) -> tuple[Figure, Axes]:
+    """Without pyplot, which would keep the figure and show it again. `box` is left, bottom, width, height."""
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(width, height), dpi=100)
+    axes = figure.add_axes(box)
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.spines[["left", "bottom"]].set_color(INK)
+    axes.tick_params(which="both", colors=INK)
+    axes.xaxis.label.set_color(INK)
+    axes.yaxis.label.set_color(INK)
+    axes.grid(color=INK, alpha=0.18, linewidth=0.8)
+    return figure, axes
+
+
+def plain(text: str) -> str:
+    """Keeps matplotlib from reading `$` as mathematics, and from hiding a label that starts with `_`."""
+    return (" " if text.startswith("_") else "") + text.replace("$", r"\$")
+
+
+def picture(figure: Figure, text: str) -> View:
+    png = io.BytesIO()
+    figure.savefig(png, format="png", transparent=True)
+    return View("", text, {"image/png": base64.b64encode(png.getvalue()).decode()})
+
+
+def svg(figure: Figure) -> str:
+    text = io.StringIO()
+    figure.savefig(text, format="svg", transparent=True, metadata={"Date": None})
+    return text.getvalue()

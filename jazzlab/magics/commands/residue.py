@@ -1,0 +1,22 @@
+"""Shows which registers and stack bytes still depend on secrets when a function returns.
+
+%residue f(arguments) --engine jasminc|embedded
+
+It compiles the function without and with stack zeroisation, and compares runs on different secrets.
+Secrets are those of the #[ct] signature, and the contents of every buffer.
+"""
+
+from __future__ import annotations
+
+from jazzlab.checks.residue import find_residue
+from jazzlab.display.residue import residue_view
+from jazzlab.engines import COMPILERS
+from jazzlab.magics import Arguments, Session
+
+
+def run(session: Session, line: str) -> None:
+    given = Arguments.parse(line, options=("engine",))
+    call = session.evaluate_call(given.text)
+    engines = session.program(call.name).engines
+    residue = find_residue(engines, call.name, call.values, engine=given.choice("engine", COMPILERS))
+    session.show(residue_view(residue))

@@ -1,0 +1,34 @@
+"""Looks for a timing leak by measuring native code on fixed and on random secrets.
+
+%timing tags_equal(tag, received)
+%timing f(arguments) --seconds 10 --engine jasminc|embedded
+
+Public arguments stay as given. Secrets are those of the #[ct] signature, and the contents of every buffer.
+It can detect a leak; it cannot show that there is none. %ct can.
+"""
+
+from __future__ import annotations
+
+from jazzlab.checks.timing import Timing, timing_test
+from jazzlab.display.timing import histogram_view, timing_view
+from jazzlab.engines import COMPILERS
+from jazzlab.magics import Arguments, Session
+from jazzlab.magics.commands._live import Live
+from jazzlab.magics.session import Call
+
+
+def run(session: Session, line: str) -> None:
+    given = Arguments.parse(line, options=("engine", "seconds"))
+    seconds = session.evaluate(given.options.get("seconds", "2"))
+    show_timing(session, session.evaluate_call(given.text), given.choice("engine", COMPILERS), seconds)
+
+
+def show_timing(session: Session, call: Call, engine: str | None = None, seconds: float = 2.0) -> Timing:
+    """Measures, with histograms that fill in as it goes."""
+    live = Live[Timing](session, [histogram_view, timing_view])
+    engines = session.program(call.name).engines
+    timing = timing_test(engines, call.name, call.values, engine=engine, seconds=seconds, progress=live.offer)
+    live.draw(timing)
+    if timing.state == "interrupted":
+        raise KeyboardInterrupt
+    return timing
