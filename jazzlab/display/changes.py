@@ -8,7 +8,7 @@ from difflib import SequenceMatcher
 from itertools import groupby
 from typing import NamedTuple
 
-_WORD = re.compile(r"\s*(?:[\w']+|[^\w\s'(){}\[\],]+|\S)")
+_WORD = re.compile(r"\s*(?:[\w']+(?:\{\w+\})?|[^\w\s'(){}\[\],]+|\S)")
 # Matching takes quadratic time. Beyond this many pairs of words, all between the common ends is marked.
 _MOST_PAIRS = 40_000
 
@@ -23,7 +23,11 @@ def marked(text: str, before: str | None) -> tuple[Piece, ...]:
     if before is None or text == before:
         return (Piece(text),)
     words = _WORD.findall(text)
-    flags = novelties([word.strip() for word in words], [word.strip() for word in _WORD.findall(before)])
+    new, old = [word.strip() for word in words], [word.strip() for word in _WORD.findall(before)]
+    flags = novelties(new, old)
+    # Cutting off one end, as `move=>` and `split` do, needs no pointing out.
+    if not any(flags) and new not in (old[: len(new)], old[-len(new) :]):
+        flags = _beside_gaps(new, old)
     pieces = []
     for changed, group in groupby(zip(words, flags, strict=True), key=lambda pair: pair[1]):
         run = "".join(word for word, _ in group)
@@ -44,6 +48,17 @@ def novelties(new: Sequence[str], old: Sequence[str]) -> list[bool]:
             if size > 1 or (size and len(middle[start]) > 8):
                 flags[start : start + size] = [False] * size
     return [False] * head + flags + [False] * tail
+
+
+def _beside_gaps(new: Sequence[str], old: Sequence[str]) -> list[bool]:
+    """When words have only been removed, points at the word before each gap, or after one at the start."""
+    flags, position = [False] * len(new), 0
+    for gone in novelties(old, new):
+        if not gone:
+            position += 1
+        elif flags:
+            flags[min(max(position - 1, 0), len(flags) - 1)] = True
+    return flags
 
 
 def _common_start(one: Sequence[str], other: Sequence[str]) -> int:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from itertools import groupby
 
 from jazzlab.display.changes import Piece, marked, novelties
 from jazzlab.display.view import View, render
@@ -27,6 +28,12 @@ class _MarkedGoal:
     hypotheses: tuple[tuple[Piece, tuple[Piece, ...]], ...]
     conclusion: tuple[Piece, ...]
     listing: _Listing | None
+
+    @property
+    def lines(self) -> list[tuple[list[Piece], tuple[Piece, ...]]]:
+        """Neighbours with one type share a line."""
+        groups = groupby(self.hypotheses, key=lambda hypothesis: hypothesis[1])
+        return [([name for name, _ in group], statement) for statement, group in groups]
 
 
 def summary(proof: Proof) -> str:

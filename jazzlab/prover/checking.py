@@ -65,7 +65,8 @@ def _check_alone(path: Path, is_required: bool) -> _Accepted | Verdict:
             message = f"{path.name} is not checked: EasyCrypt is not available"
             return Verdict("unknown", "no prover", message, hint=how_to_get("easycrypt"))
         outcome = session.run(source)
-    if refusal := _refusal(outcome):
+    refusal = _refusal(outcome)
+    if refusal is not None:
         return refusal
     assumptions = outcome.end.trust.assumptions if outcome.end else ()
     # The axioms of an abstract theory hold only in its clones, where they are proved or reported.

@@ -13,9 +13,10 @@ from pathlib import Path
 
 from jazzlab.prover.driver import Driver
 from jazzlab.prover.errors import ProverCrashed
-from jazzlab.prover.theories import theory_names
+from jazzlab.prover.theories import project_setting, theory_names
 
 GET_A_SOLVER = "Install Z3 or CVC5, and Why3's `why3` command, put them on PATH and restart the kernel."
+_SOLVERS = ("Z3", "CVC5", "CVC4", "Alt-Ergo", "Eprover", "Yices")
 _LINE_WIDTH = 100
 _SETUP_SECONDS = 60
 # Why3's server puts a socket in TMPDIR, and a socket's whole path must fit in about 100 bytes.
@@ -29,10 +30,13 @@ class Installation:
         self.executable = executable
         self._scratch = scratch
 
-    def start(self, folder: Path, include: Sequence[Path] = (), options: Sequence[str] = ()) -> Driver:
+    def start(self, folder: Path, include: Sequence[Path] = ()) -> Driver:
         """Of the folders in `include`, EasyCrypt tries the last first."""
-        command = [self.executable, "cli", "-emacs", "-pp-width", str(_LINE_WIDTH), *options]
+        command = [self.executable, "cli", "-emacs", "-pp-width", str(_LINE_WIDTH)]
         command += ["-why3", str(self.why3_configuration), "-pragmas", "Goals:printall"]
+        if not project_setting(folder, "provers"):
+            # Left to itself, EasyCrypt never tries CVC5.
+            command += [word for solver in self.solvers for word in ("-p", solver)]
         if self.jasmin_library:
             command += ["-I", f"Jasmin:{self.jasmin_library}"]
         for path in include:
@@ -66,7 +70,8 @@ class Installation:
     def solvers(self) -> dict[str, str]:
         """The version of each solver that Why3 found, without their variants."""
         match = re.search(r"^known provers:(.*)", self._report, re.MULTILINE)
-        return dict(re.findall(r" ([\w-]+)@([^\s,]+)(?=,|$)", match[1] if match else ""))
+        known = dict(re.findall(r" ([\w-]+)@([^\s,]+)(?=,|$)", match[1] if match else ""))
+        return {name: known[name] for name in _SOLVERS if name in known}
 
     @cached_property
     def jasmin_library(self) -> Path | None:

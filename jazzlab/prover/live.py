@@ -132,7 +132,7 @@ class LiveProver:
     def _blame_missing_solver(self, sentence: Sentence, reply: Reply, fault: Fault) -> None:
         """EasyCrypt says "cannot prove goal" even when no solver ran."""
         span, solvers = sentence.between(fault.first, fault.last), self.installation.solvers
-        if fault.message.startswith("unknown prover"):
+        if fault.message.lower().startswith("unknown prover"):
             found = ", ".join(solvers) or "none"
             raise MissingSolver(f"{fault.message} (solvers found: {found})", span, hint=GET_A_SOLVER)
         if fault.message.startswith("cannot prove goal") and set(solvers) <= set(

@@ -14,6 +14,7 @@ _DECLARATION = re.compile(
     r"\s+(?:\[[^\]]*\]\s*)?(?:'\w+\s+|\('[^)]*\)\s*)?([A-Za-z_][\w']*)"
 )
 _EXPORT = re.compile(r"\bexport ([A-Z][\w'.]*)\.$", re.MULTILINE)
+_RENAMING = frozenset({"require", "from", "import", "export", "clone", "module", "theory", "end"})
 _PRELUDE = ("Pervasive", "Logic")
 
 
@@ -36,12 +37,15 @@ def requirable(session: ProofSession) -> set[str]:
 
 def members(session: ProofSession, container: str) -> Iterator[str]:
     """What a theory or a module declares, or exports from other theories."""
+    # Printing a large theory takes a while, and only these sentences can change what a name stands for.
+    changes = (step.request for step in session.history() if step.request.sentence.command[0] in _RENAMING)
+    state = next((request.key for request in changes), "")
     pending, seen = [container], set()
     while pending:
         name = pending.pop()
         if name not in seen:
             seen.add(name)
-            declared, exported = _contents(session, name, session.tip.request.key if session.tip else "")
+            declared, exported = _contents(session, name, state)
             yield from declared
             pending += exported
 

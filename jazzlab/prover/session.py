@@ -161,6 +161,13 @@ class ProofSession:
         if index is not None:
             self._undo_from(index, reason)
 
+    def retract(self, source: Source) -> None:
+        """Undoes a cell that has just passed, because something else in it then failed."""
+        if self._cells and self._cells[-1].outcome.source is source:
+            last = self._cells[-1]
+            self._undo_from(len(self._cells) - 1, "The cell did not run to its end")
+            self._cells.append(_Cell(last.id, last.outcome, kept=False))
+
     def refresh(self) -> None:
         """Undoes whatever rests on a file or a model that has changed."""
         for index, cell in enumerate(self._cells):

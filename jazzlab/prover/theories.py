@@ -24,6 +24,11 @@ from jazzlab.source import Source
 
 SUFFIXES = (".ec", ".eca")
 STALE = "stale"
+# As jasmin2ec writes them: the library's theory of arrays at one size, and as trustworthy as the library.
+_ARRAY_THEORY = re.compile(
+    r"from Jasmin require import (JArray|JByte_array) \. "
+    r"clone (export PolyArray as \w+|include ByteArray) with op size <[-=] [1-9]\d* \."
+)
 
 
 def digest(*parts: str) -> str:
@@ -43,7 +48,7 @@ class Model:
 
 @dataclass(frozen=True)
 class Dependency:
-    """A project file, or with no path a model."""
+    """A project file, or with no path something that `jasmin2ec` made."""
 
     theory: str
     fingerprint: str
@@ -77,10 +82,10 @@ class Theories:
 
     def install(self, model: Model) -> None:
         found = self._locate(Required(None, model.theory), [None])
-        if found and found.path.parent != self._models_folder:
+        if found and found.path.parent != self._models_folder and not _is_copy(found.path, model):
             raise JazzLabError(
                 f"there is already a theory {model.theory}, in {found.path}",
-                hint="Give the model another name, with `--as NAME`.",
+                hint="Delete that file, or give the model another name with `--as NAME`.",
             )
         for name, text in model.files.items():
             (self._models_folder / Path(name).name).write_text(text, encoding="utf-8")
@@ -109,12 +114,15 @@ class Theories:
             if place is None or place.path in found:
                 continue
             name, path = required.theory, place.path
-            if path.parent != self._models_folder:
-                fingerprint, further = _summary(read_source(path).text)
-                found[path] = Dependency(name, fingerprint, path)
+            if not self._is_extracted(path):
+                fingerprint, further, is_array = _summary(read_source(path).text)
+                found[path] = Dependency(name, fingerprint, None if is_array else path)
                 self._follow(further, place.namespace, found)
             elif model := self._models.get(path.stem):
                 found[path] = Dependency(name, STALE if path.stem in self._stale else model.fingerprint)
+
+    def _is_extracted(self, path: Path) -> bool:
+        return path.parent == self._models_folder or any(_is_copy(path, m) for m in self._models.values())
 
     def _locate(self, required: Required, namespaces: list[str | None]) -> Folder | None:
         """The file and its namespace. EasyCrypt ignores the case of a file's first letter."""
@@ -149,14 +157,21 @@ def read_source(path: Path) -> Source:
         raise JazzLabError(f"cannot read {path}: {error.strerror}") from None
 
 
+def _is_copy(path: Path, model: Model) -> bool:
+    """A file that `%extract --save` wrote."""
+    return path.name in model.files and read_source(path).text == model.files[path.name]
+
+
 @lru_cache(maxsize=256)
-def _summary(text: str) -> tuple[str, tuple[Required, ...]]:
+def _summary(text: str) -> tuple[str, tuple[Required, ...], bool]:
+    """A file's fingerprint, what it requires, and whether it is an array theory."""
     try:
         sentences = split(Source("", text))
     except EasyCryptError:  # EasyCrypt will say what is wrong when it loads the file.
-        return digest(text), ()
+        return digest(text), (), False
     required = tuple(theory for sentence in sentences for theory in required_by(sentence))
-    return digest(*(sentence.canonical for sentence in sentences)), required
+    canonical = [sentence.canonical for sentence in sentences]
+    return digest(*canonical), required, bool(_ARRAY_THEORY.fullmatch(" ".join(canonical)))
 
 
 def _example_folders(folder: Path) -> list[Path]:
@@ -166,15 +181,21 @@ def _example_folders(folder: Path) -> list[Path]:
     return sorted({file.parent for file in examples.glob("*/*.ec*") if file.suffix in SUFFIXES})
 
 
+def project_setting(folder: Path, setting: str) -> list[tuple[str, Path]]:
+    """Each value of a setting in the nearest easycrypt.project, with that file's folder."""
+    for root in (folder, *folder.parents):
+        if os.path.isfile(project := root / "easycrypt.project"):
+            values = re.findall(rf"^\s*{setting}\s*=\s*(.*\S)", read_source(project).text, re.MULTILINE)
+            return [(value, root) for value in values]
+    return []
+
+
 def _project_folders(folder: Path) -> tuple[list[Folder], list[Folder]]:
     """The plain and the recursive folders that easycrypt.project and the environment add."""
-    projects = (parent / "easycrypt.project" for parent in (folder, *folder.parents))
-    project = next((file for file in projects if file.is_file()), None)
 
     def listed(setting: str) -> Iterator[Folder]:
-        if project:
-            for entry in re.findall(rf"^\s*{setting}\s*=\s*(.*\S)", read_source(project).text, re.MULTILINE):
-                yield _folder(entry, project.parent)
+        for entry, root in project_setting(folder, setting):
+            yield _folder(entry, root)
         for entry in filter(None, os.environ.get(f"EC_{setting.upper()}", "").split(";")):
             yield _folder(entry, folder)
 

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
 from pathlib import Path
 from typing import Literal
 
@@ -60,7 +59,7 @@ class Trust:
             return replace(self, lemma=name or command[1], lemma_start=count)
         if head == "abort":
             return replace(self, assumptions=self.assumptions[: self.lemma_start], lemma_start=count)
-        if head in ("theory", "abstract", "section"):
+        if head in ("theory", "abstract", "section") and "=" not in command:
             # An abstract theory's axioms hold only in its clones. A section's become premises.
             kinds: dict[str, Kind] = {"abstract": "axiom", "section": "declared"}
             return replace(self, scopes=(*self.scopes, Scope(count, kinds.get(head))))
@@ -80,17 +79,8 @@ class Trust:
         if reply.mode != "check" and head != "pragma":
             pragma = _UNCHECKED_MODES.get(reply.mode, reply.mode)
             yield Assumption("weak", f"`smt` steps left unchecked by `pragma {pragma}`")
-        axioms = list(reply.added("axiom"))
-        if head in ("op", "const"):
-            # These two forms state an axiom without announcing it.
-            last = sentence.command[-4:]
-            axioms += [
-                name
-                for word, name in pairwise(last)
-                if word == "as" or ("axiomatized" in last and word == "by")
-            ]
         declared = sentence.words[0] == "declare" and head == "axiom"
-        for name in dict.fromkeys(axioms):
+        for name in dict.fromkeys([*reply.added("axiom"), *_silent_axioms(sentence.command)]):
             if declared:
                 yield Assumption("declared", f"the section's hypothesis {name}")
             else:
@@ -99,3 +89,9 @@ class Trust:
             yield Assumption("axiom", f"the axiom {name}, which a clone left unproved")
         for path in (dependency.path for dependency in loaded if dependency.path):
             yield Assumption("required", f"{path.name}, whose proofs `require` does not check", path)
+
+
+def _silent_axioms(command: tuple[str, ...]) -> tuple[str, ...]:
+    """`op x : {t | P} as NAME.` and `op x = e axiomatized by NAME.` state one without announcing it."""
+    states_one = command[0] in ("op", "const") and command[-3:-2] in (("as",), ("by",))
+    return command[-2:-1] if states_one else ()

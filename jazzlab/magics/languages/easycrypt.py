@@ -32,15 +32,18 @@ def run(session: Session, cell: Source, options: str) -> None:
     code, commands = take_commands(cell.text)
     # The sentences run as one. A command before the last of them, such as %extract, may be needed by it.
     end = len(code.rstrip())
-    for command in (text for start, text in commands.items() if start < end):
+    for command in (text for start, text in commands.items() if start < end or not end):
         session.run_command(command)
-    if end:
-        flags = arguments.flags
-        session.slot(Proofs).run(
-            Source(cell.name, code), keep="aside" not in flags, must_fail="fails" in flags
-        )
-    for command in (text for start, text in commands.items() if start >= end):
-        session.run_command(command)
+    if not end:
+        return
+    proofs, source = session.slot(Proofs), Source(cell.name, code)
+    try:
+        proofs.run(source, keep="aside" not in arguments.flags, must_fail="fails" in arguments.flags)
+        for command in (text for start, text in commands.items() if start >= end):
+            session.run_command(command)
+    except BaseException:
+        proofs.prover.retract(source)
+        raise
 
 
 def is_complete(code: str) -> bool:

@@ -1,0 +1,116 @@
+"""Makes the EasyCrypt model of Jasmin functions available to `require`.
+
+%extract f g ... [--leakage] [--as NAME] [--save FOLDER]
+
+The theory is named after the first function: F, or F_ct for the leakage form, whose procedures also return
+their branches and addresses. --as gives it another name. --save also writes its files to a folder.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from jazzlab.display.model import model_view
+from jazzlab.errors import JazzLabError, Unavailable
+from jazzlab.language import ir, tokens
+from jazzlab.language.security import PUBLIC, signature
+from jazzlab.language.types import Storage
+from jazzlab.magics import Arguments, CommandError, Session
+from jazzlab.magics.arguments import unquoted
+from jazzlab.magics.proofs import Proofs
+from jazzlab.prover import noninterference
+from jazzlab.prover.theories import Model, digest
+from jazzlab.settings import find_tool, how_to_get
+from jazzlab.source import Source
+
+_THEORY_NAME = re.compile(r"[A-Z][A-Za-z0-9_]*")
+# EasyCrypt's own words, and the theories that a model requires.
+_TAKEN = re.compile(r"Top|Self|Pr|M|Syscall|(?:[BW]|SB)?Array\d+\w*")
+
+
+def run(session: Session, line: str) -> None:
+    arguments = Arguments.parse(line, options=("as", "save"), flags=("leakage",))
+    names, leakage = arguments.words, "leakage" in arguments.flags
+    if not names:
+        raise CommandError("%extract needs the name of a function", hint="Write it as in %extract f.")
+    functions = _functions(session, names)
+    theory = _theory_name(unquoted(arguments.options.get("as", "")), functions[0], leakage)
+    fingerprint = partial(_fingerprint, session, names, theory, leakage)
+    proofs = session.slot(Proofs)
+    if find_tool("jasmin2ec"):
+        extraction = session.program(*names).extract(*names, leakage=leakage, theory=theory)
+        model = Model(theory, fingerprint(), extraction.files, extraction.by)
+    elif recorded := proofs.prover.replay.recording.models.get(fingerprint()):
+        model = recorded
+    else:
+        message = "%extract needs `jasmin2ec`, which is not available, and no recording has this code"
+        raise Unavailable(message, hint=how_to_get("jasmin2ec"))
+    proofs.install(model, fingerprint)
+    usage, notes = _leakage_usage(model, functions) if leakage else _usage(model)
+    if "save" in arguments.options:
+        notes.append(_save(model, session.folder / Path(unquoted(arguments.options["save"])).expanduser()))
+    session.show(model_view(model, usage, notes))
+
+
+def _functions(session: Session, names: Sequence[str]) -> list[ir.Function]:
+    known = session.program(*names).module.functions
+    if other := next((name for name in names if name not in known), None):
+        raise CommandError(f"{other} is not a function")
+    return [known[name] for name in names]
+
+
+def _theory_name(given: str, function: ir.Function, leakage: bool) -> str:
+    stem = function.symbol.lstrip("_")
+    theory = given or stem[:1].upper() + stem[1:] + "_ct" * leakage
+    if not _THEORY_NAME.fullmatch(theory) or _TAKEN.fullmatch(theory):
+        hint = "Give it one with `--as NAME`: a capital, then letters, digits and underscores."
+        raise CommandError(f"`{theory}` cannot be the name of a model", hint=hint)
+    return theory
+
+
+def _fingerprint(session: Session, names: Sequence[str], theory: str, leakage: bool) -> str:
+    code = tokens(Source.of(session.program(*names).listing.text))
+    return digest(theory, "leakage" if leakage else "normal", " ".join(names), *code)
+
+
+def _usage(model: Model) -> tuple[str, list[str]]:
+    note = "Its procedures are in the module M. The model is faithful only if the program is safe."
+    return f"from Jasmin require import JModel_x86.\nrequire import {model.theory}.", [note]
+
+
+def _leakage_usage(model: Model, functions: Sequence[ir.Function]) -> tuple[str, list[str]]:
+    lemmas = [noninterference.statement(model, function.symbol, _public(function)) for function in functions]
+    notes = [
+        "This says that two runs with equal public inputs take the same branches and use the same addresses. "
+        "It is not proved until an EasyCrypt cell accepts it.",
+        "Public inputs are those that the function's annotations call public. Memory is secret. "
+        "The model assumes a safe program, and does not count division as a leak.",
+    ]
+    if noninterference.draws_randomness(model):
+        notes.append("The two runs draw the same random bytes, so this does not show that those stay secret.")
+    return "\n\n".join([f"require {model.theory}.", *filter(None, lemmas)]), notes
+
+
+def _public(function: ir.Function) -> list[bool]:
+    declared = signature(function)
+    levels = declared.parameters if declared else [None] * len(function.parameters)
+    return [
+        level == PUBLIC or parameter.storage is Storage.INLINE
+        for level, parameter in zip(levels, function.parameters, strict=True)
+    ]
+
+
+def _save(model: Model, folder: Path) -> str:
+    paths = {folder / Path(name).name: text for name, text in model.files.items()}
+    for path, text in paths.items():
+        if path.exists() and path.read_bytes() != text.encode():
+            raise JazzLabError(
+                f"{path} exists, with other contents", hint="Delete it, or choose another folder."
+            )
+    folder.mkdir(parents=True, exist_ok=True)
+    for path, text in paths.items():
+        path.write_text(text, encoding="utf-8")
+    return f"Saved in {folder}."

@@ -1,0 +1,76 @@
+"""From Jasmin cells to proofs about their models."""
+
+import json
+
+import pytest
+from notebook_helpers import Notebook
+
+from jazzlab.prover.checking import check_file
+from jazzlab.prover.recordings import FOLDER, RECORD_TO
+
+BUMP = "export fn bump(reg u64 x) -> reg u64 { x = x; x += 1; return x; }"
+PROOF = """%%easycrypt
+from Jasmin require import JModel_x86.
+require import Bump.
+hoare adds_one (a : W64.t) : M.bump : x = a ==> res = a + W64.one.
+proof. proc. by auto. qed."""
+LOOKUPS = """
+#[ct = "secret * public -> secret"]
+export fn by_public(reg ptr u64[4] table, reg u64 in) -> reg u64 { reg u64 r; r = table[in]; return r; }
+#[ct = "secret * secret -> secret"]
+export fn by_secret(reg ptr u64[4] table, reg u64 in) -> reg u64 { reg u64 r; r = table[in]; return r; }
+"""
+
+
+@pytest.mark.needs("easycrypt", "jasmin2ec")
+def test_a_model_is_proved_about_goes_stale_and_replays(tmp_path):
+    recording = tmp_path / FOLDER / "lesson.json"
+    with Notebook("jasmin", cwd=tmp_path, env={RECORD_TO: str(recording)}) as notebook:
+        notebook.succeed(f"{BUMP}\n%extract bump", cell_id="code")
+        assert "[proved] adds_one" in notebook.succeed(PROOF, cell_id="proof").text
+        assert (
+            "[stale]" not in notebook.succeed(f"// A comment.\n{BUMP}\nfn other() {{}}", cell_id="code").text
+        )
+        changed = notebook.succeed(BUMP.replace("+= 1", "+= 2"), cell_id="code")
+        assert "[stale] The Jasmin code behind Bump has changed" in changed.text
+        assert notebook.run(PROOF, cell_id="proof").ename == "StaleModel"
+        notebook.succeed("%extract bump", cell_id="extract")
+        assert notebook.run(PROOF, cell_id="proof").ename == "EasyCryptError"
+    assert len(json.loads(recording.read_text())["models"]) == 2
+    with Notebook("easycrypt", cwd=tmp_path, env={"JAZZLAB_TOOLCHAIN": "none"}) as notebook:
+        notebook.succeed(f"%%jasmin\n/* spaced otherwise */ {BUMP.replace(' {', chr(10) + '{')}")
+        assert "recorded from jasmin2ec" in notebook.succeed("%extract bump").text
+        assert "[recorded] adds_one" in notebook.succeed(PROOF).text
+        assert "[stale]" in notebook.succeed(f"%%jasmin\n{BUMP.replace('+= 1', '+= 3')}").text
+        assert "no recording has this code" in notebook.run("%extract bump").error
+
+
+@pytest.mark.needs("easycrypt", "jasmin2ec")
+def test_the_lemma_written_for_the_leakage_form_tells_a_leak_from_none(tmp_path):
+    with Notebook("jasmin", cwd=tmp_path) as notebook:
+        shown = notebook.succeed(
+            f"{LOOKUPS}\n%extract by_public by_secret --leakage --as Lookups --save out"
+        ).text
+        require, safe, leaky = shown.split("\n\n")[1:4]
+        assert "={in_0} ==>" in safe
+        assert "[proved] by_public_constant_time" in notebook.succeed(f"%%easycrypt\n{require}\n{safe}").text
+        assert "incomplete proof" in notebook.run(f"%%easycrypt\n{leaky}").error
+        assert {"Lookups.ec", "BArray32.ec"} <= {file.name for file in (tmp_path / "out").iterdir()}
+        for _ in range(2):
+            notebook.succeed("%extract by_public --leakage --as Lookups --save .")
+        assert "[proved] by_public_constant_time" in notebook.succeed(f"%%easycrypt\n{require}\n{safe}").text
+        (tmp_path / "Proof.ec").write_text(f"{require}\n{safe}")
+        assert check_file(tmp_path / "Proof.ec").status == "holds"
+        (tmp_path / "Mine.ec").write_text("op mine = true.")
+        for name in ("Mine", "List"):
+            assert f"a theory {name}" in notebook.run(f"%extract by_public --as {name}").error
+
+
+def test_bad_arguments_are_named(tmp_path):
+    with Notebook("jasmin", cwd=tmp_path, env={"JAZZLAB_TOOLCHAIN": "none"}) as notebook:
+        notebook.succeed(f"param int N = 1;\n{BUMP}")
+        assert "needs the name of a function" in notebook.run("%extract").error
+        assert "Did you mean bump" in notebook.run("%extract bumps").error
+        assert "N is not a function" in notebook.run("%extract N").error
+        assert "cannot be the name" in notebook.run("%extract bump --as ../Up").error
+        assert "needs `jasmin2ec`" in notebook.run("%extract bump").error
