@@ -46,6 +46,9 @@ def names() -> list[str]:
 
 
 def find(name: str) -> Instruction | None:
+    if extreme := re.fullmatch(r"(VPMIN|VPMAX)(?:_(\d+)([us])(\d+))?", name):  # Here the sign does matter.
+        family, count, sign, lane = extreme.groups()
+        name = f"{family}{sign.upper()}_{count}u{lane}" if sign else f"{family}S"
     if name in families():
         return families()[name][0]
     return next((_by_name()[spelling] for spelling in _spellings(name) if spelling in _by_name()), None)

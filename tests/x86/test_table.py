@@ -10,6 +10,7 @@ from instruction_helpers import arguments_for, results_of
 from jazzlab import x86
 
 ARRAY_OPERATIONS = {"copy", "swap", "protect_ptr"}
+SIGNED_SUFFIX = {"VPMIN", "VPMAX"}
 
 
 @pytest.mark.parametrize(
@@ -22,6 +23,8 @@ ARRAY_OPERATIONS = {"copy", "swap", "protect_ptr"}
         ("MOVSX_u64u32", "MOVSX_u64s32"),
         ("VPMOVSX_4s32_4s64", "VPMOVSX_4u32_4u64"),
         ("MULX_lo_hi", "MULX_lo_hi_64"),
+        ("VPMAX_8s32", "VPMAXS_8u32"),
+        ("VPMIN_16u8", "VPMINU_16u8"),
         ("set0", "set0_64"),
         ("VPBROADCAST_2u128", "VPBROADCAST_2u128"),
     ],
@@ -69,7 +72,7 @@ def test_other_pseudo_operations():
 def test_every_family_of_jasminc_is_here():
     listing = subprocess.run(["jasminc", "-help-intrinsics"], capture_output=True, text=True, check=True)
     official = set(re.findall(r"^\s+- (\w+)", listing.stdout, re.MULTILINE))
-    assert official - ARRAY_OPERATIONS - x86.UNSUPPORTED == set(x86.families())
+    assert official - ARRAY_OPERATIONS - SIGNED_SUFFIX - x86.UNSUPPORTED == set(x86.families())
 
 
 def declared(prefix, ports):
@@ -79,7 +82,7 @@ def declared(prefix, ports):
 @pytest.mark.needs("jasminc")
 def test_jasminc_gives_every_name_the_same_signature(tmp_path):
     """Arguments and results are declared with our widths, and jasminc prints the full name it resolves."""
-    written = [*x86.names(), *x86.families()]
+    written = [*x86.names(), *x86.families(), *sorted(SIGNED_SUFFIX), "VPMIN_8s16", "VPMAX_8u32"]
     functions = []
     for number, name in enumerate(written):
         instruction = x86.find(name)
