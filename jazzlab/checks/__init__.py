@@ -1,0 +1,1 @@
+"""Checks of a typed program: constant time, safety, equivalence and limb arithmetic."""

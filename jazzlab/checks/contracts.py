@@ -1,0 +1,265 @@
+"""Contracts: Python expressions over unbounded integers, evaluated on numbers or on unknowns."""
+
+from __future__ import annotations
+
+import ast
+import builtins
+import keyword
+import operator
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial, reduce
+from typing import Any
+
+from jazzlab.checks.budget import GaveUp
+from jazzlab.checks.symbolic.integers import Integer
+from jazzlab.errors import JazzLabError
+
+Number = int | Integer
+_MOST_ITEMS = 1 << 16
+
+
+class ContractError(JazzLabError):
+    """A contract, or a description of the inputs, that cannot be evaluated."""
+
+
+class Unsigned(int):
+    """The value of a word, which remembers its width for `lanes` and `signed`."""
+
+    width: int
+
+    @classmethod
+    def of(cls, value: int, width: int) -> Unsigned:
+        number = cls(value)
+        number.width = width
+        return number
+
+
+def python_name(name: str) -> str:
+    """How a contract spells a parameter: `in` is `in_`."""
+    return name + "_" if keyword.iskeyword(name) else name
+
+
+# The helpers that contracts may call.
+
+
+def lanes(word: Any, bits: int = 64) -> list[Any]:
+    """The lanes of a word, lowest first. For an array of words, `lanes(a)[k]` is lane k of each."""
+    if isinstance(word, Sequence):
+        return [list(column) for column in zip(*(lanes(item, bits) for item in word), strict=True)]
+    if bits <= 0 or _width(word) % bits:
+        raise ValueError(f"a word of {_width(word)} bits has no lanes of {bits}")
+    if isinstance(word, Integer):
+        return [Integer.sized(lane) for lane in word.bits(_width(word)).lanes(bits)]
+    return [Unsigned.of(word >> low & (1 << bits) - 1, bits) for low in range(0, _width(word), bits)]
+
+
+def limbs(words: Iterable[Number], bits: int) -> Number:
+    """The number whose digits in radix 2^bits are `words`, lowest first. A digit may exceed the radix."""
+    digits = list(words)
+    whole = [digit.bits(bits) for digit in digits if isinstance(digit, Integer) and digit.width == bits]
+    if digits and len(whole) == len(digits):
+        return Integer.sized(whole[0].join(whole))
+    total = sum(digit * (1 << bits * place) for place, digit in enumerate(digits))
+    if isinstance(total, int) and all(isinstance(d, Unsigned) and d.width == bits for d in digits):
+        return Unsigned.of(total, bits * len(digits))
+    return total
+
+
+def signed(word: Any, bits: int | None = None) -> Any:
+    """A word, or its low `bits`, read in two's complement. For an array, each of its words."""
+    if isinstance(word, Sequence):
+        return [signed(item, bits) for item in word]
+    width = _width(word) if bits is None else bits
+    if isinstance(word, Integer):
+        return Integer.of(word.bits(width), signed=True)
+    half = 1 << width - 1
+    return (word + half) % (2 * half) - half
+
+
+def _width(word: object) -> int:
+    if isinstance(word, Unsigned):
+        return word.width
+    if isinstance(word, Integer) and word.width is not None:
+        return word.width
+    raise TypeError("only a parameter, a result, or a lane of one has a width")
+
+
+# Python's `and`, `or`, `not`, `if` and `in` cannot be overloaded, so a contract is rewritten to call these.
+
+
+def _number(value: object) -> Number:
+    """A list or a generator is always true to Python, which is never what a contract means."""
+    if not isinstance(value, int | Integer):
+        raise TypeError(f"expected true or false, not {type(value).__name__}; use all() or any()")
+    return value
+
+
+def _if(condition: object, then: Callable[[], Any], otherwise: Callable[[], Any]) -> Any:
+    test = _number(condition)
+    if isinstance(test, int) or test.known is not None:
+        return then() if test else otherwise()
+    return test.choose(then(), otherwise())
+
+
+def _connect(kind: Any, left: object, rest: Callable[[], Any]) -> Any:
+    first = _number(left)
+    if isinstance(first, int) or first.known is not None:
+        return rest() if bool(first) == (kind == "and") else first
+    second = first.like(_number(rest()))
+    if first.is_truth and second.is_truth:
+        return first.connect(kind, second)
+    return first.choose(second, first) if kind == "and" else first.choose(first, second)
+
+
+def _not(value: object) -> Number:
+    test = _number(value)
+    return test.negation() if isinstance(test, Integer) else not test
+
+
+def _quantify(kind: str, items: Iterable[object]) -> Number:
+    total: Number = kind == "and"
+    for count, item in enumerate(items):
+        if count > _MOST_ITEMS:
+            raise GaveUp(f"the contract ranges over more than {_MOST_ITEMS} items")
+        test = _number(item)
+        truth = test.truth() if isinstance(test, Integer) else bool(test)
+        total = _connect(kind, total, partial(_number, truth))
+        if isinstance(total, int) and total != (kind == "and"):
+            break
+    return total
+
+
+def _equal(a: Any, b: Any) -> Any:
+    if any(isinstance(a, kind) and isinstance(b, kind) for kind in (list, tuple)):
+        return len(a) == len(b) and _quantify("and", map(_equal, a, b))
+    if isinstance(a, Sequence) or isinstance(b, Sequence):
+        raise TypeError(f"cannot compare {_described(a)} with {_described(b)}")
+    return a == b
+
+
+def _described(value: object) -> str:
+    kinds = {"a list": list, "a tuple": tuple, "bytes": bytes, "a number": int | Integer}
+    return next((name for name, kind in kinds.items() if isinstance(value, kind)), type(value).__name__)
+
+
+def _member(item: Any, items: Any) -> Any:
+    if isinstance(items, range) and items.step == 1:
+        return _quantify("and", [item >= items.start, item < items.stop])
+    return _quantify("or", (_equal(item, other) for other in items))
+
+
+def _extreme(first_wins: Callable[[Any, Any], Any], *items: Any) -> Any:
+    return reduce(
+        lambda a, b: _if(first_wins(a, b), lambda: a, lambda: b), items[0] if len(items) == 1 else items
+    )
+
+
+_COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
+    "Eq": _equal,
+    "NotEq": lambda a, b: _not(_equal(a, b)),
+    "Lt": operator.lt,
+    "LtE": operator.le,
+    "Gt": operator.gt,
+    "GtE": operator.ge,
+    "In": _member,
+    "NotIn": lambda a, b: _not(_member(a, b)),
+}
+_REPLACED = {
+    "all": partial(_quantify, "and"),
+    "any": partial(_quantify, "or"),
+    "min": partial(_extreme, operator.le),
+    "max": partial(_extreme, operator.ge),
+}
+_HIDDEN = {"_jazzlab_if": _if, "_jazzlab_connect": _connect, "_jazzlab_not": _not} | {
+    f"_jazzlab_{name}": rule for name, rule in _COMPARISONS.items()
+}
+HELPERS = {"lanes": lanes, "limbs": limbs, "signed": signed}
+
+
+class _Rewriter(ast.NodeTransformer):
+    @staticmethod
+    def call(name: str, *arguments: ast.expr) -> ast.expr:
+        return ast.Call(ast.Name(f"_jazzlab_{name}", ast.Load()), list(arguments), [])
+
+    @staticmethod
+    def later(body: ast.expr) -> ast.expr:
+        return ast.Lambda(ast.arguments([], [], None, [], [], None, []), body)
+
+    def chain(self, kind: str, values: Sequence[ast.expr]) -> ast.expr:
+        return reduce(lambda a, b: self.call("connect", ast.Constant(kind), a, self.later(b)), values)
+
+    def visit_BoolOp(self, node: ast.BoolOp) -> ast.expr:
+        self.generic_visit(node)
+        return self.chain("and" if isinstance(node.op, ast.And) else "or", node.values)
+
+    def visit_UnaryOp(self, node: ast.UnaryOp) -> ast.expr:
+        self.generic_visit(node)
+        return self.call("not", node.operand) if isinstance(node.op, ast.Not) else node
+
+    def visit_IfExp(self, node: ast.IfExp) -> ast.expr:
+        self.generic_visit(node)
+        return self.call("if", node.test, self.later(node.body), self.later(node.orelse))
+
+    def visit_Compare(self, node: ast.Compare) -> ast.expr:
+        self.generic_visit(node)
+        if any(isinstance(op, ast.Is | ast.IsNot) for op in node.ops):
+            raise SyntaxError("use == for numbers, not `is`")
+        links = zip(node.ops, [node.left, *node.comparators], node.comparators, strict=False)
+        return self.chain("and", [self.call(type(op).__name__, a, b) for op, a, b in links])
+
+    def visit_NamedExpr(self, node: ast.NamedExpr) -> ast.expr:
+        raise SyntaxError("a contract cannot use :=")
+
+
+class Contract:
+    """`role` names it in messages. `where` holds constants and functions; parameters hide them."""
+
+    def __init__(self, role: str, text: str, where: Mapping[str, Any] | None = None) -> None:
+        if not isinstance(text, str):
+            raise ContractError(f"`{role}` must be the text of a Python expression")
+        self.role = role
+        self.text = " ".join(text.split())
+        self._where = where or {}
+        try:
+            tree = ast.parse(f"(\n{text}\n)" if text.strip() else "", mode="eval")
+            self._plain = compile(tree, role, "eval")
+            conjunction = isinstance(tree.body, ast.BoolOp) and isinstance(tree.body.op, ast.And)
+            self._parts = [ast.unparse(part) for part in getattr(tree.body, "values", ()) if conjunction]
+            self._rewritten = compile(ast.fix_missing_locations(_Rewriter().visit(tree)), role, "eval")
+        except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+            raise ContractError(
+                f"`{role}` is not a Python expression: {getattr(error, 'msg', error)}",
+                hint="Write `and`, `or`, `not` and `**` as in Python. A parameter named `in` is spelt `in_`.",
+            ) from None
+
+    def concrete(self, names: Mapping[str, Any]) -> Any:
+        """The value on numbers, by Python alone."""
+        return self._evaluate(self._plain, names, {})
+
+    def false_part(self, names: Mapping[str, Any]) -> str:
+        """The first of the conditions joined by `and` that is false."""
+        return next((part for part in self._parts if not self._evaluate(part, names, {})), self.text)
+
+    def symbolic(self, names: Mapping[str, Any]) -> Any:
+        return self._evaluate(self._rewritten, names, _REPLACED | _HIDDEN)
+
+    def condition(self, names: Mapping[str, Any], domain: Integer) -> Integer:
+        value = self.symbolic(names)
+        if not isinstance(value, int | Integer):
+            raise ContractError(
+                f"`{self.role}` must be true or false, not {_described(value)}",
+                hint="Join conditions with `and`, or with all(...).",
+            )
+        return domain.like(value).truth()
+
+    def _evaluate(self, code: Any, names: Mapping[str, Any], replaced: Mapping[str, Any]) -> Any:
+        scope = {**HELPERS, **self._where, **names, "__builtins__": {**vars(builtins), **replaced}}
+        try:
+            return eval(code, scope)
+        except (GaveUp, RecursionError, MemoryError):
+            raise
+        except Exception as error:
+            raise ContractError(
+                f"`{self.role}` cannot be evaluated: {error}",
+                hint=f"It can use {', '.join([*names, *HELPERS])}, and your own Python names.",
+            ) from None

@@ -1,0 +1,1 @@
+"""Proves claims about formulas, or finds inputs that break them."""

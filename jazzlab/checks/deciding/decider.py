@@ -1,0 +1,170 @@
+"""Tries each way of settling a claim, cheapest first. Only algebra and solvers prove; samples only refute."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
+
+from jazzlab.checks.budget import GaveUp
+from jazzlab.checks.deciding.algebra import Algebra
+from jazzlab.checks.deciding.sampling import samples
+from jazzlab.checks.symbolic.graph import Graph
+from jazzlab.checks.symbolic.inputs import Inputs
+from jazzlab.checks.symbolic.integers import Integer
+from jazzlab.checks.symbolic.node import Form, Node, cone, evaluate
+from jazzlab.words import Op
+
+Sample = dict[str, int]
+
+_GRAINS = (32, 8)
+_FEW_SAMPLES = 2
+_MOST_SAMPLES = 2000
+_NODES_TO_SAMPLE = 200_000
+_LARGEST_FOR_ALGEBRA = 20_000
+_QUICK_SECONDS = 2.0
+
+
+class Refuted(Exception):
+    """A sample satisfies the assumptions and breaks a claim."""
+
+    def __init__(self, sample: Sample) -> None:
+        self.sample = sample
+
+
+def _satisfy(flags: Sequence[Node], seconds: float | None = None) -> Sample | str:
+    from jazzlab.checks.deciding.solver import satisfy  # Z3 is slow to load, and often not needed.
+
+    return satisfy(flags, seconds)
+
+
+def possible(inputs: Inputs, flag: Node) -> bool:
+    """False only if no allowed input sets the flag."""
+    return _satisfy([inputs.assumption, flag], _QUICK_SECONDS) != "impossible"
+
+
+def allowed_input(inputs: Inputs) -> Sample | None:
+    """One input that satisfies the assumptions, or None if it is proved that there is none."""
+    decider = Decider(inputs, [])
+    found = next(decider.allowed_samples([], 50), None)
+    answer = _satisfy([inputs.assumption]) if found is None else found
+    if answer == "undecided":
+        raise GaveUp("the solver could not tell whether any input satisfies the preconditions")
+    return answer if isinstance(answer, dict) else None
+
+
+class Decider:
+    def __init__(self, inputs: Inputs, claims: Sequence[Integer]) -> None:
+        self.assumptions = list(inputs.assumptions)
+        self.assumption = inputs.assumption
+        self.budget = inputs.graph.budget
+        self.algebra = Algebra(self.assumptions)
+        self.open = [part for claim in claims for part in claim.conjuncts() if part.flag.known != 1]
+
+    def decide(self) -> None:
+        """Returns if every claim is proved. Otherwise raises `Refuted` or `GaveUp`."""
+        steps: list[Callable[[], None]] = [
+            lambda: self._test(_FEW_SAMPLES),
+            self._by_normal_form,
+            self._by_algebra,
+            lambda: self._test(_MOST_SAMPLES),
+            self._by_linear_arithmetic,
+            self._by_fixing_a_factor,
+            self._by_bits,
+        ]
+        for step in steps:
+            if self.open:
+                step()
+
+    @property
+    def _flags(self) -> list[Node]:
+        return [claim.flag for claim in self.open]
+
+    # Looking for a counterexample.
+
+    def allowed_samples(self, roots: Sequence[Node], attempts: int) -> Iterator[Sample]:
+        """Values for the variables of `roots`."""
+        variables = [node for node in cone([self.assumption, *roots]) if node.form is Form.VARIABLE]
+        condition = cone([self.assumption])
+        for sample in islice(samples(variables, self.algebra), attempts):
+            self.budget.check()
+            if evaluate(condition, sample)[self.assumption].value:
+                yield sample
+
+    def _test(self, count: int) -> None:
+        nodes = cone([self.assumption, *self._flags])
+        for sample in self.allowed_samples(self._flags, min(count, 1 + _NODES_TO_SAMPLE // len(nodes))):
+            self._try(sample, nodes)
+
+    def _try(self, sample: Sample, nodes: Sequence[Node] = ()) -> None:
+        flags = self._flags
+        values = evaluate(nodes or cone([self.assumption, *flags]), sample)
+        if values[self.assumption].value and not all(values[flag].value for flag in flags):
+            raise Refuted(sample)
+
+    def _by_fixing_a_factor(self) -> None:
+        """A product is hopeless for a solver, until one of its factors is a constant."""
+        roots = [self.assumption, ~self.assumption.graph.all(self._flags)]
+        products = [node for node in cone(roots) if node.form is Op.MUL]
+        if not products:
+            return
+        factors = [sorted(product.arguments, key=_latest_variable) for product in products[:64]]
+        sides = [
+            {node.data for node in cone(side) if node.form is Form.VARIABLE}
+            for side in zip(*factors, strict=True)
+        ]
+        tried = list(self.allowed_samples(roots, 100))
+        for names in reversed(sides):
+            options = [{name: sample[name] for name in names} for sample in tried]
+            options.sort(
+                key=lambda fixed: (not any(fixed.values()), sum(v.bit_count() for v in fixed.values()))
+            )
+            for fixed in options[:2] + options[len(options) // 2 :][:1]:
+                answer = _satisfy(Graph(self.budget).adopt(roots, fixed), _QUICK_SECONDS)
+                if isinstance(answer, dict):
+                    self._try(answer | fixed)
+
+    # Proving.
+
+    def _by_normal_form(self) -> None:
+        for grain in _GRAINS:
+            flags = Graph(self.budget, grain, forget_carries=True).adopt(self._flags)
+            self.open = [claim for claim, flag in zip(self.open, flags, strict=True) if flag.known != 1]
+
+    def _by_algebra(self) -> None:
+        if len(cone(self._flags)) <= _LARGEST_FOR_ALGEBRA:
+            self.open = [claim for claim in self.open if not self.algebra.proves(claim)]
+
+    def _by_linear_arithmetic(self) -> None:
+        from jazzlab.checks.deciding.linear import refute
+
+        while self.open and len(cone(self._flags)) <= _LARGEST_FOR_ALGEBRA:
+            answer = refute(self.open[-1], self.assumptions, self.algebra, _QUICK_SECONDS)
+            if isinstance(answer, dict):
+                self._try(answer)
+            if answer != "impossible":
+                return
+            self.open.pop()
+
+    def _by_bits(self) -> None:
+        from jazzlab.checks.deciding.sweeping import sweep
+
+        graph = Graph(self.budget, _GRAINS[0], forget_carries=True)
+        assumption, *flags = graph.adopt([self.assumption, *self._flags])
+        if self._settled([assumption, ~graph.all(flags)], _QUICK_SECONDS):
+            return
+        variables = [node for node in cone(self._flags) if node.form is Form.VARIABLE]
+        tests = list(islice(samples(variables, Algebra([])), 9))
+        assumption, *flags = sweep([assumption, *flags], tests, self.budget.seconds_left / 2)
+        if not all(self._settled([assumption, ~flag]) for flag in flags):
+            self.budget.check()
+            raise GaveUp("the solver gave no answer")
+
+    def _settled(self, question: Sequence[Node], seconds: float | None = None) -> bool:
+        answer = _satisfy(question, seconds)
+        if isinstance(answer, dict):
+            self._try(answer)
+        return answer == "impossible"
+
+
+def _latest_variable(word: Node) -> int:
+    return max((node.number for node in cone([word]) if node.form is Form.VARIABLE), default=0)

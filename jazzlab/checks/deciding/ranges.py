@@ -1,0 +1,150 @@
+"""Exact integers: a polynomial that gives the value, and a range that it lies in.
+
+Division is the one operation that leaves polynomials, so a quotient gets a variable of its own, unless the
+range shows what it is. A carry, the high half of a product and the bits that a mask removes are all
+quotients, and the same quotient always gets the same variable.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from math import gcd
+from typing import NamedTuple
+
+from jazzlab.checks.deciding.polynomial import Monomial, Polynomial
+from jazzlab.checks.symbolic.integers import Integer
+from jazzlab.checks.symbolic.node import Node
+
+_MOST_TERMS = 4096
+
+
+class Exact(NamedTuple):
+    polynomial: Polynomial
+    low: int
+    high: int
+
+
+@dataclass
+class Variable:
+    low: int
+    high: int
+    origin: Node | Integer | None
+    """What it stands for; for a quotient, the first word that needed it."""
+    quotient: tuple[Polynomial, int] | None = None
+    """Its dividend and divisor."""
+    split: Polynomial | None = None
+    """The bits that were split off when this quotient was first needed."""
+
+
+class Ranges:
+    def __init__(self) -> None:
+        self.variables: list[Variable] = []
+        self.facts: dict[Polynomial, tuple[int, int]] = {}
+        self._numbers: dict[object, int] = {}
+
+    def exact(self, polynomial: Polynomial, low: int | None = None, high: int | None = None) -> Exact:
+        """A polynomial with the tightest range known, given that it lies between `low` and `high`."""
+        least, most = self._bounds(polynomial)
+        known = self.facts.get(polynomial, (least, most))
+        low, high = (
+            max(least, known[0], least if low is None else low),
+            min(most, known[1], most if high is None else high),
+        )
+        return Exact(polynomial, low, high)
+
+    def constant(self, value: int) -> Exact:
+        return Exact(Polynomial.constant(value), value, value)
+
+    def unknown(self, origin: Node | Integer, low: int, high: int) -> Exact:
+        """A variable for a value that is not a polynomial in the others."""
+        return self._variable(id(origin), Variable(low, high, origin))
+
+    def _variable(self, key: object, new: Variable) -> Exact:
+        number = self._numbers.setdefault(key, len(self.variables))
+        if number == len(self.variables):
+            self.variables.append(new)
+        variable = self.variables[number]
+        variable.low, variable.high = max(variable.low, new.low), min(variable.high, new.high)
+        return Exact(Polynomial.variable(number), variable.low, variable.high)
+
+    def monomial_bounds(self, monomial: Monomial) -> tuple[int, int]:
+        low = high = 1
+        for number in monomial:
+            variable = self.variables[number]
+            corners = [a * b for a in (low, high) for b in (variable.low, variable.high)]
+            low, high = min(corners), max(corners)
+        return low, high
+
+    def _bounds(self, polynomial: Polynomial) -> tuple[int, int]:
+        ends = [sorted(c * end for end in self.monomial_bounds(m)) for m, c in polynomial.terms.items()]
+        return sum(low for low, _ in ends), sum(high for _, high in ends)
+
+    def combine(self, parts: Iterable[tuple[Exact, int]]) -> Exact:
+        """The sum of each value times its factor."""
+        terms = list(parts)
+        ends = [sorted((value.low * factor, value.high * factor)) for value, factor in terms]
+        polynomial = Polynomial.combination((value.polynomial, factor) for value, factor in terms)
+        return self.exact(polynomial, sum(low for low, _ in ends), sum(high for _, high in ends))
+
+    def multiply(self, a: Exact, b: Exact) -> Exact:
+        corners = [x * y for x in (a.low, a.high) for y in (b.low, b.high)]
+        if len(a.polynomial.terms) * len(b.polynomial.terms) > _MOST_TERMS:
+            return self._variable((a.polynomial, b.polynomial), Variable(min(corners), max(corners), None))
+        return self.exact(a.polynomial * b.polynomial, min(corners), max(corners))
+
+    def quotient(self, value: Exact, divisor: int, origin: Node | None = None) -> Exact:
+        low, high = value.low // divisor, value.high // divisor
+        if low == high:
+            return self.constant(low)
+        if divisor == 1:
+            return value
+        if (low, high) == (-1, 0):  # Only the sign matters, so a borrow is the same at every width.
+            divisor = min(divisor, 1 << max(-value.low - 1, value.high).bit_length())
+        whole, rest = divmod(value.polynomial, divisor)
+        common = gcd(rest.content, divisor)
+        rest, divisor = divmod(rest, common)[0], divisor // common
+        (rest_low, rest_high), outside = self.exact(rest)[1:], self.exact(whole)
+        least, most = (
+            max(rest_low // divisor, low - outside.high),
+            min(rest_high // divisor, high - outside.low),
+        )
+        if least == most:
+            return self.exact(whole + Polynomial.constant(least), low, high)
+        new = Variable(least, most, origin, (rest, divisor))
+        new.split = polynomial = whole + self._variable(new.quotient, new).polynomial
+        return self._remember(self.exact(polynomial, low, high))
+
+    def remainder(self, value: Exact, divisor: int, origin: Node | None = None) -> Exact:
+        return self.field(value, 1, divisor, origin)
+
+    def field(self, value: Exact, start: int, end: int, origin: Node | None) -> Exact:
+        """`value % end // start`, where `start` divides `end`."""
+        size = end // start
+        rest = self.combine(
+            [(self.quotient(value, start, origin), 1), (self.quotient(value, end, origin), -size)]
+        )
+        return self._remember(self.exact(rest.polynomial, max(rest.low, 0), min(rest.high, size - 1)))
+
+    def _remember(self, value: Exact) -> Exact:
+        self.facts[value.polynomial] = value.low, value.high
+        return value
+
+    def restrict(self, value: Exact, low: int, high: int) -> None:
+        """Learns from a precondition that a value lies in a range, and what follows for its variables."""
+        value = self._remember(self.exact(value.polynomial, max(low, value.low), min(high, value.high)))
+        least, most = self._bounds(value.polynomial)
+        for monomial, factor in value.polynomial.terms.items():
+            if len(monomial) == 1:
+                variable = self.variables[monomial[0]]
+                rise, fall = (value.high - least) // abs(factor), (most - value.low) // abs(factor)
+                rise, fall = (rise, fall) if factor > 0 else (fall, rise)
+                variable.low, variable.high = (
+                    max(variable.low, variable.high - fall),
+                    min(variable.high, variable.low + rise),
+                )
+        for number in value.polynomial.variables:
+            variable = self.variables[number]
+            if variable.quotient and value.polynomial == Polynomial.variable(number):
+                dividend, divisor = variable.quotient
+                self.restrict(self.exact(dividend), variable.low * divisor, (variable.high + 1) * divisor - 1)

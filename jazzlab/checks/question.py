@@ -1,0 +1,174 @@
+"""What the three automatic checks share: cases, limits, replay, and the account of what was covered."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from jazzlab.checks.budget import Budget, GaveUp
+from jazzlab.checks.contracts import Contract, ContractError
+from jazzlab.checks.coverage import Coverage
+from jazzlab.checks.deciding.decider import Decider, Refuted, Sample, allowed_input, possible
+from jazzlab.checks.given import Case, Given, cases
+from jazzlab.checks.replay import Counterexample, Outcome, named
+from jazzlab.checks.symbolic.executor import Run, execute
+from jazzlab.checks.symbolic.expressions import Hazard
+from jazzlab.checks.symbolic.graph import Graph
+from jazzlab.checks.symbolic.inputs import Inputs, concrete_names, concrete_view
+from jazzlab.checks.symbolic.integers import Integer
+from jazzlab.checks.symbolic.storage import Value
+from jazzlab.errors import EMBEDDED, JasminError, JazzLabError, Unsupported
+from jazzlab.language import ir
+from jazzlab.verdict import Verdict
+
+
+def function_named(module: ir.Module, name: str) -> ir.Function:
+    error = module.errors.get(name)
+    if error is not None and not isinstance(error, Unsupported):
+        raise error
+    if name not in module.functions:
+        raise error or JasminError(
+            f"there is no function `{name}`", hint=f"Defined: {', '.join(module.functions)}."
+        )
+    return module.functions[name]
+
+
+class Question(ABC):
+    """One check of `function`. A subclass says what is claimed, and how to judge one concrete input."""
+
+    def __init__(
+        self,
+        module: ir.Module,
+        function: ir.Function,
+        given: Given,
+        requires: str | None,
+        where: Mapping[str, Any] | None,
+    ) -> None:
+        self.module = module
+        self.function = function
+        self.cases = cases(function, given, where)
+        self.requires = None if requires is None else Contract("requires", requires, where)
+        self.coverage = Coverage(function, self.requires)
+
+    @abstractmethod
+    def claims(self, inputs: Inputs) -> Iterator[Integer]:
+        """What must be true of every allowed input."""
+
+    @abstractmethod
+    def judge(self, arguments: Sequence[Any]) -> Verdict | None:
+        """Runs one allowed input in the interpreter. None means that it is no counterexample."""
+
+    @abstractmethod
+    def success(self) -> Verdict: ...
+
+    def explain(self, verdict: Verdict, decider: Decider, sample: Sample | None) -> Verdict:
+        """A chance to add to the verdict on a case that was not proved."""
+        return verdict
+
+    def proved(self, decider: Decider) -> None:  # noqa: B027
+        """Called for each case whose claims were proved."""
+
+    def settle(self, timeout: float) -> Verdict:
+        if not isinstance(timeout, int | float) or not timeout > 0:
+            raise ContractError(f"the timeout must be a positive number of seconds, not {timeout!r}")
+        budget = Budget(timeout)
+        for case in self.cases:
+            try:
+                verdict = self._settle_case(case, budget)
+            except GaveUp as stop:
+                verdict = _unknown(stop)
+            except JazzLabError:
+                raise
+            except Exception as error:  # Running out of stack or memory, or a fault of ours: never "holds".
+                verdict = Verdict(
+                    "unknown", EMBEDDED, f"the check stopped: {type(error).__name__} {error}".strip()
+                )
+            if verdict is not None:
+                return replace(verdict, message=verdict.message + self.coverage.which(case, self.cases))
+        if not self.coverage.cases:
+            hint = (
+                "Anything follows from a contradiction, so nothing was proved. Loosen `requires` or `given`."
+            )
+            return Verdict(
+                "unknown", EMBEDDED, "the preconditions are contradictory: no input satisfies them", hint=hint
+            )
+        success = self.success()
+        return replace(success, covers=(*self.coverage.sentences(len(self.cases)), *success.covers))
+
+    def _settle_case(self, case: Case, budget: Budget) -> Verdict | None:
+        inputs = Inputs(Graph(budget), self.function, case)
+        if self.requires:
+            inputs.assumptions.append(self.requires.condition(inputs.names(), Integer.of(inputs.graph.true)))
+            if allowed_input(inputs) is None:
+                return None
+        claims = list(self.claims(inputs))
+        if (
+            allowed := allowed_input(inputs)
+        ) is None:  # Running the code has shown which words are addresses.
+            return None
+        decider = Decider(inputs, claims)
+        try:
+            decider.decide()
+        except Refuted as refuted:
+            verdict = self._replay(inputs, refuted.sample)
+            if verdict is None:
+                raise GaveUp("a suspected counterexample did not replay in the interpreter") from None
+            return self.explain(verdict, decider, refuted.sample)
+        except GaveUp as stop:
+            return self.explain(_unknown(stop), decider, None)
+        self.proved(decider)
+        # A proof is believed only if the interpreter agrees with it on an allowed input.
+        if (verdict := self._replay(inputs, inputs.noise() | allowed)) is not None:
+            return verdict
+        self.coverage.add(case, inputs)
+        return None
+
+    def _replay(self, inputs: Inputs, sample: Sample) -> Verdict | None:
+        arguments = inputs.concrete(sample)
+        if self.requires and not self.requires.concrete(concrete_names(self.function, arguments)):
+            raise GaveUp("Python and the solver disagree on whether an input satisfies `requires`")
+        return self.judge(arguments)
+
+    # For subclasses.
+
+    def run(
+        self, function: ir.Function, arguments: Sequence[Value], inputs: Inputs, record: bool = False
+    ) -> Run:
+        for used in ir.reachable(function):
+            if error := self.module.errors.get(used.name):
+                raise GaveUp(error.message, error.span, error.hint)
+        return execute(function, arguments, inputs, lambda flag: possible(inputs, flag), record)
+
+    def witness(self, arguments: Sequence[Any], *outcomes: Outcome) -> Counterexample:
+        return Counterexample(named(self.function, arguments), outcomes)
+
+
+def safe(hazards: Sequence[Hazard]) -> Iterator[Integer]:
+    return (Integer.of(~hazard.flag) for hazard in hazards)
+
+
+def fault_verdict(outcome: Outcome, witness: Counterexample) -> Verdict:
+    assert outcome.error is not None
+    error, message = outcome.error, f"`{outcome.function}` faults: {outcome.error.message}"
+    return Verdict("fails", EMBEDDED, message, error.span, error.hint, witness, steps=error.related)
+
+
+def symbolic_result(function: ir.Function, run: Run, inputs: Inputs) -> Any:
+    """The value of `res` in a contract."""
+    pairs = zip(function.results, run.results or (), strict=True)
+    return _one_or_tuple([inputs.view(result.type, value) for result, value in pairs])
+
+
+def concrete_result(function: ir.Function, outcome: Outcome) -> Any:
+    pairs = zip(function.results, outcome.results, strict=True)
+    return _one_or_tuple([concrete_view(result.type, value) for result, value in pairs])
+
+
+def _one_or_tuple(values: list[Any]) -> Any:
+    return tuple(values) if len(values) > 1 else values[0] if values else None
+
+
+def _unknown(stop: GaveUp) -> Verdict:
+    return Verdict("unknown", EMBEDDED, stop.reason, stop.span, stop.hint)

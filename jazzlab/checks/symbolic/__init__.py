@@ -1,0 +1,1 @@
+"""Runs a typed program on unknown inputs, giving a formula for each result."""

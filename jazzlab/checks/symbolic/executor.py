@@ -1,0 +1,231 @@
+"""Runs statements on unknown inputs. Both sides of an unknown branch run, and their results are merged."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from jazzlab.checks.budget import GaveUp
+from jazzlab.checks.symbolic.expressions import Evaluator, Hazard, Stuck
+from jazzlab.checks.symbolic.inputs import Inputs
+from jazzlab.checks.symbolic.node import Form, Node, cone
+from jazzlab.checks.symbolic.storage import Cell, Memory, Value, cells_of, merge_values, word_of
+from jazzlab.language import ir
+from jazzlab.language.types import ArrayType, WordType
+from jazzlab.source import Span
+from jazzlab.x86.descriptor import Partial, Result
+
+MOST_UNKNOWN_ITERATIONS = 128
+
+
+class Assignment(NamedTuple):
+    span: Span
+    name: str
+    """`t`, or `h[2]`."""
+    word: Node
+
+
+@dataclass(frozen=True)
+class Run:
+    results: tuple[Value, ...] | None
+    """None if the function faults on every input."""
+    memory: Memory
+    hazards: tuple[Hazard, ...]
+    assignments: tuple[Assignment, ...]
+
+
+class Unfinished(GaveUp):
+    """The run was given up part way. Its hazards so far are real ones."""
+
+    def __init__(self, stop: GaveUp, hazards: Sequence[Hazard]) -> None:
+        super().__init__(stop.reason, stop.span, stop.hint)
+        self.hazards = hazards
+
+
+class _State(NamedTuple):
+    variables: dict[ir.Var, Value | None]
+    memory: Memory
+
+
+def execute(
+    function: ir.Function,
+    arguments: Sequence[Value],
+    inputs: Inputs,
+    possible: Callable[[Node], bool],
+    record: bool = False,
+) -> Run:
+    """`possible` may say False only of a flag that no allowed input sets. `record` keeps every assignment."""
+    executor = _Executor(inputs, possible, record)
+    results: tuple[Value, ...] | None
+    try:
+        results = tuple(executor.call(function, [_copied(argument) for argument in arguments]))
+        for reference, result in zip(function.results, results, strict=True):
+            if isinstance(result, list):
+                executor.require_set(word_of(result, inputs.graph.true)[1], reference.span)
+    except Stuck:
+        results = None
+    except GaveUp as stop:
+        raise Unfinished(stop, executor.hazards) from None
+    inputs.graph.span = None
+    return Run(results, executor.memory, tuple(executor.hazards), tuple(executor.assignments))
+
+
+def _copied(value: Value) -> Value:
+    return list(value) if isinstance(value, list) else value
+
+
+class _Executor(Evaluator):
+    def __init__(self, inputs: Inputs, possible: Callable[[Node], bool], record: bool) -> None:
+        super().__init__(inputs)
+        self.possible = possible
+        self.record = record
+        self.assignments: list[Assignment] = []
+
+    def call(self, function: ir.Function, arguments: Sequence[Value]) -> list[Value]:
+        outer, self.variables = self.variables, dict(zip(function.parameters, arguments, strict=True))
+        self.block(function.body)
+        results = [self.value(result) for result in function.results]
+        self.variables = outer
+        return results
+
+    def block(self, block: ir.Block) -> None:
+        self.graph.budget.check()
+        for statement in block:
+            self.graph.span = statement.span
+            self.statement(statement)
+
+    def statement(self, node: ir.Statement) -> None:
+        match node:
+            case ir.Assign():
+                self.assign([node.target], [self.value(node.value)], node.span)
+            case ir.Execute():
+                self.instruction(node)
+            case ir.Call():
+                results = self.call(node.function, [self.value(argument) for argument in node.arguments])
+                self.assign(node.targets, results)
+            case ir.Builtin():
+                self.builtin(node)
+            case ir.If():
+                self.branch(node)
+            case ir.For():
+                first, last = (self.constant(end, "a bound of this loop") for end in (node.first, node.last))
+                for count in range(first, last, node.step):
+                    self.variables[node.counter] = count
+                    self.block(node.body)
+            case ir.While():
+                self.loop(node)
+            case ir.Assert():
+                self.forbid(~self.word(node.condition), node.span, "an assertion is false")
+
+    def assign(
+        self, targets: Sequence[ir.Target], values: Sequence[Value | None], span: Span | None = None
+    ) -> None:
+        for target, value in zip(targets, values, strict=True):
+            if isinstance(value, Node) and isinstance(target.type, WordType):
+                value = value.low(target.type.bits)
+                if self.record and span is not None and (name := self._name(target)):
+                    self.assignments.append(Assignment(span, name, value))
+            self.store(target, value)
+
+    def _name(self, target: ir.Target) -> str | None:
+        if isinstance(target, ir.Element) and isinstance(index := self.integer(target.index), int):
+            return f"{target.var.name}[{index}]"
+        return target.var.name if isinstance(target, ir.Ref) else None
+
+    def instruction(self, node: ir.Execute) -> None:
+        instruction, arguments = node.instruction, [self.word(argument) for argument in node.arguments]
+        trap = instruction.traps(self.path, arguments)
+        assert trap is None or isinstance(trap, Node)
+        if trap is not None and trap.known and not arguments:
+            raise GaveUp(f"#{instruction.name} {instruction.fault_reason}", node.span)
+        self.forbid(trap, node.span, f"#{instruction.name} {instruction.fault_reason}")
+        results = [_stored(result, node.zero_extend) for result in instruction.run(self.path, arguments)]
+        self.assign(node.targets, results, node.span)
+
+    def builtin(self, node: ir.Builtin) -> None:
+        if node.name in ("spill", "unspill", "declassify"):
+            return
+        if node.name == "clear":
+            self.assign(node.targets, [[None] * _size(target) for target in node.targets])
+            return
+        values = [self.value(argument) for argument in node.arguments]
+        if node.name == "copy" and isinstance(values[0], list):
+            self.require_set(word_of(values[0], self.path)[1], node.span)
+        if node.name == "randombytes":
+            values = [self._random(_size(node.arguments[0]))]
+        self.assign(node.targets, values[::-1] if node.name == "swap" else values[:1])
+
+    def _random(self, size: int) -> list[Cell]:
+        return [cell for _ in range(size) for cell in cells_of(self.inputs.random_byte())]
+
+    # Control flow.
+
+    def _snapshot(self) -> _State:
+        variables = {var: None if value is None else _copied(value) for var, value in self.variables.items()}
+        return _State(variables, self.memory.copy())
+
+    def _merge(self, flag: Node, then: _State) -> None:
+        """Goes on from `then` where the flag is set, and from the current state elsewhere."""
+        self.variables = {
+            var: merge_values(flag, then.variables.get(var), self.variables.get(var))
+            for var in then.variables | self.variables
+        }
+        self.memory = then.memory.merge(flag, self.memory)
+
+    def branch(self, node: ir.If) -> None:
+        flag = self.word(node.condition)
+        if flag.known is not None:
+            self.block(node.then if flag.known else node.otherwise)
+            return
+        before, path = self._snapshot(), self.path
+        self.path = path & flag
+        self.block(node.then)
+        then = _State(self.variables, self.memory)
+        (self.variables, self.memory), self.path = before, path & ~flag
+        self.block(node.otherwise)
+        self.path = path
+        self._merge(flag, then)
+
+    def loop(self, node: ir.While) -> None:
+        exits: list[tuple[Node, _State]] = []
+        path = self.path
+        while True:
+            self.block(node.before)
+            again = self.word(node.condition)
+            if again.known == 0 or (again.known is None and not self.possible(self.path & again)):
+                break
+            if again.known is None:
+                if len(exits) == MOST_UNKNOWN_ITERATIONS:
+                    raise self._unbounded(node, again)
+                exits.append((~again, self._snapshot()))
+                self.path &= again
+            self.block(node.body)
+        self.path = path
+        for flag, state in reversed(exits):
+            self._merge(flag, state)
+
+    def _unbounded(self, node: ir.While, again: Node) -> GaveUp:
+        used = {word.data for word in cone([again]) if word.form is Form.VARIABLE}
+        name = next((p.name for p in reversed(self.inputs.parameters) if p.name in used), None)
+        return GaveUp(
+            f"this loop can run more than {MOST_UNKNOWN_ITERATIONS} times, depending on the inputs",
+            node.condition.span,
+            f"State the values to cover, as in `given {name}=range(65)`."
+            if name
+            else "Bound it with `requires`.",
+        )
+
+
+def _size(node: ir.Expr | ir.Target) -> int:
+    assert isinstance(node.type, ArrayType)
+    return node.type.size
+
+
+def _stored(result: Result, zero_extend: int | None) -> Value | None:
+    if isinstance(result, Partial):
+        if result.defined.known is None:
+            return result
+        result = result.value if result.defined.known else None
+    assert result is None or isinstance(result, Node)
+    return result.zext(zero_extend) if result is not None and zero_extend and result.bits > 1 else result

@@ -1,0 +1,298 @@
+"""Unbounded integers that depend on words: the values of contracts, and of Jasmin's `int` at run time.
+
+They behave as Python's do, and a truth value is 0 or 1. Each keeps its expression, for the algebra, and
+its range, from which `bits` knows how wide a word computes it exactly.
+"""
+
+from __future__ import annotations
+
+from typing import Any, Literal, NoReturn
+
+from jazzlab.checks.budget import GaveUp
+from jazzlab.checks.symbolic.graph import Graph
+from jazzlab.checks.symbolic.node import Node
+from jazzlab.words import Op
+
+Kind = Literal["constant", "word", "signed", "+", "*", "//", "%", "if", "<=", "==", "and", "or", "not"]
+
+_WIDEST = 1 << 14
+_LARGEST_EXPONENT = 64
+_FEW_QUOTIENTS = 16
+
+
+class Integer:
+    __slots__ = ("_words", "graph", "high", "kind", "low", "parts", "width", "word")
+
+    def __init__(
+        self,
+        graph: Graph,
+        kind: Kind,
+        parts: tuple[Integer, ...],
+        low: int,
+        high: int,
+        word: Node | None = None,
+    ) -> None:
+        if max(-low, high).bit_length() > _WIDEST:
+            raise GaveUp(f"a number has more than {_WIDEST} bits")
+        self.graph = graph
+        self.kind: Kind = "constant" if low == high and word is None else kind
+        self.parts = parts
+        self.low = low
+        self.high = high
+        self.word = word
+        self.width: int | None = None
+        """The width that `lanes` and `signed` see: only a word of the program, or a part of one, has it."""
+        self._words: dict[int, Node] = {}
+
+    @staticmethod
+    def of(word: Node, signed: bool = False) -> Integer:
+        if signed:
+            return Integer(word.graph, "signed", (), -(1 << word.bits - 1), word.mask >> 1, word)
+        return Integer(word.graph, "word", (), word.ones, word.largest, word)
+
+    @staticmethod
+    def sized(word: Node) -> Integer:
+        number = Integer.of(word)
+        number.width = word.bits
+        return number
+
+    @property
+    def known(self) -> int | None:
+        return self.low if self.low == self.high else None
+
+    @property
+    def is_truth(self) -> bool:
+        return self.low >= 0 and self.high <= 1
+
+    def like(self, other: Integer | int) -> Integer:
+        if isinstance(other, Integer):
+            return other
+        if not isinstance(other, int):
+            raise TypeError(f"expected an integer, not {type(other).__name__}")
+        return Integer(self.graph, "constant", (), int(other), int(other))
+
+    # As words.
+
+    @property
+    def flag(self) -> Node:
+        """Set when this is not zero."""
+        return self.truth().bits(1)
+
+    def bits(self, width: int) -> Node:
+        """This number modulo 2^width."""
+        if width not in self._words:
+            self._words[width] = self._build(width)
+        return self._words[width]
+
+    def _build(self, width: int) -> Node:
+        if self.word is not None:
+            return self.word.resize(width, self.kind == "signed")
+        match self.kind, self.parts:
+            case "constant", _:
+                return self.graph.constant(self.low, width)
+            case "+", terms:
+                return self.graph.sum(width, 0, [(term.bits(width), 1) for term in terms])
+            case "*", (a, b):
+                return a.bits(width) * b.bits(width)
+            case "if", (condition, then, otherwise):
+                return condition.flag.choose(then.bits(width), otherwise.bits(width))
+            case "//", (a, b):
+                return a._quotient(b.low, width)
+            case "%", (a, b):
+                return a.bits(width) - a._quotient(b.low, width) * b.low
+        return self._decide().zext(width)
+
+    def _decide(self) -> Node:
+        if self.kind in ("<=", "=="):
+            a, b = self.parts
+            width, signed = exact_width(a, b)
+            left, right = a.bits(width), b.bits(width)
+            return left.eq(right) if self.kind == "==" else ~(right.slt(left) if signed else right.ult(left))
+        flags = [part.flag for part in self.parts]
+        return (
+            self.graph.all(flags)
+            if self.kind == "and"
+            else self.graph.any(flags)
+            if self.kind == "or"
+            else ~flags[0]
+        )
+
+    def _quotient(self, divisor: int, width: int) -> Node:
+        least, most = self.low // divisor, self.high // divisor
+        if divisor.bit_count() > 1 and most - least <= _FEW_QUOTIENTS:  # a solver prefers comparisons
+            passed = [((self >= step * divisor).bits(width), 1) for step in range(least + 1, most + 1)]
+            return self.graph.sum(width, least, passed)
+        positive = self - least * divisor
+        word = positive.bits(max(positive.high, divisor).bit_length())
+        shift = divisor.bit_length() - 1
+        quotient = word.lshr(shift) if divisor == 1 << shift else word.apply(Op.UDIV, word.like(divisor))
+        return quotient.resize(width) + least
+
+    # Arithmetic.
+
+    def __add__(self, other: Integer | int) -> Integer:
+        other = self.like(other)
+        if 0 in (self.known, other.known):
+            return other if self.known == 0 else self
+        terms = tuple(
+            term for side in (self, other) for term in (side.parts if side.kind == "+" else (side,))
+        )
+        return Integer(self.graph, "+", terms, self.low + other.low, self.high + other.high)
+
+    def __mul__(self, other: Integer | int) -> Integer:
+        other = self.like(other)
+        if 1 in (self.known, other.known):
+            return other if self.known == 1 else self
+        corners = [a * b for a in (self.low, self.high) for b in (other.low, other.high)]
+        return Integer(self.graph, "*", (self, other), min(corners), max(corners))
+
+    def __floordiv__(self, other: Integer | int) -> Integer:
+        divisor = self._constant(other, "divisor", least=1)
+        if self.kind == "word" and self.word is not None and divisor.bit_count() == 1:
+            return Integer.of(self.word.lshr(divisor.bit_length() - 1))
+        return Integer(
+            self.graph, "//", (self, self.like(divisor)), self.low // divisor, self.high // divisor
+        )
+
+    def __mod__(self, other: Integer | int) -> Integer:
+        divisor = self._constant(other, "modulus", least=1)
+        if self.kind == "word" and self.word is not None and divisor.bit_count() == 1:
+            return Integer.of(self.word & divisor - 1)
+        return Integer(self.graph, "%", (self, self.like(divisor)), 0, divisor - 1)
+
+    def __pow__(self, other: Integer | int, modulus: int | None = None) -> Integer:
+        exponent, power = self._constant(other, "exponent"), self.like(1)
+        if exponent > _LARGEST_EXPONENT:
+            raise GaveUp(f"an unknown number is raised to a power above {_LARGEST_EXPONENT}")
+        for _ in range(exponent):
+            power *= self
+        return power if modulus is None else power % modulus
+
+    def _constant(self, other: Integer | int, role: str, least: int = 0) -> int:
+        value = self.like(other).known
+        if value is None or value < least:
+            raise GaveUp(f"the {role} of an unbounded integer must be a constant of at least {least}")
+        return value
+
+    def _bitwise(self, op: Op, other: Integer | int) -> Integer:
+        other = self.like(other)
+        if op is Op.AND and other.known is not None and other.low >= 0 and (other.low + 1).bit_count() == 1:
+            return self % (other.low + 1)
+        width, signed = exact_width(self, other)
+        return Integer.of(self.bits(width).apply(op, other.bits(width)), signed)
+
+    def __neg__(self) -> Integer:
+        return self * -1
+
+    def __invert__(self) -> Integer:
+        return -self - 1
+
+    def __abs__(self) -> Integer:
+        return (self < 0).choose(-self, self)
+
+    def __sub__(self, other: Integer | int) -> Integer:
+        return self + -self.like(other)
+
+    def __rsub__(self, other: int) -> Integer:
+        return -self + other
+
+    def __lshift__(self, other: Integer | int) -> Integer:
+        return self * (1 << self._constant(other, "shift count"))
+
+    def __rshift__(self, other: Integer | int) -> Integer:
+        return self // (1 << self._constant(other, "shift count"))
+
+    def __and__(self, other: Integer | int) -> Integer:
+        return self._bitwise(Op.AND, other)
+
+    def __or__(self, other: Integer | int) -> Integer:
+        return self._bitwise(Op.OR, other)
+
+    def __xor__(self, other: Integer | int) -> Integer:
+        return self._bitwise(Op.XOR, other)
+
+    __radd__, __rmul__, __rand__, __ror__, __rxor__ = __add__, __mul__, __and__, __or__, __xor__
+
+    def __rfloordiv__(self, other: int) -> Integer:
+        return self.like(other) // self
+
+    def __rmod__(self, other: int) -> Integer:
+        return self.like(other) % self
+
+    def __rpow__(self, other: int) -> Integer:
+        return self.like(other) ** self
+
+    def __rlshift__(self, other: int) -> Integer:
+        return self.like(other) << self
+
+    def __rrshift__(self, other: int) -> Integer:
+        return self.like(other) >> self
+
+    # Truth.
+
+    def __le__(self, other: Integer | int) -> Integer:
+        other = self.like(other)
+        return Integer(
+            self.graph, "<=", (self, other), int(self.high <= other.low), int(self.low <= other.high)
+        )
+
+    def __ge__(self, other: Integer | int) -> Integer:
+        return self.like(other) <= self
+
+    def __lt__(self, other: Integer | int) -> Integer:
+        return self <= other - 1 if isinstance(other, int) else self + 1 <= other
+
+    def __gt__(self, other: Integer | int) -> Integer:
+        return self >= other + 1
+
+    def __eq__(self, other: Any) -> Integer:  # type: ignore[override]
+        right = self.like(other)
+        possible = self.low <= right.high and right.low <= self.high
+        certain = possible and self.known is not None and right.known is not None
+        return Integer(self.graph, "==", (self, right), int(certain), int(possible))
+
+    def __ne__(self, other: Any) -> Integer:  # type: ignore[override]
+        return (self == self.like(other)).negation()
+
+    def truth(self) -> Integer:
+        return self if self.is_truth else self != 0
+
+    def negation(self) -> Integer:
+        truth = self.truth()
+        return Integer(self.graph, "not", (truth,), 1 - truth.high, 1 - truth.low)
+
+    def connect(self, kind: Literal["and", "or"], other: Integer | int) -> Integer:
+        sides = self.truth(), self.like(other).truth()
+        parts = tuple(part for side in sides for part in (side.parts if side.kind == kind else (side,)))
+        pick = min if kind == "and" else max
+        return Integer(self.graph, kind, parts, pick(s.low for s in sides), pick(s.high for s in sides))
+
+    def choose(self, then: Integer | int, otherwise: Integer | int) -> Integer:
+        a, b = self.like(then), self.like(otherwise)
+        return Integer(self.graph, "if", (self.truth(), a, b), min(a.low, b.low), max(a.high, b.high))
+
+    def conjuncts(self) -> tuple[Integer, ...]:
+        truth = self.truth()
+        return truth.parts if truth.kind == "and" else (truth,)
+
+    def __index__(self) -> int:
+        if self.known is None:
+            raise GaveUp(
+                "the contract needs the value of a number that depends on the inputs",
+                hint="Functions that a contract calls cannot branch or index on unknown values. "
+                "Write the choice in the contract itself, as `a if c else b`, or fix the value with `given`.",
+            )
+        return self.known
+
+    def __bool__(self) -> bool:
+        return self.truth().__index__() == 1
+
+    def __getitem__(self, _: object) -> NoReturn:
+        raise TypeError("a word has no elements; for a pointer, state its size, as in `given p=buffer(16)`")
+
+
+def exact_width(*numbers: Integer) -> tuple[int, bool]:
+    """A width that holds all these numbers, and whether it must be read as signed."""
+    signed = any(number.low < 0 for number in numbers)
+    needed = max(max(number.high, -number.low - 1).bit_length() + signed for number in numbers)
+    return max(needed, 1, *(number.word.bits for number in numbers if number.word is not None)), signed

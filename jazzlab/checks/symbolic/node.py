@@ -1,0 +1,159 @@
+"""The nodes of a formula, and how to evaluate one in any domain of words."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from enum import Enum, auto
+from functools import reduce
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from jazzlab.source import Span
+from jazzlab.words import Concrete, Op, Word
+
+if TYPE_CHECKING:
+    from jazzlab.checks.symbolic.graph import Graph
+
+W = TypeVar("W", bound=Word)
+BITWISE = (Op.AND, Op.OR, Op.XOR)
+
+
+class Form(Enum):
+    """What a node is, when it is not an `Op`, and what its `data` holds."""
+
+    CONSTANT = auto()  # the value
+    VARIABLE = auto()  # the name
+    SLICE = auto()  # the lowest bit taken
+    CONCAT = auto()  # nothing; the least significant part is first
+    SUM = auto()  # a constant, then a coefficient for each argument
+    SIGN_EXTEND = auto()
+    CHOICE = auto()  # nothing; the arguments are the condition, then, otherwise
+    LOOKUP = auto()  # the table
+
+
+class Node(Word):
+    """Made only by a `Graph`, which makes equal formulas one object. Arguments have lower numbers."""
+
+    __slots__ = ("arguments", "bits", "data", "form", "graph", "number", "ones", "span", "zeros")
+
+    def __init__(
+        self, graph: Graph, number: int, form: Form | Op, bits: int, arguments: tuple[Node, ...], data: Any
+    ) -> None:
+        self.graph = graph
+        self.number = number
+        self.form = form
+        self.bits = bits
+        self.arguments = arguments
+        self.data = data
+        self.span: Span | None = graph.span
+        # The bits that are the same for every input.
+        self.zeros: int = 0
+        self.ones: int = 0
+        if form is Form.CONSTANT:
+            self.ones, self.zeros = data, data ^ self.mask
+        elif form is Form.CONCAT:
+            for part in reversed(arguments):
+                self.zeros = self.zeros << part.bits | part.zeros
+                self.ones = self.ones << part.bits | part.ones
+
+    @property
+    def mask(self) -> int:
+        return (1 << self.bits) - 1
+
+    @property
+    def largest(self) -> int:
+        return self.mask ^ self.zeros
+
+    @property
+    def known(self) -> int | None:
+        return self.ones if self.form is Form.CONSTANT else None
+
+    def constant(self, value: int, bits: int) -> Node:
+        return self.graph.constant(value, bits)
+
+    def apply(self, op: Op, other: Node) -> Node:
+        return self.graph.apply(op, self, other)
+
+    def extract(self, low: int, bits: int) -> Node:
+        return self.graph.slice(self, low, bits)
+
+    def concat(self, high: Node) -> Node:
+        return self.graph.concat((self, high))
+
+    def sext(self, bits: int) -> Node:
+        return self.graph.sign_extend(self, bits)
+
+    def choose(self, then: Node, otherwise: Node) -> Node:
+        return self.graph.choose(self, then, otherwise)
+
+    def lookup(self, table: Sequence[int], bits: int) -> Node:
+        if self.known is not None:
+            return self.constant(table[self.known], bits)
+        return self.graph.make(Form.LOOKUP, bits, (self,), tuple(table))
+
+    @classmethod
+    def join(cls, lanes: Sequence[Node]) -> Node:
+        return lanes[0].graph.concat(lanes)
+
+    def __repr__(self) -> str:
+        return (
+            f"<{self.number}: {self.form.name} {self.bits} {[a.number for a in self.arguments]} {self.data}>"
+        )
+
+
+def cone(roots: Iterable[Node], stop: Callable[[Node], bool] = lambda _: False) -> list[Node]:
+    """Every node that the roots depend on, arguments first, leaving out those for which `stop` holds."""
+    found: set[Node] = set()
+    waiting = list(roots)
+    while waiting:
+        node = waiting.pop()
+        if node not in found and not stop(node):
+            found.add(node)
+            waiting += node.arguments
+    return sorted(found, key=lambda node: node.number)
+
+
+def compute(node: Node, arguments: Sequence[W], domain: W) -> W:
+    """What a node means, given what its arguments mean. Not for variables."""
+    match node.form:
+        case Form.CONSTANT:
+            return domain.constant(node.data, node.bits)
+        case Form.SLICE:
+            return arguments[0].extract(node.data, node.bits)
+        case Form.CONCAT:
+            return domain.join(arguments)
+        case Form.SUM:
+            total = domain.constant(node.data[0], node.bits)
+            for term, factor in zip(arguments, node.data[1:], strict=True):
+                total = (
+                    total - term if factor == node.mask else total + (term if factor == 1 else term * factor)
+                )
+            return total
+        case Form.SIGN_EXTEND:
+            return arguments[0].sext(node.bits)
+        case Form.CHOICE:
+            return arguments[0].choose(arguments[1], arguments[2])
+        case Form.LOOKUP:
+            return arguments[0].lookup(node.data, node.bits)
+    op = node.form
+    assert isinstance(op, Op)
+    return reduce(lambda left, right: left.apply(op, right), arguments)
+
+
+Sample = Mapping[str, int]
+"""A value for each variable, by name. One that is left out is zero."""
+
+
+def evaluate(nodes: Iterable[Node], sample: Sample) -> dict[Node, Concrete]:
+    """The value of each node of a cone."""
+    values: dict[Node, Concrete] = {}
+    domain = Concrete(0, 1)
+    for node in nodes:
+        if node.form is Form.VARIABLE:
+            values[node] = Concrete(sample.get(node.data, 0), node.bits)
+        else:
+            values[node] = compute(node, [values[argument] for argument in node.arguments], domain)
+    return values
+
+
+def value_of(node: Node, sample: Sample) -> int:
+    return evaluate(cone([node]), sample)[node].value

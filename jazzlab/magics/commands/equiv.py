@@ -1,0 +1,19 @@
+"""Proves that two functions are equivalent, or shows an input on which they differ.
+
+%equiv f g [given NAME=VALUE, ...] [requires CONDITION] [adapter ARGUMENTS] [ensures RELATION] [--timeout 60]
+
+given fixes a parameter (len=512), ranges over it (len=range(65)), states the size of a buffer
+(out=buffer(len)), or makes two pointers the same (out=in). adapter computes the arguments of g from the
+parameters of f, and ensures relates the results res1 and res2, for when their layouts differ.
+"""
+
+from jazzlab.display.checks import check_view
+from jazzlab.magics import Arguments, Session
+from jazzlab.magics.clauses import read_clauses
+
+
+def run(session: Session, line: str) -> None:
+    arguments = Arguments.parse(line, options=("timeout",))
+    allowed = ("given", "requires", "adapter", "ensures")
+    (f, g), options = read_clauses(session, arguments, "%equiv f g given len=range(65)", 2, allowed)
+    session.show(check_view(session.program(f, g).equiv(f, g, **options), f"Equivalence of {f} and {g}"))
