@@ -12,14 +12,16 @@ import nbformat
 from playwright.sync_api import expect, sync_playwright
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-TIMEOUT = 120
+TIMEOUT = 30
 expect.set_options(timeout=TIMEOUT * 1000)
 
 
 @contextmanager
 def served(folder, env=None, command=(sys.executable, "-m", "jazzlab")):
     """Yields the address that `jazzlab start` prints. Jupyter keeps its settings in `folder` too."""
-    homes = {f"JUPYTER_{name}_DIR": str(folder / f".{name.lower()}") for name in ("CONFIG", "DATA", "RUNTIME")}
+    homes = {
+        f"JUPYTER_{name}_DIR": str(folder / f".{name.lower()}") for name in ("CONFIG", "DATA", "RUNTIME")
+    }
     log = folder / ".server.log"
     with log.open("w") as output:
         server = subprocess.Popen(
@@ -43,7 +45,9 @@ def served(folder, env=None, command=(sys.executable, "-m", "jazzlab")):
 def lab(folder, env=None, height=900):
     settings = folder / ".config/lab/user-settings/@jupyterlab/apputils-extension"
     settings.mkdir(parents=True, exist_ok=True)
-    (settings / "notification.jupyterlab-settings").write_text('{"fetchNews": "false", "checkForUpdates": false}')
+    (settings / "notification.jupyterlab-settings").write_text(
+        '{"fetchNews": "false", "checkForUpdates": false}'
+    )
     (folder / ".config/jupyter_lab_config.py").write_text(
         "c.LabApp.expose_app_in_browser = True\nc.LabApp.extension_manager = 'readonly'\n"
     )
@@ -63,7 +67,9 @@ class Lab:
         self.page, self.folder = page, folder
 
     def command(self, name, **arguments):
-        self.page.evaluate("([n, a]) => jupyterapp.commands.execute(n, a).then(() => null)", [name, arguments])
+        self.page.evaluate(
+            "([n, a]) => jupyterapp.commands.execute(n, a).then(() => null)", [name, arguments]
+        )
 
     def open(self, path):
         self.command("docmanager:open", path=path)
@@ -78,11 +84,13 @@ class Lab:
     def new_notebook(self, name, kernel, *cells):
         cells = [nbformat.v4.new_code_cell(cell) if isinstance(cell, str) else cell for cell in cells]
         metadata = {"kernelspec": {"name": kernel, "display_name": kernel}}
-        nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=metadata), self.folder / f"{name}.ipynb")
+        nbformat.write(
+            nbformat.v4.new_notebook(cells=cells, metadata=metadata), self.folder / f"{name}.ipynb"
+        )
         self.open(f"{name}.ipynb")
 
     def cell(self, index):
-        return self.page.locator(".jp-NotebookPanel:visible .jp-Cell").nth(index)
+        return self.page.locator(".jp-NotebookPanel:not(.lm-mod-hidden) .jp-Cell").nth(index)
 
     def run(self, index):
         self.cell(index).locator(".jp-InputPrompt").click()

@@ -23,7 +23,11 @@ TINT = {
     "changed": "rgba(255, 193, 7, 0.35)",
 }
 
-_CODE = "font-family: var(--jp-code-font-family, monospace); font-size: var(--jp-code-font-size, 13px);"
+# In untrusted output JupyterLab drops every declaration that uses a variable, which leaves the first.
+_CODE = (
+    "font-family: monospace; font-family: var(--jp-code-font-family, monospace); "
+    "font-size: var(--jp-code-font-size, 13px);"
+)
 
 STYLE = {
     "code": _CODE,

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from jazzlab.checks.constant_time.witness import LeakWitness
+from jazzlab.display.leakage import leakage_view
 from jazzlab.display.view import View, render
 from jazzlab.verdict import Verdict
 
@@ -10,6 +12,8 @@ _TONES = {"holds": "good", "fails": "bad", "unknown": "warn"}
 
 def verdict_view(verdict: Verdict, title: str = "", extra: View | None = None) -> View:
     """`title` says what was checked. `extra` goes under the message, for example a table of the witness."""
+    if extra is None and isinstance(verdict.witness, LeakWitness):
+        extra = leakage_view(verdict.witness)
     html = render("verdict.html", verdict=verdict, title=title, extra=extra, tones=_TONES)
     lines = [f"{title}: {verdict}" if title else str(verdict)]
     if extra is not None:

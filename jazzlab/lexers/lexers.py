@@ -76,6 +76,7 @@ class EasyCryptLexer(_CellLexer):
     aliases = ["easycrypt"]
     filenames = ["*.ec", "*.eca"]
     mimetypes = ["text/x-easycrypt"]
+    priority = 1  # over the language eC, which also has *.ec
 
     tokens = {
         "root": [

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from importlib.metadata import version
 from typing import Any, ClassVar
 
@@ -20,10 +21,17 @@ class JazzLabShell(ZMQInteractiveShell):
         # Magics such as %timeit come through here too, and what they bring is Python.
         if raw_cell == self.requested:
             cell = languages.read_cell(raw_cell, self.kernel.cell_language)
+            if header := self._unknown_header(raw_cell):
+                return f"get_ipython().kernel.lab.run_command({header!r})\n"
             if cell.language != "python":
                 arguments = (cell.language, cell.options, cell.code or "\n")
                 return f"get_ipython().run_cell_magic{arguments!r}\n"
         return str(super().transform_cell(raw_cell))
+
+    def _unknown_header(self, cell: str) -> str | None:
+        """IPython would report it on standard error alone, with no hint."""
+        header = re.match(r"\s*(%%(\w+))", cell)
+        return header[1] if header and not self.find_cell_magic(header[2]) else None
 
 
 class JazzLabKernel(IPythonKernel):

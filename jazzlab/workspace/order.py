@@ -1,76 +1,97 @@
-"""Puts definitions from many cells in an order that one Jasmin file allows: each after what it uses."""
+"""Which definitions use which, and an order that one Jasmin file allows: each after what it uses."""
 
 from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 from jazzlab.errors import JasminError
+from jazzlab.language.syntax import Definition, Function, Namespace
 
-if TYPE_CHECKING:
-    from jazzlab.language.syntax import Definition
+_CALLED = re.compile(r'"(?:\\.|[^"\\])*"|//[^\n]*|/\*[\s\S]*?\*/|(?<![#\w:])([A-Za-z_][\w:]*)\s*\(')
 
-_COMMENT = re.compile(r'"(?:\\.|[^"\\])*"|//[^\n]*|/\*[\s\S]*?\*/')
-_APPLIED = re.compile(r"(\bfn\s+)?(?<![#\w:])([A-Za-z_][\w:]*)\s*\(")
+
+def leaves(definition: Definition, prefix: str = "") -> Iterator[tuple[str, Definition]]:
+    """What a definition defines, by full name: itself, or all that is inside a namespace."""
+    if isinstance(definition, Namespace):
+        for inner in definition.definitions:
+            yield from leaves(inner, f"{prefix}{definition.name.text}::")
+    else:
+        yield prefix + definition.name.text, definition
 
 
 def dependency_order(definitions: Sequence[Definition]) -> tuple[Definition, ...]:
     """Keeps the given order wherever it already works."""
     uses = _uses(definitions)
-    placed: dict[int, None] = {}
-    for root in range(len(definitions)):
+    placed: dict[Definition, None] = {}
+    for root in definitions:
         # The path from the root, with what each definition on it still waits for.
-        path: dict[int, Iterator[int]] = {root: iter(uses[root])}
+        path = {root: iter(uses[root])}
         while path:
             current = next(reversed(path))
-            used = next((index for index in path[current] if index not in placed), None)
+            used = next((each for each in path[current] if each not in placed), None)
             if used is None:
                 placed[current] = None
                 del path[current]
             elif used in path:
-                _refuse_recursion([definitions[index] for index in list(path)[list(path).index(used) :]])
+                _refuse_recursion(list(path)[list(path).index(used) :])
             else:
                 path[used] = iter(uses[used])
-    return tuple(definitions[index] for index in placed)
+    return tuple(placed)
 
 
-def function_names(definition: Definition) -> list[str]:
-    declared, _ = _declared_and_called(definition.span.text)
-    return [name for name in definition.names if name.rpartition("::")[2] in declared]
+def affected(ordered: Sequence[Definition], names: Collection[str]) -> list[Definition]:
+    """The definitions of `names`, and all that may use them, directly or not."""
+    changed, found = set(names), []
+    for definition in ordered:
+        if not changed.isdisjoint(definition.names) or not changed.isdisjoint(_references(definition)[0]):
+            changed.update(definition.names)
+            found.append(definition)
+    return found
 
 
-@lru_cache(maxsize=4096)
-def _declared_and_called(text: str) -> tuple[frozenset[str], frozenset[str]]:
-    found = _APPLIED.findall(_COMMENT.sub(" ", text))
-    return frozenset(name for fn, name in found if fn), frozenset(name for fn, name in found if not fn)
+def with_dependencies(
+    ordered: Sequence[Definition], chosen: Collection[Definition]
+) -> tuple[Definition, ...]:
+    uses, kept = _uses(ordered), set(chosen)
+    for definition in reversed(ordered):
+        if definition in kept:
+            kept.update(uses[definition])
+    return tuple(definition for definition in ordered if definition in kept)
 
 
-def _uses(definitions: Sequence[Definition]) -> list[list[int]]:
+@lru_cache(maxsize=8192)
+def _references(definition: Definition) -> tuple[frozenset[str], frozenset[str]]:
+    """Every full name that it may mean, and those among them that it may call."""
+    mentioned: set[str] = set()
+    called: set[str] = set()
+    for name, leaf in leaves(definition):
+        for prefix in ["", *(name[: separator.end()] for separator in re.finditer("::", name))]:
+            mentioned.update(prefix + word for word in leaf.mentions)
+            called.update(prefix + word for word in _CALLED.findall(leaf.span.text))
+    return frozenset(mentioned.difference(definition.names)), frozenset(called.difference(definition.names))
+
+
+def _uses(definitions: Sequence[Definition]) -> dict[Definition, list[Definition]]:
     """A variable may share a function's name, so a function counts as used only where it is called."""
-    functions: dict[str, list[int]] = defaultdict(list)
-    others: dict[str, list[int]] = defaultdict(list)
+    owners: dict[tuple[bool, str], list[int]] = defaultdict(list)
     for index, definition in enumerate(definitions):
-        own_functions = function_names(definition)
-        for name in definition.names:
-            (functions if name in own_functions else others)[name].append(index)
-    uses = []
-    for index, definition in enumerate(definitions):
-        _, called = _declared_and_called(definition.span.text)
-        used = {other for name in called for other in functions.get(name, ())}
-        used |= {other for name in definition.mentions for other in others.get(name, ())}
-        uses.append(sorted(used - {index}))
+        for name, leaf in leaves(definition):
+            owners[isinstance(leaf, Function), name].append(index)
+    uses = {}
+    for definition in definitions:
+        mentioned, called = _references(definition)
+        keys = [*((False, name) for name in mentioned), *((True, name) for name in called)]
+        used = {owner for key in keys for owner in owners.get(key, ())}
+        uses[definition] = [definitions[owner] for owner in sorted(used)]
     return uses
 
 
 def _refuse_recursion(cycle: Sequence[Definition]) -> None:
     """Other cycles may only be apparent, and are left to the type checker."""
-    if all(len(definition.names) == 1 and function_names(definition) for definition in cycle):
-        names = [function_names(definition)[0] for definition in (*cycle, cycle[0])]
-        raise JasminError(
-            f"these functions would call each other in a circle: {' -> '.join(names)}",
-            cycle[0].span,
-            hint="Jasmin has no recursion. Use a loop.",
-        )
+    if all(isinstance(definition, Function) for definition in cycle):
+        names = [definition.name.text for definition in (*cycle, cycle[0])]
+        message = f"these functions would call each other in a circle: {' -> '.join(names)}"
+        raise JasminError(message, cycle[0].name.span, hint="Jasmin has no recursion. Use a loop.")

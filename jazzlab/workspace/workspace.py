@@ -7,16 +7,13 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from jazzlab.errors import JasminError, JazzLabError, Unsupported
-from jazzlab.language import load, needed, typecheck
+from jazzlab.language import load, typecheck
+from jazzlab.language.syntax import Definition, Function
+from jazzlab.program import Program, with_second_opinion
 from jazzlab.source import Remark, Source
-from jazzlab.workspace.order import dependency_order, function_names
-
-if TYPE_CHECKING:
-    from jazzlab.language.syntax import Definition
-    from jazzlab.program import Program
+from jazzlab.workspace.order import affected, dependency_order, leaves, with_dependencies
 
 
 @dataclass(frozen=True)
@@ -44,29 +41,32 @@ class Workspace:
         self.listeners: list[Callable[[], None]] = []
         """Each is called after a cell is accepted."""
         # A Program keeps what it has compiled, so an edit costs nothing to functions that it leaves alone.
-        self._program_of = lru_cache(maxsize=32)(_program_of)
+        self._program_of = lru_cache(maxsize=32)(Program.from_definitions)
 
     @property
     def functions(self) -> tuple[str, ...]:
-        return tuple(name for definition in self.definitions for name in function_names(definition))
+        return tuple(name for name, leaf in self._leaves().items() if isinstance(leaf, Function))
 
     def find(self, name: str) -> Definition | None:
-        return next((definition for definition in self.definitions if name in definition.names), None)
+        return self._leaves().get(name)
 
     def define(self, cell: Source, search: Sequence[Path] = (), include: Mapping[str, Path] = {}) -> Outcome:
         """Adds a cell's definitions. If any of them has an error, raises it and changes nothing."""
         new = load(cell, include=include, search=search)
-        names = {name: definition for definition in new for name in definition.names}
+        names = {name: leaf for definition in new for name, leaf in leaves(definition)}
         merged = dependency_order(self._with(new))
-        module = typecheck(merged)
+        # Only what the cell can have changed is checked again, so a large library costs nothing afterwards.
+        lost = self._leaves().keys() - {name for definition in merged for name in definition.names}
+        touched = affected(merged, {*names, *lost, *self.broken})
+        module = typecheck(with_dependencies(merged, touched))
         broken = {name: error for name, error in module.errors.items() if not isinstance(error, Unsupported)}
         for name in names:
             if name in broken:
-                raise broken[name]
-        sources = {definition.span.source for definition in new}
+                raise with_second_opinion(module, name)
+        sources = {leaf.span.source for definition in new for _, leaf in leaves(definition)}
         outcome = Outcome(
             defined=tuple(name for name, definition in names.items() if definition.span.source is cell),
-            required=_by_file(new, cell),
+            required=_by_file(names, cell),
             replaced=self._taken_over(names),
             broken={name: error for name, error in broken.items() if name not in self.broken},
             repaired=tuple(name for name in self.broken if name not in broken and name not in names),
@@ -82,11 +82,12 @@ class Workspace:
         """The named definitions and what they need; with no names, all that are not broken."""
         for name in names:
             self._check_usable(name)
-        chosen = needed(self.definitions, names) if names else self.definitions
-        # `needed` errs on the side of too much, which may take in something broken that is not used.
-        return self._program_of(
-            _Identical(each for each in chosen if self.broken.keys().isdisjoint(each.names))
-        )
+        usable = [each for each in self.definitions if self.broken.keys().isdisjoint(each.names)]
+        named = [each for each in usable if not set(names).isdisjoint(each.names)]
+        return self._program_of(with_dependencies(usable, named) if names else tuple(usable))
+
+    def _leaves(self) -> dict[str, Definition]:
+        return {name: leaf for definition in self.definitions for name, leaf in leaves(definition)}
 
     def _with(self, new: Sequence[Definition]) -> list[Definition]:
         """The new definitions stand where the first one that they replace stood."""
@@ -99,16 +100,18 @@ class Workspace:
     def _taken_over(self, new: Mapping[str, Definition]) -> dict[str, str]:
         return {
             name: old.span.source.name
-            for old in self.definitions
-            for name in old.names
+            for name, old in self._leaves().items()
             if name in new
             and new[name].span.source.path != old.span.source.path
             and new[name].span.text != old.span.text
         }
 
     def _check_usable(self, name: str) -> None:
-        if error := self.broken.get(name):
-            message = f"{name} is broken: {error.message}"
+        # A namespace stands or falls whole.
+        mates = (mate for each in self.definitions if name in each.names for mate in (name, *each.names))
+        if culprit := next((mate for mate in mates if mate in self.broken), None):
+            error = self.broken[culprit]
+            message = f"{culprit} is broken: {error.message}"
             hint = (
                 error.hint or "A later cell changed something that it uses. Fix either one and run it again."
             )
@@ -119,26 +122,10 @@ class Workspace:
             raise JazzLabError(f"no Jasmin function is named {name}", hint=hint)
 
 
-class _Identical(tuple["Definition", ...]):
-    """A cache key that compares definitions by identity: equal text in another cell has other lines."""
-
-    def __hash__(self) -> int:
-        return hash(tuple(map(id, self)))
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, tuple) and list(map(id, self)) == list(map(id, other))
-
-
-def _program_of(definitions: _Identical) -> Program:
-    from jazzlab.program import Program
-
-    return Program.from_definitions(tuple(definitions))
-
-
-def _by_file(definitions: Sequence[Definition], cell: Source) -> dict[str, tuple[str, ...]]:
+def _by_file(definitions: Mapping[str, Definition], cell: Source) -> dict[str, tuple[str, ...]]:
     files: dict[str, tuple[str, ...]] = {}
-    for definition in definitions:
+    for name, definition in definitions.items():
         source = definition.span.source
         if source is not cell:
-            files[source.name] = (*files.get(source.name, ()), *definition.names)
+            files[source.name] = (*files.get(source.name, ()), name)
     return files

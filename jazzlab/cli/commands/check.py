@@ -58,12 +58,15 @@ def _check_theory(file: Path, timeout: int) -> tuple[bool, str]:
 
 def _check_notebook(file: Path, timeout: int) -> tuple[bool, str]:
     from jazzlab.cli.notebooks import run_notebook
-    from jazzlab.prover.checking import check_required
+    from jazzlab.prover.checking import GOALS_TYPE, check_required
 
     notebook = run_notebook(file, timeout)
     cells = sum(cell.cell_type == "code" for cell in notebook.cells)
     required = check_required(notebook, file.parent)
     lines = [f"ran {cells} code cell{'s' * (cells != 1)}", *map(str, required)]
+    outputs = (output for cell in notebook.cells for output in cell.get("outputs", ()))
+    if any(output.get("data", {}).get(GOALS_TYPE, {}).get("recorded") for output in outputs):
+        lines.append("Its proofs were replayed from a recording, and not checked on this machine.")
     return all(required), "\n".join(lines)
 
 

@@ -12,6 +12,7 @@ from importlib import import_module
 from types import ModuleType
 from typing import TYPE_CHECKING
 
+from jazzlab.magics import languages
 from jazzlab.magics.arguments import CommandError
 
 if TYPE_CHECKING:
@@ -33,7 +34,7 @@ def help_text(name: str) -> str:
 def run(session: Session, text: str) -> None:
     text = text.strip()
     if text.startswith("%%"):
-        raise CommandError(f"{text.split()[0]} must be the first line of its cell")
+        raise misplaced(text.split()[0])
     name = re.split(r"\W", text[1:])[0]
     line = text[1 + len(name) :].strip()
     if name in names() and line == "?":
@@ -46,6 +47,16 @@ def run(session: Session, text: str) -> None:
         close = get_close_matches(name, names(), n=1)
         hint = f"Did you mean %{close[0]}?" if close else f"The commands are %{', %'.join(names())}."
         raise CommandError(f"there is no command %{name}", hint=hint)
+
+
+def misplaced(header: str) -> CommandError:
+    """The error for a `%%name` that is unknown, or not at the top of its cell."""
+    known = [f"%%{name}" for name in ("python", *languages.NAMES)]
+    if header in known:
+        return CommandError(f"{header} must be the first line of its cell")
+    close = get_close_matches(header, known, n=1)
+    hint = f"Did you mean {close[0]}?" if close else f"A cell's first line may be {', '.join(known)}."
+    return CommandError(f"{header} means nothing here", hint=hint)
 
 
 def _run_line_magic(session: Session, name: str, line: str) -> None:

@@ -10,9 +10,8 @@ Arguments are Python: integers for words, lists for arrays, bytes or a bytearray
 import re
 
 from jazzlab.display.call import BufferChange, call_view
+from jazzlab.engines import ENGINES
 from jazzlab.magics import Arguments, Session
-
-ENGINES = ("interpreter", "reference", "embedded", "jasminc")
 
 
 def run(session: Session, line: str) -> None:

@@ -1,6 +1,8 @@
 """Checks that functions are constant-time.
 
 %ct f g ...
+    --speculative              also against Spectre v1
+    --doit                     only instructions whose timing Intel promises to be independent of data
 
 A function says which inputs are secret with an annotation, as in #[ct = "secret * public -> secret"].
 The embedded checker always runs, and so does jasmin-ct where it is installed.
@@ -11,8 +13,11 @@ from jazzlab.magics import Arguments, CommandError, Session
 
 
 def run(session: Session, line: str) -> None:
-    names = Arguments.parse(line).words
-    if not names:
+    arguments = Arguments.parse(line, flags=("speculative", "doit"))
+    speculative, doit = "speculative" in arguments.flags, "doit" in arguments.flags
+    if not arguments.words:
         raise CommandError("%ct needs the name of a function", hint="Write it as in %ct f.")
-    for name in names:
-        session.show(verdict_view(session.program(name).check_ct(name), f"Constant time of {name}"))
+    for name in arguments.words:
+        verdict = session.program(name).check_ct(name, speculative=speculative, doit=doit)
+        title = f"{'Speculative constant' if speculative else 'Constant'} time of {name}"
+        session.show(verdict_view(verdict, title))

@@ -10,6 +10,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from jazzlab.display.notice import notice
+from jazzlab.engines import COMPILERS
 from jazzlab.magics import Arguments, CommandError, Session
 from jazzlab.magics.arguments import unquoted
 from jazzlab.source import Remark
@@ -25,7 +26,7 @@ def run(session: Session, line: str) -> None:
     name, *functions = arguments.words
     name = unquoted(name).removesuffix(".jazz")
     program = session.program(*functions)
-    assembly = program.compile(engine=arguments.choice("engine", ("embedded", "jasminc")))
+    assembly = program.compile(engine=arguments.choice("engine", COMPILERS))
     stem = session.folder / Path(name).expanduser()
     texts = {".jazz": program.listing.text, ".s": assembly.text, ".h": c_header(program.module, stem.name)}
     files = {Path(f"{stem}{suffix}"): text for suffix, text in texts.items()}

@@ -7,12 +7,17 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from jazzlab.display.assembly import assembly_view
 from jazzlab.display.outcome import outcome_view, uncompilable_view
 from jazzlab.errors import JasminError, Unavailable
+from jazzlab.language import flatten, load
+from jazzlab.language.syntax import Function
+from jazzlab.magics import commands
 from jazzlab.magics.arguments import Arguments, CommandError, command_end, unquoted
 from jazzlab.magics.languages import blanked
 from jazzlab.magics.languages.jasmin_help import complete, inspect
 from jazzlab.source import Source
+from jazzlab.toolchain import ARCHITECTURES, compile_listing
 from jazzlab.workspace.cells import scan
 from jazzlab.workspace.folders import search_path
 
@@ -23,16 +28,21 @@ __all__ = ["complete", "inspect", "is_complete", "run"]
 
 
 def run(session: Session, cell: Source, options: str) -> None:
-    include = _include_folders(session, options)
+    arguments = Arguments.parse(options, options=("arch",))
+    arch = arguments.choice("arch", ARCHITECTURES) or "x86-64"
+    include = _include_folders(session, arguments.words)
     layout = scan(cell.text, command_end)
     code = cell.text
     for start, end in layout.commands:
+        if code.startswith("%%", start):
+            raise commands.misplaced(code[start:end].split()[0])
         code = code[:start] + blanked(code[start:end]) + code[end:]
-    if layout.has_code:
-        outcome = session.workspace.define(Source(cell.name, code), search_path(session.folder), include)
-        session.show(outcome_view(outcome))
-        for name, error in _compile_errors(session, outcome.defined):
-            session.show(uncompilable_view(name, error))
+    if layout.has_code and arch == "x86-64":
+        _define(session, Source(cell.name, code), include)
+    elif layout.has_code:
+        # The workspace is typed for x86-64, whose addresses and instructions other targets do not share.
+        listing = flatten(load(Source(cell.name, code), include, search_path(session.folder)))
+        session.show(assembly_view(compile_listing(listing, None, arch), f"This cell for {arch}"))
     for start, end in layout.commands:
         session.run_command(cell.text[start:end])
 
@@ -41,10 +51,31 @@ def is_complete(code: str) -> bool:
     return scan(code, command_end).finished
 
 
-def _include_folders(session: Session, options: str) -> dict[str, Path]:
+def _define(session: Session, code: Source, include: dict[str, Path]) -> None:
+    try:
+        outcome = session.workspace.define(code, search_path(session.folder), include)
+    except JasminError as error:
+        if language := _other_language(code.text):
+            error.hint = f"Cells here are Jasmin. Start this one with the line %%{language} if it is not."
+        raise
+    session.show(outcome_view(outcome))
+    for name, refusal in _compile_errors(session, outcome.defined):
+        session.show(uncompilable_view(name, refusal))
+
+
+def _other_language(code: str) -> str | None:
+    """A guess, for the commonest first mistake."""
+    if re.search(r"(?m)^\s*(require import |lemma |proof\.|qed\.|op )", code):
+        return "easycrypt"
+    if re.search(r"(?m)^(import |from \S+ import |def |print\(|\w+ = .*[^;,\s]$)", code):
+        return "python"
+    return None
+
+
+def _include_folders(session: Session, words: tuple[str, ...]) -> dict[str, Path]:
     """`%%jasmin Lib=folder` says where `from Lib require` looks."""
     include = {}
-    for word in Arguments.parse(options).words:
+    for word in words:
         name, equals, folder = word.partition("=")
         if not equals:
             hint = (
@@ -59,7 +90,7 @@ def _compile_errors(session: Session, names: tuple[str, ...]) -> Iterator[tuple[
     """An export function is meant to become machine code, so say at once if it cannot."""
     for name in names:
         definition = session.workspace.find(name)
-        if definition and re.search(rf"\bexport\s+fn\s+{name.rpartition('::')[2]}\b", definition.span.text):
+        if isinstance(definition, Function) and definition.linkage == "export":
             try:
                 session.program(name).compile(name)
             except JasminError as error:
