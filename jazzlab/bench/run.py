@@ -7,13 +7,14 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cache
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from jazzlab.bench.candidates import Arguments, Candidate, FilePeer, History, jasmin
 from jazzlab.bench.field import Field
 from jazzlab.bench.libraries import usual_arguments
 from jazzlab.bench.results import Results
-from jazzlab.bench.sweep import Sweep, noise_warnings
+from jazzlab.bench.sweep import Sweep, noise_warnings, resolution_notes
 from jazzlab.engines import COMPILERS, Engines
 from jazzlab.errors import JazzLabError, Unavailable
 from jazzlab.language import ir
@@ -26,7 +27,8 @@ if TYPE_CHECKING:
     from jazzlab.program import Program
 
 LENGTHS = (16, 32, 64, 128, 192, 256, 384, 512, 768, 1024, 2048, 4096, 8192, 16384)
-LONGEST = 1 << 26
+LONGEST = 1 << 24
+_MOST_LENGTHS = 2048
 _LONGEST_COUNTED = 4096
 """Of the default lengths, in the interpreter."""
 _NOT_COMPARED = "Outputs were not compared, so a line here may be wrong code."
@@ -84,7 +86,11 @@ def bench(
         sweep = Sweep(stopwatch, field.calls, chosen)
         start = Results((), chosen, sweep.unit, cpu_name(), wrong=tuple(field.wrong), notes=notes)
         results = _measure(sweep, replace(start, warnings=warnings), seconds, progress)
-    return replace(results, warnings=(*warnings, *noise_warnings(results.series)))
+    return replace(
+        results,
+        warnings=(*warnings, *noise_warnings(results.series)),
+        notes=(*notes, *resolution_notes(results.series)),
+    )
 
 
 def _measure(source: Sweep | Counts, start: Results, seconds: float, progress: Progress) -> Results:
@@ -98,7 +104,9 @@ def _measure(source: Sweep | Counts, start: Results, seconds: float, progress: P
 
 
 def _checked(lengths: Iterable[int]) -> tuple[int, ...]:
-    given = list(lengths) if isinstance(lengths, Iterable) else [lengths]
+    given = list(islice(lengths, _MOST_LENGTHS + 1)) if isinstance(lengths, Iterable) else [lengths]
+    if len(given) > _MOST_LENGTHS:
+        raise JazzLabError(f"there are more than {_MOST_LENGTHS} lengths", hint="Give the range a step.")
     bad = [n for n in given if not hasattr(n, "__index__") or not 1 <= n <= LONGEST]
     if bad or not given:
         problem = f"{bad[0]!r} is not a length" if bad else "there are no lengths"

@@ -23,6 +23,7 @@ _SAMPLE_TICKS = 40_000
 _SAMPLES_PER_TURN = 4
 _TICKS_PER_SCRIPT = 10_000_000
 
+_RESOLUTION = 10
 _WIDE_BAND = 0.10
 _MOST_WIDE_SHARE = 0.2
 
@@ -93,6 +94,14 @@ class Sweep:
             )
             for candidate, calls in self.calls.items()
         )
+
+
+def resolution_notes(series: Sequence[Series]) -> list[str]:
+    if all(point.median >= _RESOLUTION for one in series for point in one.points):
+        return []
+    return [
+        f"Calls of under {_RESOLUTION} cycles read too low: they overlap with the harness's call and return."
+    ]
 
 
 def noise_warnings(series: Sequence[Series]) -> list[str]:

@@ -27,7 +27,10 @@ class SecretInputs:
         levels = declared.parameters if declared else [None] * len(args)
         self._secret = [
             isinstance(value, Buffer)
-            or (var.storage is not Storage.INLINE and (isinstance(value, bytes) if level is None else level != PUBLIC))
+            or (
+                var.storage is not Storage.INLINE
+                and (isinstance(value, bytes) if level is None else level != PUBLIC)
+            )
             for var, value, level in zip(function.parameters, self._bound, levels, strict=True)
         ]
         names = [
@@ -37,8 +40,12 @@ class SecretInputs:
         ]
         if not names:
             hint = 'Pass a buffer, or mark an argument in a signature: #[ct = "secret * public -> secret"].'
-            raise JasminError(f"this call of `{function.name}` has no secret to vary", function.span, hint=hint)
-        basis = f"the signature {declared}" if declared else "no #[ct] signature, so words are taken as public"
+            raise JasminError(
+                f"this call of `{function.name}` has no secret to vary", function.span, hint=hint
+            )
+        basis = (
+            f"the signature {declared}" if declared else "no #[ct] signature, so words are taken as public"
+        )
         self.covers = (f"{basis}; secret here: {', '.join(names)}; the other arguments only as given",)
 
     def drawn(self, generator: random.Random) -> list[Any]:

@@ -17,7 +17,11 @@ if TYPE_CHECKING:
 
     from jazzlab.bench.results import Results, Series
 
-_LIBRARY_COLOURS = {"OpenSSL (AVX2)": "#8d8d8d", "OpenSSL (unrestricted)": "#7f9cb0", "libsodium": "#b08968"}
+_LIBRARY_STYLES = {
+    "OpenSSL (AVX2)": ("#8d8d8d", "s--"),
+    "OpenSSL (unrestricted)": ("#4f9fa8", "^:"),
+    "libsodium": ("#b08968", "x-."),
+}
 _LEAST_COST = 0.5
 """A logarithmic axis has no zero, so a call that costs less than this is drawn at it."""
 
@@ -47,13 +51,13 @@ def plot(results: Results) -> Figure:
     for series in results.series:
         owner = series.version_of or series.label
         if owner not in colours:
-            colours[owner] = _LIBRARY_COLOURS[owner] if series.role == "library" else next(palette)
+            colours[owner] = _LIBRARY_STYLES[owner][0] if series.role == "library" else next(palette)
         _draw(axes, series, colours[owner])
     for number, crossover in enumerate(results.crossovers):
         place = (crossover.length, crossover.per_byte)
         label = "crossover" if number == 0 else None
         axes.plot(*place, "o", markersize=11, fillstyle="none", color=PALETTE[-1], label=label, zorder=5)
-        offset = (7, 9 if number % 2 == 0 else -16)
+        offset = (-32, -20) if number % 2 == 0 else (7, 9)
         axes.annotate(
             f"{crossover.length:.0f} B", place, offset, textcoords="offset points", color=PALETTE[-1]
         )
@@ -102,7 +106,8 @@ def _draw(axes: Axes, series: Series, colour: str) -> None:
         axes.plot(lengths, median, color=colour, alpha=0.35, linewidth=1.3, label=label)
         return
     if series.role == "library":
-        axes.plot(lengths, median, ".--", color=colour, linewidth=1.3, markersize=4, label=label)
+        style = _LIBRARY_STYLES[series.label][1]
+        axes.plot(lengths, median, style, color=colour, linewidth=1.3, markersize=4, label=label)
     else:
         axes.plot(lengths, median, "o-", color=colour, linewidth=2, markersize=4, label=label, zorder=4)
     axes.fill_between(lengths, low, high, color=colour, alpha=0.2, linewidth=0)

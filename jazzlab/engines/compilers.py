@@ -106,7 +106,10 @@ class Unit:
         """The refusal, with what the other compiler makes of the same program."""
         if isinstance(error, Unsupported) or self.arch != "x86-64" or not find_tool("jasminc"):
             return error.with_traceback(None)
-        other = self._answer(_other(compiler))
+        try:
+            other = self._answer(_other(compiler))
+        except Exception:  # A fault in the second compiler must not hide the first one's answer.
+            return error.with_traceback(None)
         if isinstance(other, Assembly):
             message = f"{DISAGREE}: {other.by} accepts this, but {error.by} refuses it: {error.message}"
             return _like(error, error, message=message)

@@ -150,7 +150,10 @@ class _Writer:
             self._copy(name, type_, _storage(parameter), offset, loading=True)
         else:
             byte = self._scratch(8)
-            self.body += [f"{byte} = [:u8 frame + {offset}];", f"{name}, {byte} += 255;"]
+            self.body += [
+                f"{byte} = [:u8 frame + {offset}];",
+                f"_, {name}, _, _, _, _ = #ADD_8({byte}, 255);",
+            ]
 
     def _store(self, var: ir.Var, name: str, offset: int) -> None:
         type_ = var.type

@@ -55,11 +55,15 @@ CAUSES = (
         "Jasmin never spills by itself. Declare some variables `stack`, or use `#spill` and `#unspill`.",
     ),
     Cause(
-        r"variables \{ (.+?) \} remain unallocated",
+        r"variables \{ ([^;]+?)(?:;.*)? \} remain unallocated",
         r"`\1` could not be given a register",
         "A `reg bool` needs an instruction that sets that very flag, and every variable needs a value.",
     ),
     Cause(r"too many \w+.* according to the ABI", "", "Pass the others in memory, behind one pointer."),
+    Cause(
+        r"no register bank for type", "", "Only words and flags fit in registers. Declare an int `inline`."
+    ),
+    Cause(r"unexpected (?:flag|extra) register", "", "An export function takes and returns plain words."),
     Cause(r"incompatible bank", "", "Move between general, vector and MMX registers with an instruction."),
     # Instruction selection.
     Cause(
@@ -104,15 +108,42 @@ CAUSES = (
         _KNOWN_INDEX,
     ),
     Cause(r"cannot expand|register array remains", "", f"A `reg` array is only its cells. {_KNOWN_INDEX}"),
-    Cause(r"Cannot remove global|non-constant value", "", "A `global` needs a value known at compile time."),
+    Cause(
+        r"`inline`-annotated instructions remain",
+        "this is marked #[inline], but cannot be decided at compile time",
+        "Remove the annotation, or make the condition depend only on constants.",
+    ),
+    Cause(r"in array sizes?", "", "An array's length is made of `param int` values and + - * / %."),
+    Cause(
+        r"Cannot remove global|non-constant value|must evaluate to a constant",
+        "",
+        "A `global` needs a value known at compile time.",
+    ),
     # Memory.
     Cause(r"trivially out-of-bounds|index out of bounds", "", "Check the index against the array's length."),
-    Cause(r"is partial|no region associated|no longer valid", "", _ALIASING),
+    Cause(
+        r"region associated to variable (\S+)",
+        r"`\1` is used here, but is uninitialised or has been overwritten through another name",
+        _ALIASING,
+    ),
+    Cause(
+        r"the assignment to (?:sub-)?array (\S+) cannot be turned into a nop",
+        r"`\1` cannot share its memory with the array that is assigned to it",
+        _ALIASING,
+    ),
+    Cause(r"is used with \d+-bit alignment", "", "Promise it with #[required_alignment = { name = u256 }]."),
+    Cause(r"proved to be aligned|range alignment", "", "Use an `#unaligned` access, or an aligned offset."),
+    Cause(r"constant pointer", "", "A function may write only the `ptr` parameters that it returns."),
+    Cause(r"this array access into a memory access", "", "Compute the index into a `reg` variable first."),
     Cause(r"cannot merge|cannot put|not disjoint|regions are not equal|stack allocation", "", _ALIASING),
     Cause(
         r"needs to be spilled", "", "Each `#unspill` needs a `#spill` on every path, after the last write."
     ),
-    Cause(r"misspeculation|speculative", "", "Run the speculative constant-time check, which explains more."),
+    Cause(
+        r"misspeculation|speculative|\bmsf\b",
+        "",
+        "Run the speculative constant-time check, which explains more.",
+    ),
     # The reference interpreter.
     Cause(r"^out_of_bound", "an index is out of bounds", "Check the index against the array's length."),
     Cause(

@@ -31,6 +31,8 @@ def refusal(tool: str, finished: Finished, listing: Listing, function: str | Non
 
     text = own_names(" ".join(complaint.text.split()))
     message, hint = find_cause(text) or ("", GENERAL_HINTS.get(complaint.kind, ""))
+    if complaint.kind == "compilation error":
+        text = re.sub(r"^[a-z ]+: |More information may.*", "", text)  # The name of the pass, and a link.
     mentioned = places.all_in(complaint.text)
     spans = [*complaint.places, *mentioned]
     span = (
@@ -41,7 +43,7 @@ def refusal(tool: str, finished: Finished, listing: Listing, function: str | Non
     span = span or _header(complaint.function or function, listing)
     related = [*_context(complaint, mentioned, span), *_live_values(text)]
     return JasminError(
-        message or places.named(re.sub(r"^[a-z ]+: (?=.{12})|More information may.*", "", text)).strip(),
+        message or places.named(text).strip(),
         span,
         hint=hint or "Simplify this statement; the tool's own text may say more.",
         related=[*related, Remark(_INTERNAL)] if complaint.internal else related,
