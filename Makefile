@@ -31,7 +31,7 @@ format: setup
 # Keeps the versions that are already pinned. ARGS=--upgrade takes the newest.
 lock: | $(BIN)/python
 	$(BIN)/python -m pip install uv
-	$(BIN)/uv pip compile pyproject.toml --extra test --universal --python-version 3.11 \
+	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
 		--no-annotate --custom-compile-command "make lock" --quiet --output-file requirements.lock $(ARGS)
 
 # Rebuilds labextension/bundle, which is committed so that installing needs no Node.

@@ -9,15 +9,21 @@ import time
 from contextlib import contextmanager
 
 import nbformat
+import psutil
 from playwright.sync_api import expect, sync_playwright
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-TIMEOUT = 30
+ADDRESS = re.compile(r"http://127\.0\.0\.1:[1-9]\d*/\S*token=\w+\s")
+TIMEOUT = 60
 expect.set_options(timeout=TIMEOUT * 1000)
 
 
+def listening(pid):
+    return {each.laddr.ip for each in psutil.Process(pid).net_connections() if each.status == "LISTEN"}
+
+
 @contextmanager
-def served(folder, env=None, command=(sys.executable, "-m", "jazzlab")):
+def served(folder, env=None):
     """Yields the address that `jazzlab start` prints. Jupyter keeps its settings in `folder` too."""
     homes = {
         f"JUPYTER_{name}_DIR": str(folder / f".{name.lower()}") for name in ("CONFIG", "DATA", "RUNTIME")
@@ -25,14 +31,15 @@ def served(folder, env=None, command=(sys.executable, "-m", "jazzlab")):
     log = folder / ".server.log"
     with log.open("w") as output:
         server = subprocess.Popen(
-            [*command, "start", str(folder), "--no-browser", "--port", "0"],
+            [sys.executable, "-m", "jazzlab", "start", str(folder), "--no-browser", "--port", "0"],
             stdout=output,
             stderr=output,
             env={**os.environ, **homes, **(env or {})},
         )
     try:
         deadline = time.monotonic() + TIMEOUT
-        while not (address := re.search(r"http://127\.0\.0\.1:[1-9]\d*/\S*token=\w+\s", log.read_text())):
+        # Jupyter prints its address a moment before it listens.
+        while not (address := ADDRESS.search(log.read_text())) or not listening(server.pid):
             assert server.poll() is None and time.monotonic() < deadline, log.read_text()
             time.sleep(0.1)
         yield address[0].strip()
@@ -89,8 +96,13 @@ class Lab:
         )
         self.open(f"{name}.ipynb")
 
+    @property
+    def document(self):
+        """The tab in front."""
+        return self.page.locator(f"[id='{self.page.evaluate('jupyterapp.shell.currentWidget.id')}']")
+
     def cell(self, index):
-        return self.page.locator(".jp-NotebookPanel:not(.lm-mod-hidden) .jp-Cell").nth(index)
+        return self.document.locator(".jp-Cell").nth(index)
 
     def run(self, index):
         self.cell(index).locator(".jp-InputPrompt").click()

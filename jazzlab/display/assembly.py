@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from colorsys import hls_to_rgb
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -26,7 +27,7 @@ class _Row:
     place: str = ""
     """The name of the source, where it is not that of the row before."""
     source: str = ""
-    hue: int = 0
+    tint: str = ""
 
 
 def assembly_view(assembly: Assembly, title: str) -> View:
@@ -61,9 +62,15 @@ def _code_lines(assembly: Assembly) -> list[tuple[str, tuple[Source, int] | None
     return code
 
 
+def _tint(index: int) -> str:
+    # As rgba, because JupyterLab drops hsla from untrusted output.
+    channels = hls_to_rgb((200 + index * _GOLDEN_ANGLE) % 360 / 360, 0.55, 0.75)
+    return f"rgba({', '.join(str(round(255 * channel)) for channel in channels)}, 0.17)"
+
+
 def _rows(code: list[tuple[str, tuple[Source, int] | None]]) -> list[_Row]:
     rows: list[_Row] = []
-    hues: dict[tuple[Source, int], int] = {}
+    tints: dict[tuple[Source, int], str] = {}
     last_source = None
     for line, origin in code:
         if not rows or rows[-1].origin != origin:
@@ -71,7 +78,7 @@ def _rows(code: list[tuple[str, tuple[Source, int] | None]]) -> list[_Row]:
             if origin:
                 source, number = origin
                 rows[-1].source = source.line_text(number).expandtabs(2)
-                rows[-1].hue = hues.setdefault(origin, round(len(hues) * _GOLDEN_ANGLE + 200) % 360)
+                rows[-1].tint = tints.setdefault(origin, _tint(len(tints)))
                 rows[-1].place = "" if source is last_source else source.name
                 last_source = source
         rows[-1].lines.append(line)

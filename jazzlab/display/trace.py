@@ -86,7 +86,7 @@ def _source_lines(frames: Sequence[Frame]) -> list[tuple[int, str, list[int], li
     current: dict[tuple[Source, int], list[int]] = defaultdict(list)
     for frame in frames:
         source, line = frame.step.span.source, frame.step.span.line
-        last = min(len(source.line_starts), max(line + _SOURCE_LINES // 2, _SOURCE_LINES))
+        last = min(source.line_at(len(source.text.rstrip())), max(line + _SOURCE_LINES // 2, _SOURCE_LINES))
         for near in range(max(1, last - _SOURCE_LINES + 1), last + 1):
             shown[source, near].append(frame.number)
         current[source, line].append(frame.number)

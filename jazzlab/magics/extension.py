@@ -9,6 +9,7 @@ from typing import Any
 
 from IPython.core.magic import no_var_expand
 
+from jazzlab.course.answers import CHECK_LINE
 from jazzlab.display.error import details_view, error_lines
 from jazzlab.errors import JazzLabError
 from jazzlab.magics import commands, languages
@@ -38,6 +39,7 @@ def _install(session: Session) -> None:
         shell.register_magic_function(no_var_expand(_line_magic(session, name)), "line", name)
     for name in languages.NAMES:
         shell.register_magic_function(no_var_expand(_cell_magic(session, name)), "cell", name)
+    shell.input_transformers_cleanup.insert(0, _only_check_line)
     shell.input_transformers_cleanup.append(_without_python_header)
     shell.events.register("pre_run_cell", partial(_note_request, session))
     shell.set_custom_exc((JazzLabError,), _show_error)
@@ -68,6 +70,12 @@ def _cell_magic(session: Session, language: str) -> Callable[[str, str], None]:
     return magic
 
 
+def _only_check_line(lines: list[str]) -> list[str]:
+    """An answer to an exercise is judged and not run, so a wrong one neither raises nor redefines."""
+    found = CHECK_LINE.search("".join(lines))
+    return [f"%check {found[1]}\n"] if found else lines
+
+
 def _without_python_header(lines: list[str]) -> list[str]:
     """IPython's own `%%python` starts another process, which would not share the notebook's variables."""
     if not lines or lines[0].split() != ["%%python"]:
@@ -95,6 +103,6 @@ def _show_error(shell: Any, kind: type, error: JazzLabError, traceback: Any, tb_
 
 
 def _verdict_html(verdict: Any) -> str:
-    from jazzlab.display.verdict import verdict_view
+    from jazzlab.display.checks import check_view
 
-    return verdict_view(verdict).html
+    return check_view(verdict, "").html

@@ -10,6 +10,7 @@ from ipykernel.ipkernel import IPythonKernel
 from ipykernel.kernelapp import IPKernelApp
 from ipykernel.zmqshell import ZMQInteractiveShell
 
+from jazzlab.course.answers import CHECK_LINE
 from jazzlab.magics import assist, languages
 from jazzlab.magics.extension import session_of
 
@@ -19,7 +20,7 @@ class JazzLabShell(ZMQInteractiveShell):
 
     def transform_cell(self, raw_cell: str) -> str:
         # Magics such as %timeit come through here too, and what they bring is Python.
-        if raw_cell == self.requested:
+        if raw_cell == self.requested and not CHECK_LINE.search(raw_cell):
             cell = languages.read_cell(raw_cell, self.kernel.cell_language)
             if header := self._unknown_header(raw_cell):
                 return f"get_ipython().kernel.lab.run_command({header!r})\n"

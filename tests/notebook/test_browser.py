@@ -9,6 +9,11 @@ from playwright.sync_api import expect
 
 pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="needs Chromium on PATH")
 
+KEYWORD_COLOUR = """() => {
+    const probe = document.body.appendChild(document.createElement('span'));
+    probe.style.color = 'var(--jp-mirror-editor-keyword-color)';
+    return getComputedStyle(probe).color;
+}"""
 LEMMA = "lemma flip (a b : bool) : a /\\ b => b /\\ a.\nproof. (* 😀😀 *)\nmove=> [ha hb]."
 COUNT = "fn count(reg u64 x) -> reg u64 {\n  x += 1;\n  x += 1;\n  x += 1;\n  return x;\n}\n%trace count(4)"
 
@@ -29,10 +34,7 @@ def no_script_errors(jupyter):
 
 
 def expect_keyword(editor, word):
-    keyword = "getComputedStyle(document.body).getPropertyValue('--jp-mirror-editor-keyword-color')"
-    colour = editor.page.evaluate(
-        f"() => {{ const s = new Option().style; s.color = {keyword}; return s.color; }}"
-    )
+    colour = editor.page.evaluate(KEYWORD_COLOUR)
     expect(editor.locator(".cm-line span").get_by_text(word, exact=True).first).to_have_css("color", colour)
 
 
@@ -51,7 +53,7 @@ def test_each_cell_is_highlighted_in_its_language(jupyter):
 def test_files_are_highlighted(jupyter, name, word):
     (jupyter.folder / name).write_text(f"{word} x")
     jupyter.open(name)
-    expect_keyword(jupyter.page.locator(".jp-Document:not(.lm-mod-hidden) .jp-FileEditor"), word)
+    expect_keyword(jupyter.document, word)
 
 
 def test_the_kernel_is_told_the_order_of_cells(jupyter):
@@ -106,7 +108,7 @@ def test_keys_and_the_cursor_move_the_goal_panel(jupyter):
         page.keyboard.press(f"Alt+{key}")
         expect(panel).to_contain_text(place)
     expect(panel).to_contain_text("hb")
-    assert "".join(page.locator(".jazzlab-sentence:visible").all_inner_texts()) == "move=> [ha hb]."
+    assert "".join(jupyter.document.locator(".jazzlab-sentence").all_inner_texts()) == "move=> [ha hb]."
     for key, place in (
         ("n", "After 1 of 2"),
         ("n", "Failed at 2 of 2"),

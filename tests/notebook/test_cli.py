@@ -6,7 +6,7 @@ from urllib.request import ProxyHandler, build_opener
 import nbformat
 import psutil
 import pytest
-from browser_helpers import served
+from browser_helpers import listening, served
 
 from jazzlab.cli.course import MANIFEST, copy_course
 
@@ -55,9 +55,7 @@ def test_start_is_on_loopback_behind_a_token_whatever_jupyter_is_configured_to_d
         base, token = re.match(r"(http://[^/]+).*token=(\w+)", address).groups()
         assert "01-tour.ipynb" in address
         server = next(child for child in psutil.Process().children() if str(tmp_path) in child.cmdline())
-        assert {each.laddr.ip for each in server.net_connections() if each.status == "LISTEN"} == {
-            "127.0.0.1"
-        }
+        assert listening(server.pid) == {"127.0.0.1"}
         with pytest.raises(HTTPError, match="403"):
             fetch(f"{base}/api/contents")
         assert json.load(fetch(f"{base}/api/contents/examples/poly1305?token={token}"))["content"]

@@ -75,7 +75,7 @@ def test_asm_puts_each_instruction_beside_its_line(notebook, engine):
     assert re.search(r"xorq .*// 3: x \^= 0x55", result.text)
     assert re.search(r"movb .*// 4: ", result.text)
     assert engine in result.html
-    assert len(set(re.findall(r"hsla\(\d+", result.html))) >= 2
+    assert len(set(re.findall(r"rgba\([^)]*0\.17", result.html))) >= 2
 
 
 @pytest.mark.needs("jasminc")
