@@ -148,10 +148,14 @@ def _member(item: Any, items: Any) -> Any:
     return _quantify("or", (_equal(item, other) for other in items))
 
 
-def _extreme(first_wins: Callable[[Any, Any], Any], *items: Any) -> Any:
-    return reduce(
-        lambda a, b: _if(first_wins(a, b), lambda: a, lambda: b), items[0] if len(items) == 1 else items
-    )
+def _extreme(which: Any, *items: Any) -> Any:
+    """Halves the list each time, since one long chain of choices would be too deep to walk."""
+    numbers = list(items[0] if len(items) == 1 else items)
+    unknown = next((number for number in numbers if isinstance(number, Integer)), None)
+    if unknown is None or len(numbers) == 1:
+        return getattr(builtins, which)(numbers)
+    half = len(numbers) // 2
+    return unknown.like(_extreme(which, numbers[:half])).pick(which, _extreme(which, numbers[half:]))
 
 
 _COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
@@ -167,8 +171,8 @@ _COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
 _REPLACED = {
     "all": partial(_quantify, "and"),
     "any": partial(_quantify, "or"),
-    "min": partial(_extreme, operator.le),
-    "max": partial(_extreme, operator.ge),
+    "min": partial(_extreme, "min"),
+    "max": partial(_extreme, "max"),
 }
 _HIDDEN = {"_jazzlab_if": _if, "_jazzlab_connect": _connect, "_jazzlab_not": _not} | {
     f"_jazzlab_{name}": rule for name, rule in _COMPARISONS.items()

@@ -54,7 +54,9 @@ class Coverage:
             p.name for p in self.function.parameters if p.name not in first and p.name not in self._alignments
         ]
         if free:
-            sentences.append(f"every value of {', '.join(free)}")
+            sentences.append(
+                f"every value of {', '.join(free)}{' that is allowed below' if self.requires else ''}"
+            )
         sentences += [
             f"{name} is the same as {value.name}"
             for name, value in first.items()
@@ -81,4 +83,5 @@ class Coverage:
             aligned = f", aligned to {self._alignments[name]}" if self._alignments[name] > 1 else ""
             needed = "" if stated else " (as many as the code uses)"
             sentences.append(f"{name} points to {size} bytes{needed}{aligned}{contents}")
-        return sentences + ["the buffers do not overlap"] * (len(sentences) > 1)
+        apart = "do not overlap, and " if len(sentences) > 1 else ""
+        return sentences and [*sentences, f"only buffers that {apart}start between addresses 2^12 and 2^47"]

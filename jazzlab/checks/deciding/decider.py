@@ -11,16 +11,18 @@ from jazzlab.checks.deciding.sampling import samples
 from jazzlab.checks.symbolic.graph import Graph
 from jazzlab.checks.symbolic.inputs import Inputs
 from jazzlab.checks.symbolic.integers import Integer
-from jazzlab.checks.symbolic.node import Form, Node, cone, evaluate
+from jazzlab.checks.symbolic.node import Form, Node, cone, evaluate, value_of
 from jazzlab.words import Op
 
 Sample = dict[str, int]
 
 _GRAINS = (32, 8)
 _FEW_SAMPLES = 2
-_MOST_SAMPLES = 2000
-_NODES_TO_SAMPLE = 200_000
+_MOST_SAMPLES = 400
+_NODES_TO_SAMPLE = 100_000
+_LARGEST_FOR_A_GLANCE = 3_000
 _LARGEST_FOR_ALGEBRA = 20_000
+_GLANCE_SECONDS = 0.3
 _QUICK_SECONDS = 2.0
 
 
@@ -39,6 +41,8 @@ def _satisfy(flags: Sequence[Node], seconds: float | None = None) -> Sample | st
 
 def possible(inputs: Inputs, flag: Node) -> bool:
     """False only if no allowed input sets the flag."""
+    if any(value_of(flag, sample) for sample in Decider(inputs, []).allowed_samples([flag], _FEW_SAMPLES)):
+        return True
     return _satisfy([inputs.assumption, flag], _QUICK_SECONDS) != "impossible"
 
 
@@ -63,10 +67,11 @@ class Decider:
     def decide(self) -> None:
         """Returns if every claim is proved. Otherwise raises `Refuted` or `GaveUp`."""
         steps: list[Callable[[], None]] = [
-            lambda: self._test(_FEW_SAMPLES),
+            lambda: self._test(1),
             self._by_normal_form,
             self._by_algebra,
             lambda: self._test(_MOST_SAMPLES),
+            self._by_a_glance_at_bits,
             self._by_linear_arithmetic,
             self._by_fixing_a_factor,
             self._by_bits,
@@ -133,6 +138,13 @@ class Decider:
     def _by_algebra(self) -> None:
         if len(cone(self._flags)) <= _LARGEST_FOR_ALGEBRA:
             self.open = [claim for claim in self.open if not self.algebra.proves(claim)]
+
+    def _by_a_glance_at_bits(self) -> None:
+        question = [self.assumption, ~self.assumption.graph.all(self._flags)]
+        nodes = cone(question)
+        easy = len(nodes) <= _LARGEST_FOR_A_GLANCE and not any(node.form is Op.MUL for node in nodes)
+        if easy and self._settled(question, _GLANCE_SECONDS):
+            self.open = []
 
     def _by_linear_arithmetic(self) -> None:
         from jazzlab.checks.deciding.linear import refute

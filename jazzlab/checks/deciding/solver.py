@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
-from threading import Thread
-from time import monotonic
+from math import inf
+from threading import Event, Thread
+from time import process_time
 from typing import Any, Literal
 
 import z3  # type: ignore[import-untyped]
@@ -36,32 +37,34 @@ def satisfy(flags: Sequence[Node], seconds: float | None = None, opaque: Collect
 
 
 def solve(formulas: Sequence[Any], logic: str, budget: Budget, seconds: float | None = None) -> Answer:
+    """`seconds` is processor time, so that a busy machine gives the same answers, only later."""
     # A context of its own keeps the solving thread away from terms that this thread may free.
     context = z3.Context()
     solver = z3.SolverFor(logic, ctx=context)
     solver.set(ctrl_c=False)
     solver.add(z3.And(*formulas).translate(context))
     outcome: list[Any] = []
-    thread = Thread(target=_check, args=(solver, outcome), daemon=True)
-    deadline = monotonic() + (budget.seconds if seconds is None else seconds)
-    thread.start()
+    done = Event()  # Not Thread.join: an interrupt there can mark a running thread as ended.
+    deadline = inf if seconds is None else process_time() + seconds
+    Thread(target=_check, args=(solver, outcome, done), daemon=True).start()
     try:
-        while thread.is_alive() and monotonic() < deadline:
-            thread.join(_POLL_SECONDS)
+        while not done.wait(_POLL_SECONDS) and process_time() < deadline:
             budget.check()
     finally:
-        while thread.is_alive():
+        while not done.is_set():
             context.interrupt()
-            thread.join(_POLL_SECONDS)
+            done.wait(_POLL_SECONDS)
     if outcome and isinstance(outcome[0], z3.ModelRef):
         values = ((name.name(), outcome[0][name]) for name in outcome[0].decls())
         return {name: value.as_long() for name, value in values if hasattr(value, "as_long")}
     return "impossible" if outcome == [z3.unsat] else "undecided"
 
 
-def _check(solver: Any, outcome: list[Any]) -> None:
+def _check(solver: Any, outcome: list[Any], done: Event) -> None:
     try:
         answer = solver.check()
         outcome.append(solver.model() if answer == z3.sat else answer)
     except z3.Z3Exception:
         pass  # Interrupted, or out of memory: no answer.
+    finally:
+        done.set()

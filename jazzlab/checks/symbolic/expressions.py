@@ -267,7 +267,10 @@ class Evaluator:
             if reach >= (LARGEST_BUFFER if isinstance(index, int) else _MOST_PLACES):
                 hint = f"Fix the lengths, or state its size, as in `given {region.name}=buffer(64)`."
                 raise GaveUp(f"it is not clear how long the buffer `{region.name}` is", node.span, hint)
-            region.extent = max(region.extent, reach + size if reach >= 0 else 0)
+            if reach < 0:
+                hint = f"If it points to the start of a buffer, say so: `given {region.name}=buffer(64)`."
+                raise GaveUp(f"this address is before `{region.name}`", node.span, hint)
+            region.extent = max(region.extent, reach + size)
         if node.aligned:
             region.alignment = max(region.alignment, size)
             self.forbid(~(offset & size - 1).eq(0), node.span, "an aligned access is not aligned")

@@ -34,6 +34,8 @@ class Pointed(list[Any]):
 
 class Inputs:
     def __init__(self, graph: Graph, function: ir.Function, case: Case) -> None:
+        if len({python_name(p.name) for p in function.parameters}) < len(function.parameters):
+            raise GaveUp("two parameters have the same name", function.span, "Rename one of them.")
         self.graph = graph
         self.parameters = function.parameters
         self.assumptions: list[Integer] = []

@@ -21,7 +21,7 @@ _FEW_QUOTIENTS = 16
 
 
 class Integer:
-    __slots__ = ("_words", "graph", "high", "kind", "low", "parts", "width", "word")
+    __slots__ = ("_words", "extreme", "graph", "high", "kind", "low", "parts", "width", "word")
 
     def __init__(
         self,
@@ -42,6 +42,8 @@ class Integer:
         self.word = word
         self.width: int | None = None
         """The width that `lanes` and `signed` see: only a word of the program, or a part of one, has it."""
+        self.extreme: Literal["min", "max"] | None = None
+        """Marks a choice between two numbers, so that a bound on it can become a bound on each."""
         self._words: dict[int, Node] = {}
 
     @staticmethod
@@ -232,6 +234,13 @@ class Integer:
 
     def __le__(self, other: Integer | int) -> Integer:
         other = self.like(other)
+        if self.extreme == "max":
+            return (self.parts[1] <= other).connect("and", self.parts[2] <= other)
+        if other.extreme == "min":
+            return (self <= other.parts[1]).connect("and", self <= other.parts[2])
+        return self._at_most(other)
+
+    def _at_most(self, other: Integer) -> Integer:
         return Integer(
             self.graph, "<=", (self, other), int(self.high <= other.low), int(self.low <= other.high)
         )
@@ -240,7 +249,7 @@ class Integer:
         return self.like(other) <= self
 
     def __lt__(self, other: Integer | int) -> Integer:
-        return self <= other - 1 if isinstance(other, int) else self + 1 <= other
+        return self <= other - 1
 
     def __gt__(self, other: Integer | int) -> Integer:
         return self >= other + 1
@@ -270,6 +279,12 @@ class Integer:
     def choose(self, then: Integer | int, otherwise: Integer | int) -> Integer:
         a, b = self.like(then), self.like(otherwise)
         return Integer(self.graph, "if", (self.truth(), a, b), min(a.low, b.low), max(a.high, b.high))
+
+    def pick(self, extreme: Literal["min", "max"], other: Integer | int) -> Integer:
+        a, b = self, self.like(other)
+        chosen = (a._at_most(b) if extreme == "min" else b._at_most(a)).choose(a, b)
+        chosen.extreme = extreme
+        return chosen
 
     def conjuncts(self) -> tuple[Integer, ...]:
         truth = self.truth()
