@@ -1,0 +1,48 @@
+"""An answer cell: any cell with a line `%check NAME`. Its code goes to the judge, not into the notebook."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+CHECK_LINE = re.compile(r"^[ \t]*%check[ \t]+([\w-]+)[ \t]*\r?$", re.MULTILINE)
+_HEADER = re.compile(r"\s*%%(?:python|jasmin|easycrypt)\b.*")
+# A remainder can begin a line too, but is then indented or followed by a space.
+_COMMAND = re.compile(r"%[a-z]")
+
+
+@dataclass(frozen=True)
+class Answer:
+    exercise: str
+    text: str
+    """The cell with its `%%` line and its commands left empty, so that line numbers are the editor's."""
+    commands: tuple[str, ...]
+    """All of them, in order, with `%check` among them."""
+
+
+def read_answer(cell: str) -> Answer | None:
+    """None if the cell is not an answer cell."""
+    check = CHECK_LINE.search(cell)
+    if check is None:
+        return None
+    if header := _HEADER.match(cell):
+        cell = "\n" * header[0].count("\n") + cell[header.end() :]
+    code: list[str] = []
+    commands: list[str] = []
+    continued = False
+    for line in cell.replace("\r\n", "\n").split("\n"):
+        if CHECK_LINE.match(line) or (not continued and _COMMAND.match(line)):
+            commands.append(line.strip())
+        elif continued:
+            commands[-1] += f"\n{line}"
+        else:
+            code.append(line)
+            continue
+        code.append("")
+        continued = _is_unfinished(commands[-1])
+    return Answer(check[1], "\n".join(code), tuple(commands))
+
+
+def _is_unfinished(command: str) -> bool:
+    bare = re.sub(r"""'(?:\\.|[^'\\\n])*'|"(?:\\.|[^"\\\n])*"|#.*""", "", command)
+    return command.endswith("\\") or sum(map(bare.count, "([{")) > sum(map(bare.count, ")]}"))

@@ -1,0 +1,167 @@
+"""Judges Jasmin: first the rules that every answer keeps, then the exercise's own judges in order."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from copy import deepcopy
+from functools import partial
+from typing import Any
+
+from jazzlab.course.exercises import BadExercise, Exercise
+from jazzlab.course.judgement import Finding, Judgement
+from jazzlab.course.judges.jasmin_rules import RULES, answer_program, given_definitions
+from jazzlab.course.judges.scripts import fault_verdict, run_code, run_script, run_tests
+from jazzlab.errors import EMBEDDED, JasminError, Unavailable
+from jazzlab.interpreter import count
+from jazzlab.program import Program
+from jazzlab.source import Source
+from jazzlab.verdict import Verdict
+
+_SECONDS_FOR_A_CALL = 5
+_SECONDS_FOR_A_CHECK = 20
+_REFERENCE = "Reference"
+
+Options = Mapping[str, Any]
+
+
+def judge_jasmin(exercise: Exercise, answer: Source, timed: bool) -> Judgement:
+    findings = []
+    for finding in _findings(exercise, answer, timed):
+        findings.append(finding)
+        if not finding.verdict:
+            break
+    return Judgement(exercise, tuple(findings))
+
+
+def _findings(exercise: Exercise, answer: Source, timed: bool) -> Iterator[Finding]:
+    try:
+        program = answer_program(exercise, answer)
+        if program.module.functions[exercise.function].kind == "export":
+            by = program.compile(exercise.function).by
+            yield Finding("Compilation", Verdict("holds", by, f"`{exercise.function}` compiles"))
+    except JasminError as error:
+        yield Finding("Your code", fault_verdict(error, RULES))
+        return
+    for options in exercise.judges:
+        if timed or options["kind"] != "cycles":
+            title, run = _JUDGES[options["kind"]]
+            try:
+                verdict = run(exercise, program, options.get("function", exercise.function), options)
+            except JasminError as error:
+                verdict = fault_verdict(error, EMBEDDED)
+            except Unavailable as error:
+                verdict = Verdict("unknown", EMBEDDED, error.message, hint=error.hint)
+            yield Finding(title, verdict)
+
+
+def _call(program: Program, name: str, *arguments: Any) -> Any:
+    """In the interpreter, which stops at faults that machine code would run past."""
+    engine = None if program.module.errors else "interpreter"
+    return program.run(name, *arguments, engine=engine, timeout=_SECONDS_FOR_A_CALL).value
+
+
+def _tests(exercise: Exercise, program: Program, name: str, options: Options) -> Verdict:
+    return run_tests(exercise, options["code"], name, partial(_call, program, name), EMBEDDED)
+
+
+def _script(exercise: Exercise, program: Program, name: str, options: Options) -> Verdict:
+    return run_script(exercise, options["code"], program, EMBEDDED)
+
+
+def _clauses(exercise: Exercise, options: Options) -> dict[str, Any]:
+    clauses = {key: options[key] for key in ("given", "requires", "ensures", "adapter") if key in options}
+    where = run_code(exercise, options["where"]) if "where" in options else {}
+    where.pop("__builtins__", None)
+    return {**clauses, "where": where, "timeout": options.get("timeout", _SECONDS_FOR_A_CHECK)}
+
+
+def _beside_reference(exercise: Exercise, program: Program, options: Options) -> tuple[Program, str]:
+    """The reference comes first and in a namespace, so that nothing in the answer can change it."""
+    reference = given_definitions(exercise, f"namespace {_REFERENCE} {{ {options['reference']}\n}}")
+    try:
+        Program.from_definitions(reference).engines.function(name := f"{_REFERENCE}::{options['against']}")
+    except JasminError as error:
+        raise BadExercise(f"{exercise.path}: its reference is at fault: {error}") from None
+    return Program.from_definitions([*reference, *program.module.definitions]), name
+
+
+def _equiv(exercise: Exercise, program: Program, name: str, options: Options) -> Verdict:
+    both, reference = _beside_reference(exercise, program, options)
+    return both.equiv(name, reference, **_clauses(exercise, options))
+
+
+def _prove(exercise: Exercise, program: Program, name: str, options: Options) -> Verdict:
+    return program.prove(name, **_clauses(exercise, options))
+
+
+def _safety(exercise: Exercise, program: Program, name: str, options: Options) -> Verdict:
+    # Only the embedded check knows of `given` and `requires`, which are what the exercise promises.
+    return program.check_safety(name, engine="embedded", **_clauses(exercise, options))
+
+
+def _constant_time(exercise: Exercise, program: Program, name: str, options: Options) -> Verdict:
+    return program.check_ct(name)
+
+
+def _arguments(exercise: Exercise, options: Options, length: int = 0) -> Sequence[Any]:
+    return list(run_code(exercise, f"n = {length}\narguments = [*({options['arguments']})]")["arguments"])
+
+
+def _instructions(exercise: Exercise, program: Program, name: str, options: Options) -> Verdict:
+    arguments, most = _arguments(exercise, options), options["most"]
+    _call(program, name, *deepcopy(arguments))  # `count` has no time limit.
+    executed = count(program.engines.interpretable(name), *arguments)
+    message = f"it executes {executed} statement{'s' * (executed != 1)}, and the budget is {most}"
+    covers = (f"the arguments {options['arguments']}",)
+    return Verdict("holds" if executed <= most else "fails", EMBEDDED, message, covers=covers)
+
+
+def _assembly(exercise: Exercise, program: Program, name: str, options: Options) -> Verdict:
+    assembly = program.compile(name)
+    lines = [
+        (" ".join(line.split()), span)
+        for line, span in zip(assembly.text.splitlines(), assembly.origins, strict=False)
+        if re.match(r"\s+[a-z]", line)
+    ]
+    for pattern in options.get("forbid", ()):
+        for line, span in lines:
+            if re.match(pattern, line):
+                return Verdict("fails", assembly.by, f"it compiles to `{line}`", span, options["why"])
+    for pattern in options.get("need", ()):
+        if not any(re.match(pattern, line) for line, _ in lines):
+            return Verdict("fails", assembly.by, f"its assembly has no `{pattern}`", hint=options["why"])
+    return Verdict("holds", assembly.by, options["why"])
+
+
+def _cycles(exercise: Exercise, program: Program, name: str, options: Options) -> Verdict:
+    from jazzlab.bench import bench
+
+    both, reference = _beside_reference(exercise, program, options)
+    length, arguments = options["length"], partial(_arguments, exercise, options)
+    results = bench(both, name, reference, arguments=arguments, lengths=[length], peers=False, seconds=1)
+    if results.unit == "instructions":
+        return Verdict("unknown", EMBEDDED, "this machine cannot run the code natively, so it is not timed")
+    if name not in results.labels or reference not in results.labels:
+        return Verdict("fails", EMBEDDED, f"its output is not that of `{options['against']}`")
+    ratio = results.cycles(name, length) / results.cycles(reference, length)
+    message = (
+        f"it takes {ratio:.2f} times as long as `{options['against']}`; the budget is {options['ratio']}"
+    )
+    covers = (f"{length} bytes, on this machine", *results.warnings)
+    return Verdict(
+        "holds" if ratio <= options["ratio"] else "fails", results.series[0].by, message, covers=covers
+    )
+
+
+_JUDGES: dict[str, tuple[str, Callable[[Exercise, Program, str, Options], Verdict]]] = {
+    "tests": ("Tests", _tests),
+    "script": ("Result", _script),
+    "equiv": ("Equivalence", _equiv),
+    "prove": ("Contract", _prove),
+    "safety": ("Safety", _safety),
+    "ct": ("Constant time", _constant_time),
+    "instructions": ("Instruction budget", _instructions),
+    "assembly": ("Assembly", _assembly),
+    "cycles": ("Cycle budget", _cycles),
+}

@@ -1,0 +1,160 @@
+"""Judges a proof, in an EasyCrypt of its own: the context, then the answer, and then both are undone."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from jazzlab.course.exercises import BadExercise, Exercise
+from jazzlab.course.judgement import Finding, Judgement
+from jazzlab.course.judges.jasmin_rules import RULES, given_definitions
+from jazzlab.errors import Unavailable
+from jazzlab.language import flatten, needed, tokens
+from jazzlab.prover.errors import EasyCryptError, Interrupted, NotChecked, ProverError
+from jazzlab.prover.recordings import Recording
+from jazzlab.prover.sentences import Sentence, split
+from jazzlab.prover.session import Outcome, ProofSession
+from jazzlab.prover.theories import Model, digest
+from jazzlab.prover.vocabulary import TACTICS
+from jazzlab.settings import find_tool, how_to_get
+from jazzlab.source import Source, Span
+from jazzlab.toolchain import extract
+from jazzlab.verdict import Verdict
+
+# What may begin a sentence. It is a list of what is allowed, so that a new way to assume is not.
+_ALLOWED = frozenset(TACTICS) | {
+    *("lemma", "hoare", "phoare", "ehoare", "equiv", "proof", "qed", "print", "search", "locate"),
+    *("async", "eta", "gen", "iota", "logic", "match", "replace", "ringeq", "rwnormal", "zeta"),
+}
+_CONTEXT = "context"
+
+
+class ExerciseProver(ProofSession):
+    """Apart from the notebook's own session, which an attempt must leave as it is."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder)
+        self._record_to = None
+
+    def record_to(self, path: Path | None) -> None:
+        self._record_to, self._recording = str(path) if path else None, Recording()
+
+
+def judge_proof(exercise: Exercise, answer: Source, prover: ExerciseProver) -> Judgement:
+    (options,) = exercise.judges
+    statement = _statement(exercise, options["lemma"])
+    try:
+        sentences = split(answer)
+        for error in _broken_rules(sentences, statement, options.get("forbid", ())):
+            raise error
+    except EasyCryptError as error:
+        verdict = Verdict("fails", RULES, error.message, error.span, error.hint)
+        return Judgement(exercise, (Finding("Your proof", verdict),), recorded=prover.live is None)
+    try:
+        _enter_context(exercise, prover)
+        finding = _finding(prover.run(answer, keep=False), sentences, statement.command[1])
+    except (ProverError, Unavailable) as error:
+        finding = Finding("Your proof", Verdict("unknown", "no prover", error.message, hint=error.hint))
+    finally:
+        prover.undo([_CONTEXT], "The exercise has been checked")
+    return Judgement(exercise, (finding,), recorded=prover.live is None)
+
+
+def _statement(exercise: Exercise, text: str) -> Sentence:
+    try:
+        (statement,) = split(Source.of(text.strip(), "the statement"))
+    except (EasyCryptError, ValueError):
+        raise BadExercise(f"{exercise.path}: `lemma` must be one whole sentence") from None
+    return statement
+
+
+def _broken_rules(
+    sentences: Sequence[Sentence], statement: Sentence, forbidden: Sequence[str]
+) -> Iterator[EasyCryptError]:
+    for sentence in sentences:
+        # Bullets, brackets and goal numbers can stand before a tactic, and before nothing else.
+        head = next((word for word in sentence.words if word[0].isalpha()), "idtac")
+        if head not in _ALLOWED:
+            hint = "An answer holds lemmas and their proofs, and nothing else."
+            yield EasyCryptError(f"`{head}` is not a tactic or a lemma", sentence.span, hint=hint)
+        for word, token in zip(sentence.words, sentence.tokens, strict=True):
+            # A string could only name a file for a solver to write, or a solver that is not there.
+            if (word in forbidden and sentence.words != statement.words) or word == "coq" or word[0] == '"':
+                span = Span(sentence.span.source, token.start, token.end)
+                yield EasyCryptError(f"this exercise is to be done without `{word}`", span)
+    body = statement.words[:-1]
+    if not any(each.words[: len(body) + 1] in ((*body, "."), (*body, "by")) for each in sentences):
+        changed = next((each.span for each in sentences if each.words[1:2] == body[1:2]), None)
+        hint = f"It must be:\n{statement.span.text}"
+        yield EasyCryptError("the exercise fixes the statement", changed, hint=hint)
+
+
+def _enter_context(exercise: Exercise, prover: ExerciseProver) -> None:
+    for options in exercise.models:
+        prover.install(_model(exercise, options, prover))
+    # A context of no sentences would hold no place to go back to.
+    outcome = prover.run(Source.of(exercise.context or "require Logic.", "the given code"), _CONTEXT)
+    error = outcome.failure.error if outcome.failure else None
+    if isinstance(error, Interrupted):
+        raise KeyboardInterrupt
+    if isinstance(error, EasyCryptError):
+        raise BadExercise(f"{exercise.path}: EasyCrypt refuses its context: {error}")
+    if error:
+        raise error
+    assumed = (
+        [each for each in outcome.end.trust.assumptions if each.kind != "required"] if outcome.end else []
+    )
+    if prover.proof or any(each.kind in ("admit", "weak") for each in assumed):
+        raise BadExercise(f"{exercise.path}: its context leaves a proof unfinished")
+
+
+def _model(exercise: Exercise, options: Mapping[str, Any], prover: ExerciseProver) -> Model:
+    theory, names, leakage = options["theory"], options["functions"], options.get("leakage", False)
+    listing = flatten(needed(given_definitions(exercise, options["source"]), names))
+    code = tokens(Source.of(listing.text))
+    fingerprint = digest(theory, "leakage" if leakage else "normal", " ".join(names), *code)
+    if find_tool("jasmin2ec"):
+        extraction = extract(listing, names, theory, leakage=leakage)
+        return Model(theory, fingerprint, extraction.files, extraction.by)
+    if recorded := prover.replay.recording.models.get(fingerprint):
+        return recorded
+    raise Unavailable("this exercise needs `jasmin2ec`, which is not available", hint=how_to_get("jasmin2ec"))
+
+
+def _finding(outcome: Outcome, sentences: Sequence[Sentence], lemma: str) -> Finding:
+    by = f"recorded from {outcome.by}" if outcome.recorded else outcome.by
+    proof, failure = outcome.end.proof if outcome.end else None, outcome.failure
+    admitted = next((each.span for each in sentences if "admit" in each.words), None)
+    if failure and isinstance(failure.error, Interrupted):
+        raise KeyboardInterrupt
+    stopped_at = failure.sentence.command[0] if failure and failure.sentence else None
+    if proof and proof.goals and (failure is None or stopped_at == "qed"):
+        count = len(proof.goals)
+        verdict = Verdict("fails", by, f"{count} goal{'s are' if count > 1 else ' is'} still open")
+    elif failure and isinstance(failure.error, EasyCryptError):
+        verdict = Verdict("fails", by, failure.error.message, failure.error.span, failure.error.hint)
+    elif admitted:
+        verdict = Verdict("fails", RULES, "`admit` closes a goal without proving it", admitted)
+    elif failure:
+        error = failure.error
+        by = "no prover" if isinstance(error, NotChecked) else by
+        verdict = Verdict("unknown", by, error.message, error.span, error.hint)
+    elif proof:
+        verdict = Verdict("fails", by, "no goal is left, but the proof must end with `qed.`")
+    else:
+        verdict = _accepted(outcome, lemma, by)
+    return Finding("Your proof", verdict, proof)
+
+
+def _accepted(outcome: Outcome, lemma: str, by: str) -> Verdict:
+    """The rules should leave no way to get here without a proof. This does not rely on them."""
+    given = outcome.start.trust.assumptions if outcome.start else ()
+    added = [each for step in outcome.steps for each in step.trust.assumptions if each not in given]
+    if added or not any(lemma in step.reply.added("lemma") for step in outcome.steps):
+        reason = f"it rests on {added[0].description}" if added else f"`{lemma}` was not proved"
+        return Verdict("fails", by, reason)
+    if outcome.recorded:
+        return Verdict("holds", by, "EasyCrypt accepted this very proof when the recording was made")
+    covers = tuple(f"given by the exercise: {each.description}" for each in given)
+    return Verdict("holds", by, f"proved `{lemma}`", covers=covers)

@@ -1,0 +1,129 @@
+"""The process in which a Python answer runs, and the link between it and the judge."""
+
+from __future__ import annotations
+
+import io
+import pickle
+import signal
+import sys
+import time
+import traceback
+from collections.abc import Callable
+from functools import partial
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import Any
+
+_FILE = "<answer>"
+_LARGEST_MESSAGE = 1 << 26
+
+
+class Raised(Exception):
+    """An exception at the other end, with its line in the answer."""
+
+    def __init__(self, message: str, line: int | None = None) -> None:
+        super().__init__(message)
+        self.message, self.line = message, line
+
+
+class Link:
+    """Plain data is copied. A function stays where it is, and the other end gets one that calls it."""
+
+    def __init__(self, connection: Connection, seconds: float) -> None:
+        self._connection = connection
+        self._deadline = time.monotonic() + seconds
+        self._lent: list[Callable[..., Any]] = []
+
+    def ask(self, *request: Any) -> Any:
+        self._send(request)
+        return self.serve()
+
+    def serve(self) -> Any:
+        """Answers the other end's requests until it replies to ours."""
+        while True:
+            match self._receive():
+                case ("value", value):
+                    return value
+                case ("raised", str(message), line):
+                    raise Raised(message, line)
+                case request:
+                    self.reply(request)
+
+    def reply(self, request: Any) -> None:
+        match request:
+            case ("call", int(index), tuple(arguments)) if 0 <= index < len(self._lent):
+                self._send(("value", self._lent[index](*arguments)))
+            case _:
+                raise Raised("your code sent something that is not a result")
+
+    def _send(self, message: object) -> None:
+        lent = self._lent
+
+        class Writer(pickle.Pickler):
+            def persistent_id(self, value: object) -> int | None:
+                if not callable(value) or isinstance(value, type):
+                    return None
+                lent.append(value)
+                return len(lent) - 1
+
+        Writer(data := io.BytesIO(), protocol=5).dump(message)
+        self._connection.send_bytes(data.getvalue())
+
+    def _receive(self) -> Any:
+        left = self._deadline - time.monotonic()
+        if left < 0 or not self._connection.poll(left):
+            raise TimeoutError
+        call = partial(self.ask, "call")
+
+        class Reader(pickle.Unpickler):
+            def find_class(self, module: str, name: str) -> Any:
+                raise Raised(f"the judge reads only numbers, bytes, text, lists and the like, not {name}")
+
+            def persistent_load(self, index: int) -> Callable[..., Any]:
+                return lambda *arguments: call(index, arguments)
+
+        data = self._connection.recv_bytes(_LARGEST_MESSAGE)
+        try:
+            return Reader(io.BytesIO(data)).load()
+        except (pickle.UnpicklingError, ValueError, TypeError, AttributeError, LookupError):
+            raise Raised("your code sent something that is not a result") from None
+
+
+class _AnswerEnd(Link):
+    names: dict[str, Any]
+
+    def reply(self, request: Any) -> None:
+        try:
+            if request[0] == "call":
+                super().reply(request)
+            else:
+                self._send(("value", self._do(*request)))
+        except Exception as error:
+            self._send(("raised", *_describe(error)))
+
+    def _do(self, verb: str, text: str, context: str = "") -> Any:
+        if verb == "get":
+            if text not in self.names:
+                raise Raised(f"your answer must define `{text}`")
+            return self.names[text]
+        if verb == "start":
+            from jazzlab.course.judges.scripts import helpers
+
+            self.names = {**helpers(Path(text)), "__name__": "__main__"}
+            return exec(compile(context, "<context>", "exec"), self.names)
+        return exec(compile(text, _FILE, "exec"), self.names)
+
+
+def _describe(error: Exception) -> tuple[str, int | None]:
+    if isinstance(error, Raised):
+        return error.message, None
+    if isinstance(error, SyntaxError):
+        return f"SyntaxError: {error.msg}", error.lineno
+    lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == _FILE]
+    return f"{type(error).__name__}: {error}".removesuffix(": "), lines[-1] if lines else None
+
+
+if __name__ == "__main__":
+    descriptor, seconds = map(int, sys.argv[1:])
+    signal.alarm(2 * seconds)  # An endless loop must end even if the judge is killed first.
+    _AnswerEnd(Connection(descriptor), 2 * seconds).serve()

@@ -1,0 +1,61 @@
+"""Judges an answer, given as text. Nothing here needs a kernel or an earlier cell."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from jazzlab.course.exercises import Exercise
+from jazzlab.course.judgement import Judgement
+from jazzlab.source import Source
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from jazzlab.course.judges.proof import ExerciseProver
+
+
+def judge(exercise: Exercise, answer: str) -> Judgement:
+    """Raises only for a fault in the exercise, never for one in the answer."""
+    with Judge() as once:
+        return once.judge(exercise, answer)
+
+
+class Judge:
+    """Keeps its EasyCrypt between answers, so that a library is loaded once."""
+
+    def __init__(self) -> None:
+        self._prover: ExerciseProver | None = None
+
+    def __enter__(self) -> Judge:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        if self._prover:
+            self._prover.close()
+        self._prover = None
+
+    def judge(self, exercise: Exercise, answer: str, *, timed: bool = True) -> Judgement:
+        """Without `timed`, cycle budgets are left out."""
+        source = Source.of(answer, "your answer")
+        if exercise.language == "jasmin":
+            from jazzlab.course.judges.jasmin import judge_jasmin
+
+            return judge_jasmin(exercise, source, timed)
+        if exercise.language == "python":
+            from jazzlab.course.judges.python import judge_python
+
+            return judge_python(exercise, source)
+        from jazzlab.course.judges.proof import judge_proof
+
+        return judge_proof(exercise, source, self.prover(exercise.home))
+
+    def prover(self, folder: Path) -> ExerciseProver:
+        from jazzlab.course.judges.proof import ExerciseProver
+
+        if self._prover is None or self._prover.theories.folder != folder:
+            self.close()
+            self._prover = ExerciseProver(folder)
+        return self._prover

@@ -1,0 +1,43 @@
+"""Tries an exercise on its own answers: the solution must pass, and the starter and the mistakes fail."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from jazzlab.course.exercises import Exercise
+from jazzlab.course.judging import Judge
+from jazzlab.prover.recordings import FOLDER, Recording
+
+
+def faults(exercise: Exercise, judge: Judge) -> Iterator[str]:
+    """Cycle budgets are left out, since no measurement gives the same result every time."""
+    if exercise.solution:
+        judgement = judge.judge(exercise, exercise.solution, timed=False)
+        if judgement.status not in ("solved", "recorded"):
+            yield f"the solution does not pass: {judgement}"
+    attempts = [("the starter", exercise.starter, "")]
+    attempts += [(f"the wrong answer '{each.why}'", each.answer, each.says) for each in exercise.wrong]
+    for what, answer, says in attempts:
+        judgement = judge.judge(exercise, answer, timed=False)
+        if judgement.status != "not yet":
+            yield f"{what} does not fail: {judgement}"
+        elif says not in str(judgement):
+            yield f"{what} fails, but not with '{says}': {judgement}"
+
+
+def recording_path(exercise: Exercise) -> Path:
+    return exercise.home / FOLDER / f"exercise-{exercise.name}.json"
+
+
+def record(exercise: Exercise, judge: Judge) -> tuple[list[str], Recording]:
+    """The faults of a proof exercise, and all that EasyCrypt said while they were looked for."""
+    prover = judge.prover(exercise.home)
+    with TemporaryDirectory() as scratch:
+        prover.record_to(journal := Path(scratch, "recording.json"))
+        try:
+            found = list(faults(exercise, judge))
+        finally:
+            prover.record_to(None)
+        return found, Recording.read(journal) if journal.exists() else Recording()
