@@ -1,4 +1,4 @@
-"""The embedded x86-64 compiler: a typed program in, GNU assembly out. `_compile` lists the passes in order."""
+"""The embedded x86-64 compiler: a typed program in, GNU assembly out. `_compile` runs the passes."""
 
 from __future__ import annotations
 
@@ -6,16 +6,17 @@ from collections.abc import Sequence
 
 from jazzlab.compiler.allocate import allocate_registers
 from jazzlab.compiler.budget import Budget
-from jazzlab.compiler.dead_code import remove_dead_code, remove_unused_results
+from jazzlab.compiler.dead_code import remove_dead_code
 from jazzlab.compiler.emit import emit
 from jazzlab.compiler.expand import expand
 from jazzlab.compiler.frames import finish_frame
 from jazzlab.compiler.machine import Routine
 from jazzlab.compiler.memory import place_in_memory
 from jazzlab.compiler.propagate import propagate
+from jazzlab.compiler.register_arrays import check_register_arrays
 from jazzlab.compiler.renames import remove_renames
 from jazzlab.compiler.select import raise_refusals, select
-from jazzlab.compiler.speculation import FlagChecker, check_updates
+from jazzlab.compiler.speculation import check_speculation
 from jazzlab.compiler.spills import check_spills
 from jazzlab.compiler.split import split_live_ranges
 from jazzlab.errors import JasminError
@@ -46,7 +47,7 @@ def _export(module: ir.Module, name: str) -> ir.Function:
     function = module.functions.get(name)
     if function is None or function.kind != "export":
         raise JasminError(
-            f"There is no exported function `{name}`.",
+            f"there is no exported function `{name}`",
             function.span if function else None,
             hint=f"Only an `export fn {name}` can be compiled by itself.",
         )
@@ -54,28 +55,28 @@ def _export(module: ir.Module, name: str) -> ir.Function:
 
 
 def _compile(exported: list[ir.Function], functions: list[ir.Function]) -> Assembly:
-    flag_checker = FlagChecker()
     for function in functions:
         check_spills(function)
-        flag_checker.check(function)
 
     budget = Budget(functions)
     expansions = expand(exported, budget)
     routines: dict[ir.Function, Routine] = {}
     for function in functions:  # callees first
-        if function not in expansions:
-            continue
-        routine = routines[function] = select(*expansions.pop(function), routines)
-        remove_dead_code(routine)
+        if function in expansions:
+            routines[function] = select(*expansions.pop(function), routines)
+    program = list(routines.values())
+
+    remove_dead_code(program, keep_arrays=True)
+    for routine in program:
+        check_register_arrays(routine)
         raise_refusals(routine)
         propagate(routine)
-        check_updates(routine)
-        split_live_ranges(routine)
-        remove_renames(routine)
+        check_speculation(routine)
+        split_live_ranges(routine.body)
+        remove_renames(routine.body)
         place_in_memory(routine)
+    remove_dead_code(program, keep_arrays=False)
 
-    program = list(routines.values())
-    remove_unused_results(program)
     changed = allocate_registers(program)
     for routine in program:
         finish_frame(routine, changed[routine])

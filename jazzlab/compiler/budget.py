@@ -3,14 +3,20 @@
 from __future__ import annotations
 
 from jazzlab.compiler.scope import Scope
+from jazzlab.errors import TooLarge
 from jazzlab.language import ir
 from jazzlab.source import Span
 
-MOST_STATEMENTS = 250_000
+MOST_STATEMENTS = 150_000
 """In one exported or local function, after inlining and unrolling. A turn of a `for` loop counts as one."""
-MOST_IN_PROGRAM = 1_000_000
+MOST_IN_PROGRAM = 250_000
 DEEPEST_NESTING = 120
 """Of blocks and inlined calls together."""
+
+MOST_CELLS = 1024
+"""In a register array that is used whole."""
+MOST_LIVE = 256
+"""Far more values than there are registers. Past this, allocation is not even tried."""
 
 _SAMPLE = 10_000
 """After this many statements in one loop, its remaining turns are forecast from the earlier ones."""
@@ -36,11 +42,12 @@ class Budget:
             return
         whole = self.limit == MOST_IN_PROGRAM
         raise scope.error(
-            f"Unrolling and inlining this would take the {'program' if whole else 'function'} "
-            f"past {MOST_IN_PROGRAM if whole else MOST_STATEMENTS:,} statements.",
+            f"unrolling and inlining this would take the {'program' if whole else 'function'} "
+            f"past {MOST_IN_PROGRAM if whole else MOST_STATEMENTS:,} statements",
             span,
             "A `for` loop is copied once for each turn, and an `inline fn` once for each call. "
             "Use a `while` loop with a `reg` counter, or a plain `fn`.",
+            kind=TooLarge,
         )
 
     def forecast(self, spent: int, turns_done: int, turns_left: int, span: Span, scope: Scope) -> None:

@@ -4,16 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from jazzlab.compiler.budget import MOST_LIVE
 from jazzlab.compiler.liveness import walk_back
 from jazzlab.compiler.machine import Block, Branch, Instr, Loop, Routine, Value
 
 
-def remove_dead_code(routine: Routine) -> None:
-    _Sweeper().block(routine.body, set(), True)
-
-
-def remove_unused_results(routines: Sequence[Routine]) -> None:
-    """A result that nobody reads would only tie up a register. `routines` has callees first."""
+def remove_dead_code(routines: Sequence[Routine], keep_arrays: bool) -> None:
+    """`routines` has callees first. Until arrays are placed, a returned one says what a call may change."""
     calls: dict[Routine, list[Instr]] = {routine: [] for routine in routines}
     wanted: dict[Routine, set[int]] = {routine: set() for routine in routines}
 
@@ -24,13 +21,25 @@ def remove_unused_results(routines: Sequence[Routine]) -> None:
 
     for routine in reversed(routines):
         if not routine.exported:
-            used = wanted[routine]
-            routine.exit.set_operands((), [v if n in used else None for n, v in enumerate(routine.exit.ins)])
+            used, results = wanted[routine], routine.exit.ins
+            if keep_arrays:
+                used.update(
+                    place
+                    for place, result in enumerate(results)
+                    if isinstance(result, Value) and result.array
+                )
+            routine.exit.set_operands((), [v if place in used else None for place, v in enumerate(results)])
             for call in calls[routine]:
-                call.set_operands([v if n in used else None for n, v in enumerate(call.outs)], call.ins)
-        remove_dead_code(routine)
+                call.set_operands(
+                    [v if place in used else None for place, v in enumerate(call.outs)], call.ins
+                )
+        sweep(routine.body)
         if routine.callees:
             walk_back(routine.body, note)
+
+
+def sweep(body: Block) -> None:
+    _Sweeper().block(body, set(), True)
 
 
 class _Sweeper:
@@ -38,6 +47,17 @@ class _Sweeper:
 
     def __init__(self) -> None:
         self.heads: dict[Loop, set[Value]] = {}
+        self.next_count = MOST_LIVE
+
+    def count(self, live: set[Value], instr: Instr) -> None:
+        """The later passes keep sets of live values, so a hopeless number of them has to stop here."""
+        self.next_count += MOST_LIVE
+        names = sorted(value.name for value in live if value.home != "stack")
+        if len(names) > MOST_LIVE:
+            raise instr.error(
+                f"too many registers: {len(names)} or more values are live here, such as `{names[0]}`",
+                "Jasmin never spills by itself. Declare large arrays as `stack`.",
+            )
 
     def block(self, block: Block, live: set[Value], remove: bool) -> set[Value]:
         kept: Block = []
@@ -47,6 +67,8 @@ class _Sweeper:
                     continue
                 live.difference_update(item.writes)
                 live.update(item.reads)
+                if len(live) > self.next_count:
+                    self.count(live, item)
             elif isinstance(item, Branch):
                 live = self.block(item.then, set(live), remove) | self.block(item.otherwise, live, remove)
                 live.update(item.test.reads)

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 
 from jazzlab.compiler import truth
 from jazzlab.compiler.encode import Encoder, condition_code
-from jazzlab.compiler.frames import choice, clearing_step
+from jazzlab.compiler.frames import clearing, clearing_step
 from jazzlab.compiler.machine import Block, Branch, Condition, Instr, Loop, Routine, Value
 from jazzlab.compiler.memory.layout import RETURN_ADDRESS, round_up
 from jazzlab.compiler.registers import spelling
-from jazzlab.errors import EMBEDDED
+from jazzlab.errors import EMBEDDED, JasminError
 from jazzlab.language.assembly import Assembly
 from jazzlab.source import Span
 from jazzlab.x86.descriptor import Instruction
@@ -21,6 +21,7 @@ _BYTES_PER_LINE = 16
 
 
 def emit(routines: Sequence[Routine]) -> Assembly:
+    _check_symbols(routines)
     writer = _Writer()
     writer.line("\t.text")
     for routine in sorted(routines, key=lambda routine: not routine.exported):
@@ -28,6 +29,15 @@ def emit(routines: Sequence[Routine]) -> Assembly:
     writer.data()
     writer.line('\t.section\t.note.GNU-stack,"",@progbits')
     return Assembly("\n".join(writer.lines) + "\n", EMBEDDED, tuple(writer.origins))
+
+
+def _check_symbols(routines: Sequence[Routine]) -> None:
+    owners: dict[str, Routine] = {}
+    for routine in routines:
+        function = routine.function
+        if routine.exported and (first := owners.setdefault(function.symbol, routine)) is not routine:
+            message = f"`{first.name}` and `{routine.name}` would both be exported as `{function.symbol}`"
+            raise JasminError(message, function.span, hint="Rename one of them: `::` becomes `__`.")
 
 
 class _Writer:
@@ -99,7 +109,7 @@ class _Writer:
 
     def clear_stack(self, routine: Routine) -> None:
         """Overwrites all the stack that the call used, with registers that hold no result."""
-        strategy, frame = choice(routine, "stackzero", ("loop", "unrolled")), routine.frame
+        strategy, frame = clearing(routine), routine.frame
         if not (strategy and frame.deepest):
             return
         step = clearing_step(routine)
@@ -119,6 +129,8 @@ class _Writer:
             self.code(f"movq ${size}, %rdi")
             self.line(f"{again}:")
             self.code(f"subq ${step}, %rdi", f"{store}, (%rsp,%rdi)", f"jne {again}")
+            if strategy == "loopSCT":
+                self.code("lfence")  # so that no mispredicted exit from the loop returns early
         self.code("movq %rsi, %rsp")
 
     # Blocks.
@@ -166,7 +178,7 @@ class _Writer:
     def loop(self, loop: Loop) -> None:
         """The test comes last, so that each turn takes one jump."""
         again, start = self.new_label(), self.new_label()
-        if loop.body:
+        if loop.body and (loop.before or loop.test.ins[0] != truth.TRUE):
             self.code(f"jmp {start}", origin=loop.test.span)
         if loop.aligned:
             self.line("\t.p2align\t5")

@@ -47,9 +47,10 @@ class Encoder:
                 texts.append(_immediate(operand, bits, shape.immediate_bits, instr, op))
             elif isinstance(operand, Address):
                 texts.append(self.address(operand, instr))
-                if op.aligned and not operand.aligned:
+                if op.aligned and not operand.aligned and op.family == "VMOVDQA":
                     raise instr.error(
-                        f"{op.family} faults unless {_name(operand)} is aligned, and nothing here says that it is.",
+                        f"{op.family} faults unless {_name(operand)} is aligned, "
+                        "and nothing here says that it is",
                         "Write `#aligned` inside the brackets if it is, or use `#VMOVDQU`.",
                     )
             elif isinstance(operand, Value) and operand.home == "stack":
@@ -66,7 +67,8 @@ class Encoder:
         if array and array.home == "global":
             if terms:
                 raise instr.error(
-                    f"x86 cannot add a run-time index to the address of the global {array} in one instruction.",
+                    f"x86 cannot add a run-time index to the address of the global {array} in one "
+                    "instruction",
                     f"Point a `reg ptr` at it first, as in `p = {array.name};`, and index that.",
                 )
             return f"{self.label_of(array)}{f'+{offset}' if offset else ''}(%rip)"
@@ -83,7 +85,7 @@ class Encoder:
 def _indexes(value: Value, instr: Instr) -> bool:
     if value.home != "register":
         raise instr.error(
-            f"{value} is in an MMX register, which cannot be part of an address.", "Move it to a `reg` first."
+            f"{value} is in an MMX register, which cannot be part of an address", "Move it to a `reg` first."
         )
     return True
 
@@ -102,7 +104,8 @@ def _check_address(address: Address, factors: list[int], offset: int, instr: Ins
     else:
         return
     raise instr.scope.error(
-        f"An x86 address is base + scale * index + offset, with a scale of 1, 2, 4 or 8; {_name(address)} {problem}.",
+        "an x86 address is base + scale * index + offset, with a scale of 1, 2, 4 or 8; "
+        f"{_name(address)} {problem}",
         address.span,
         hint,
     )
@@ -114,10 +117,11 @@ def condition_code(operand: Operand, instr: Instr) -> str:
     code = truth.code_for(tuple([flag.place for flag in flags]), table)
     if code is None:
         raise instr.error(
-            "x86 has no condition code for this combination of flags."
+            "x86 has no condition code for this combination of flags"
             if flags
-            else "This condition is a constant, and x86 has no condition code for that.",
-            "Use one comparison or one flag at a time: nest two `if`s, or combine the bytes that `#SETcc` gives.",
+            else "this condition is a constant, and x86 has no condition code for that",
+            "Use one comparison or one flag at a time: nest two `if`s, "
+            "or combine the bytes that `#SETcc` gives.",
         )
     return code
 
@@ -145,8 +149,9 @@ def _explicit_operands(instr: Instr, op: Instruction) -> tuple[list[Operand], li
         elif not _same_place(operands[place], operand):
             raise instr.error(
                 f"x86's {op.family} writes its result over an operand, "
-                f"so {_name(operands[place])} and {_name(operand)} would have to be the same place.",
-                f"First assign {_name(operand)} to a `reg` variable, then update that variable in place, as in `r += x;`.",
+                f"so {_name(operands[place])} and {_name(operand)} would have to be the same place",
+                f"First assign {_name(operand)} to a `reg` variable, then update that variable in place, "
+                "as in `r += x;`.",
             )
     return [operands[0] if operand is None else operand for operand in operands], widths
 
@@ -166,12 +171,12 @@ def _position(address: Address) -> object:
 
 def _immediate(value: int, bits: int, room: int, instr: Instr, op: Instruction) -> str:
     signed = value - (1 << bits) if value >> (bits - 1) else value
-    if room == 8 and value < 256:
+    if bits == 8:
         return f"${value}"
-    if room > 8 and -(1 << room - 1) <= signed < 1 << room - 1:
+    if -(1 << room - 1) <= signed < 1 << room - 1:
         return f"${signed}" if abs(signed) < 1 << 16 else f"${signed:#x}"
     raise instr.error(
-        f"The constant {value:#x} does not fit in the {room} bits that {op.family} has for one.",
+        f"the constant {value:#x} does not fit in the {room} bits that {op.family} has for one",
         "Put it in a register on an earlier line.",
     )
 
@@ -185,11 +190,13 @@ def _name(operand: Operand) -> str:
 def _not_implicit(instr: Instr, op: Instruction, port: Port, operand: Operand) -> JasminError:
     if port.bits == 1:
         return instr.error(
-            f"{op.family} reads the flag {port.implicit} itself, and {_name(operand)} is not simply that flag.",
+            f"{op.family} reads the flag {port.implicit} itself, "
+            f"and {_name(operand)} is not simply that flag",
             "Pass the carry of an earlier instruction, or set it with `cf = #STC();` or `cf = #CLC();`.",
         )
     return instr.error(
-        f"{op.family} has this operand in {port.implicit}, and {_name(operand)} is not in a general-purpose register.",
+        f"{op.family} has this operand in {port.implicit}, "
+        f"and {_name(operand)} is not in a general-purpose register",
         "Go through a `reg` variable.",
     )
 
@@ -202,9 +209,9 @@ def _no_form(instr: Instr, op: Instruction, operands: list[Operand]) -> JasminEr
         if kind != "condition"
     )
     if kinds.count("memory") > 1:
-        message = f"No x86 instruction has two operands in memory, and this one would take {given}."
+        message = f"no x86 instruction has two operands in memory, and this one would take {given}"
     else:
-        message = f"x86 has no {op.name} that takes {given}."
+        message = f"x86 has no {op.name} that takes {given}"
     closest = max(
         op.forms, key=lambda form: sum(_KINDS[k][0] in s.kinds for k, s in zip(kinds, form, strict=True))
     )

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from jazzlab.compiler.budget import DEEPEST_NESTING, Budget
 from jazzlab.compiler.scope import Scope
 from jazzlab.compiler.simplify import simplify, simplify_target
+from jazzlab.errors import TooLarge
 from jazzlab.language import ir
 from jazzlab.language.types import BOOL, ArrayType, Storage, WordType
 from jazzlab.source import Span
@@ -86,10 +87,8 @@ class _Expander:
         self.budget.spend(len(block), span, scope)
         self.depth += 1
         if self.depth > DEEPEST_NESTING:
-            message = f"Blocks and inlined calls are nested more than {DEEPEST_NESTING} deep here."
-            raise scope.error(
-                message, span, "Make one of the functions a plain `fn`, which is really called."
-            )
+            message = f"blocks and inlined calls are nested more than {DEEPEST_NESTING} deep here"
+            raise scope.error(message, span, "Make one of the functions a plain `fn`.", kind=TooLarge)
         for statement in block:
             if isinstance(statement, ir.Assign):
                 self.assign(statement.target, scope, statement.value, scope, statement, scope)
@@ -114,18 +113,18 @@ class _Expander:
         statement: ir.Statement,
         at: Scope,
     ) -> None:
-        if isinstance(target, ir.Ref):
-            var = target.var
-            early = var.storage in _COMPILE_TIME or (into is source and "inline" in statement.annotations)
-            value = simplify(value, source.known, early)
-            if early and (constant := _constant_for(var, value)):
-                into.known[var] = constant
-                if var.storage in _COMPILE_TIME:
-                    return
-            elif var in into.known:
-                del into.known[var]
+        if isinstance(target, ir.Ref) and target.var.storage in _COMPILE_TIME:
+            value = simplify(value, source.known, read_globals=target.var.storage is Storage.INLINE)
+            if constant := _constant_for(target.var, value):
+                into.known[target.var] = constant
+                return
+            into.known.pop(target.var, None)
         else:
             target, value = simplify_target(target, into.known), simplify(value, source.known)
+            if isinstance(target, ir.Ref) and target.var in into.known:
+                del into.known[target.var]  # a `reg int` may have counted a `for` loop
+            if isinstance(target.type, ArrayType) and (in_registers(target) or in_registers(value)):
+                self.budget.spend(target.type.length, statement.span, at)
         self.steps.append(Assignment(target, into, value, source, statement, at))
 
     def operation(self, statement: ir.Execute | ir.Builtin | ir.Call, scope: Scope) -> None:
@@ -140,9 +139,7 @@ class _Expander:
         elif isinstance(statement, ir.Builtin) and statement.name == "copy":
             copied = targets[0].type
             assert isinstance(copied, ArrayType)
-            self.budget.spend(
-                copied.size * 8 // (statement.bits or copied.element.bits), statement.span, scope
-            )
+            self.budget.spend(copied.size * 8 // (statement.bits or 64), statement.span, scope)
         self.steps.append(Operation(targets, arguments, statement, scope))
 
     def inline(self, call: ir.Call, caller: Scope) -> None:
@@ -174,7 +171,7 @@ class _Expander:
         if isinstance(value, ir.Const):
             return value.value
         raise scope.error(
-            f"This `for` loop cannot be unrolled: `{bound.span.text}` is not known at compile time.",
+            f"this `for` loop cannot be unrolled: `{bound.span.text}` is not known at compile time",
             bound.span,
             "The bounds of a `for` loop are constants. To count up to a run-time value, "
             "use `while` with a `reg` counter.",
@@ -190,23 +187,33 @@ class _Expander:
         then = self.nested(branch.then, scope, branch.span)
         after_then, scope.known = scope.known, before
         otherwise = self.nested(branch.otherwise, scope, branch.span)
-        scope.known = {var: value for var, value in scope.known.items() if _agree(value, after_then.get(var))}
+        scope.known = _common(after_then, scope.known)
         self.steps.append(Control(condition, then, otherwise, branch, scope))
 
     def loop(self, loop: ir.While, scope: Scope) -> None:
-        for statement in ir.walk(loop.before + loop.body):
-            for var in _assigned(statement):
-                scope.known.pop(var, None)
-        before = self.nested(loop.before, scope, loop.span)
-        condition = simplify(loop.condition, scope.known)
-        if isinstance(condition, ir.Const) and not condition.value:
-            self.steps += before
-            return
-        _refuse_if_inline(loop, scope)
-        at_exit = dict(scope.known)
-        body = self.nested(loop.body, scope, loop.span)
+        """Supposes that what is known stays so in every turn, and starts again without whatever does not."""
+        counters = {inner.counter for inner in ir.walk(loop.before + loop.body) if isinstance(inner, ir.For)}
+        head = {var: value for var, value in scope.known.items() if var not in counters}
+        while True:
+            scope.known = dict(head)
+            before = self.nested(loop.before, scope, loop.span)
+            condition, at_exit = simplify(loop.condition, scope.known), dict(scope.known)
+            if isinstance(condition, ir.Const) and not condition.value:
+                self.steps += before
+                return
+            _refuse_if_inline(loop, scope)
+            body = self.nested(loop.body, scope, loop.span)
+            lasting = _common(head, scope.known)
+            if len(lasting) == len(head):
+                break
+            head = lasting
         scope.known = at_exit
         self.steps.append(Control(condition, before, body, loop, scope))
+
+
+def in_registers(node: ir.Expr | ir.Target) -> bool:
+    """Whether this array is a register array, or a slice of one."""
+    return isinstance(node, ir.Ref | ir.Slice) and node.var.storage is Storage.REG
 
 
 def _constant_for(var: ir.Var, value: ir.Expr) -> ir.Expr | None:
@@ -230,17 +237,14 @@ def _agree(a: ir.Expr, b: ir.Expr | None) -> bool:
     return isinstance(a, ir.Const) and isinstance(b, ir.Const) and a.value == b.value
 
 
-def _assigned(statement: ir.Statement) -> list[ir.Var]:
-    if isinstance(statement, ir.For):
-        return [statement.counter]
-    targets = [statement.target] if isinstance(statement, ir.Assign) else getattr(statement, "targets", ())
-    return [target.var for target in targets if isinstance(target, ir.Ref)]
+def _common(first: dict[ir.Var, ir.Expr], second: dict[ir.Var, ir.Expr]) -> dict[ir.Var, ir.Expr]:
+    return {var: value for var, value in first.items() if _agree(value, second.get(var))}
 
 
 def _refuse_if_inline(statement: ir.If | ir.While, scope: Scope) -> None:
     if "inline" in statement.annotations:
         raise scope.error(
-            f"This is marked `#[inline]`, but `{statement.condition.span.text}` is not known at compile time.",
+            f"this is marked `#[inline]`, but `{statement.condition.span.text}` is not known at compile time",
             statement.condition.span,
             "Remove `#[inline]` to have a real branch, or test only constants and `inline` variables.",
         )

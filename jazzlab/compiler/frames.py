@@ -19,7 +19,7 @@ def finish_frame(routine: Routine, changed: set[str]) -> None:
     frame.allocated = frame.size
     if routine.exported:
         _save_registers(routine, changed)
-    if choice(routine, "stackzero", ("loop", "unrolled")):
+    if clearing(routine):
         frame.alignment = max(frame.alignment, clearing_step(routine))
     frame.allocated = round_up(frame.allocated, frame.alignment)
     # A callee may be less aligned than its caller, never more.
@@ -44,27 +44,33 @@ def _save_registers(routine: Routine, changed: set[str]) -> None:
         frame.allocated, frame.alignment = start + 8 * len(saved), max(frame.alignment, 8)
 
 
-def choice(routine: Routine, key: str, allowed: tuple[str, ...]) -> str | None:
+def _choice(routine: Routine, key: str, allowed: tuple[str, ...]) -> str | None:
     annotations = routine.function.annotations
     if key in annotations and annotations[key] not in allowed:
         raise JasminError(
-            f"The annotation `{key}` of `{routine.name}` must be one of {', '.join(allowed)}.",
+            f"the annotation `{key}` of `{routine.name}` must be one of {', '.join(allowed)}",
             routine.function.span,
             hint=f"Write `#[{key} = {allowed[0]}]`.",
         )
     return str(annotations[key]) if key in annotations else None
 
 
+def clearing(routine: Routine) -> str | None:
+    """How an exported function clears the stack before it returns, if it does."""
+    strategy = _choice(routine, "stackzero", ("loop", "loopSCT", "unrolled"))
+    return strategy if routine.exported else None
+
+
 def clearing_step(routine: Routine) -> int:
     """How many bytes stack zeroisation writes at a time."""
-    size = choice(routine, "stackzerosize", tuple(WORD_SIZES))
+    size = _choice(routine, "stackzerosize", tuple(WORD_SIZES))
     return WORD_SIZES[size] if size else routine.frame.alignment
 
 
 def _check_claims(routine: Routine) -> None:
     frame, function = routine.frame, routine.function
-    choice(routine, "returnaddress", ("stack", "reg"))
-    choice(routine, "stackalign", tuple(WORD_SIZES))
+    _choice(routine, "returnaddress", ("stack", "reg"))
+    _choice(routine, "stackalign", tuple(WORD_SIZES))
     for key, what, actual in (
         ("stacksize", "stack size", frame.size),
         ("stackallocsize", "allocated stack size", frame.allocated),
@@ -73,14 +79,16 @@ def _check_claims(routine: Routine) -> None:
     ):
         if key in function.annotations and str(function.annotations[key]) != str(actual):
             raise JasminError(
-                f"The {what} of `{routine.name}` is {actual}, but its annotation says {function.annotations[key]}.",
+                f"the {what} of `{routine.name}` is {actual}, "
+                f"but its annotation says {function.annotations[key]}",
                 function.span,
                 hint=f"Write `#[{key} = {actual}]`, or remove the annotation.",
             )
     room = function.annotations.get("callee_saved")
     if routine.exported and isinstance(room, int) and room < len(frame.saved):
         raise JasminError(
-            f"`{routine.name}` has to save {', '.join(frame.saved)}, but its annotation leaves room for {room}.",
+            f"`{routine.name}` has to save {', '.join(frame.saved)}, "
+            f"but its annotation leaves room for {room}",
             function.span,
             hint=f"Write `#[callee_saved = {len(frame.saved)}]`, or remove the annotation.",
         )

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Generic, TypeVar
 
 from jazzlab.compiler.machine import Block, Branch, Instr, Loop, Value
+from jazzlab.errors import TooLarge
 
 Visitor = Callable[[Instr, set[Value]], None]
 State = TypeVar("State")
@@ -79,8 +80,8 @@ class Forward(ABC, Generic[State]):
         while True:
             self.rounds += 1
             if self.rounds > _MOST_ROUNDS:
-                message = "The loops around this one are nested too deeply to be analysed."
-                raise loop.test.error(message, "Move the inner loops into a plain `fn`.")
+                message = "the loops around this one are nested too deeply to be analysed"
+                raise TooLarge(message, loop.test.span, hint="Move the inner loops into a plain `fn`.")
             state = self.run([*loop.before, loop.test], self.join(head, head, loop))
             wider = self.join(head, self.run(loop.body, self.fork(state, loop.test, True)), loop)
             if wider == head:

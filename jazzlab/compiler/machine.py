@@ -19,7 +19,7 @@ Home = Literal["register", "vector", "mmx", "flag", "stack", "global", "inline"]
 class Value:
     """A variable, a cell of a register array or a temporary. Splitting makes one of each live range."""
 
-    __slots__ = ("array", "home", "name", "place", "pointer", "size", "var")
+    __slots__ = ("array", "cell_of", "home", "name", "place", "pointer", "size", "var")
 
     def __init__(
         self,
@@ -37,6 +37,8 @@ class Value:
         self.var = var
         self.array = array
         self.pointer = pointer
+        self.cell_of: Value | None = None
+        """Until splitting, a stand-in for the whole of the register array that this is a cell of."""
         self.place: str | int | None = None
         """Once allocated: a register, a flag, or an offset in the frame."""
 
@@ -116,7 +118,7 @@ class Instr:
     only if the statement turns out not to be dead code.
     """
 
-    __slots__ = ("ins", "keep", "op", "outs", "reads", "role", "scope", "span", "writes")
+    __slots__ = ("ins", "keep", "msf", "op", "outs", "reads", "role", "scope", "span", "writes")
 
     def __init__(
         self,
@@ -126,7 +128,7 @@ class Instr:
         span: Span,
         scope: Scope,
         keep: bool = False,
-        role: Literal["move", "update_msf", "inplace"] | None = None,
+        role: Literal["move", "cell", "whole", "inplace"] | None = None,
     ) -> None:
         self.op = op
         self.span = span
@@ -134,7 +136,12 @@ class Instr:
         self.keep = keep
         """It has an effect beyond its results."""
         self.role = role
-        """A `move` vanishes if both of its operands get the same register."""
+        """A `move` vanishes if both of its operands get the same register.
+
+        A register array is renamed by each `cell`, and once more as a `whole`, which is only checked.
+        """
+        self.msf: Literal["fence", "init", "update", "move", "protect"] | None = None
+        """Its part in handling the misspeculation flag, which is then its last argument."""
         self.set_operands(outs, ins)
 
     def set_operands(self, outs: Sequence[Operand], ins: Sequence[Operand]) -> None:
@@ -227,6 +234,9 @@ class Routine:
     """For each parameter that is a pointer, the alignment that it needs and the one that it prefers."""
     writable: set[int] = field(default_factory=set)
     """The parameters through which it may write."""
+    flag_parameters: set[int] = field(default_factory=set)
+    flag_results: set[int] = field(default_factory=set)
+    """Those that are the misspeculation flag."""
 
     @property
     def name(self) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import cache
 
 from jazzlab import x86
@@ -16,6 +17,13 @@ def descriptor(name: str) -> Instruction:
     found = x86.find(name)
     assert found is not None, name
     return found
+
+
+@cache
+def on_one_register(name: str, outputs: int, inputs: int) -> Instruction:
+    """An instruction with only its last results and first arguments. Its other operands repeat the first."""
+    op = descriptor(name)
+    return replace(op, outputs=op.outputs[-outputs:], inputs=op.inputs[:inputs])
 
 
 def temporary(bits: int) -> Value:
@@ -66,8 +74,15 @@ def kept_rename(rename: Instr) -> list[Instr]:
     target, source = rename.writes[0], rename.reads[0]
     if target.home == "flag":
         raise rename.error(
-            f"{source} would have to be copied to {target}, and x86 cannot copy a flag.",
+            f"{source} would have to be copied to {target}, and x86 cannot copy a flag",
             "Assign the changed flag to a variable of its own, or compute it again after this call.",
+        )
+    if rename.role == "whole":
+        raise rename.error(
+            f"passing the register array {source} as {target} would need a copy: "
+            "one of them is written while the other is still needed",
+            "Passing a register array never copies it. Assign it to another first, as in "
+            f"`t = {source.name};`, which does, and pass or return that.",
         )
     if target.array:
         return [rename.derive("alias", [target], [whole(source, rename.span)])]

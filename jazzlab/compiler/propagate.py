@@ -63,6 +63,8 @@ class _Propagation(Forward[_Meanings]):
         mentioned = not state.keys().isdisjoint(instr.reads)
         if mentioned:
             ins = [_substitute(operand, state, instr) for operand in ins]
+            if instr.op == "return" or (isinstance(instr.op, Routine) and Condition in map(type, ins)):
+                _refuse_passing(next(value for value in instr.reads if value in state), instr)
             outs = [_substitute(o, state, instr) if isinstance(o, Address) else o for o in instr.outs]
             self.operands[instr] = outs, ins
             for value in self.last_reads.get(instr, ()):
@@ -90,6 +92,13 @@ class _Propagation(Forward[_Meanings]):
         return joined
 
 
+def _refuse_passing(value: Value, instr: Instr) -> None:
+    raise instr.error(
+        f"{value} is only a name for a test of the flags, so it cannot cross a real call",
+        f"Take the flag itself, as in `?{{ CF = {value.name} }} = #CMP(x, y);`, or use an `inline fn`.",
+    )
+
+
 def _substitute(operand: Operand, state: _Meanings, instr: Instr) -> Operand:
     if isinstance(operand, Address):
         terms: dict[Value, int] = {}
@@ -111,7 +120,7 @@ def _substitute(operand: Operand, state: _Meanings, instr: Instr) -> Operand:
             for flag, meaning in zip(condition.flags, meanings, strict=True)
         ]
         if len({flag for part in parts for flag in part.flags}) > truth.MOST_FLAGS:
-            raise instr.error("This condition combines more flags than x86 has.", "Test one thing at a time.")
+            raise instr.error("this condition combines more flags than x86 has", "Test one thing at a time.")
         return truth.plain(truth.compose(condition.table, parts))
     return operand
 
@@ -126,17 +135,17 @@ def _meaning(value: Value, state: _Meanings, instr: Instr) -> Condition | Addres
 def _lost(value: Value, overwritten_by: Instr | None, instr: Instr) -> JasminError:
     if value.home == "inline":
         return instr.error(
-            f"{value} is `inline`, but its value here is not known at compile time.",
+            f"{value} is `inline`, but its value here is not known at compile time",
             f"Declare it as `reg u64 {value.name}`.",
         )
     keep = f"To keep its value, put it in a register: `byte = #SETcc({value.name});`."
     if overwritten_by is None:
         return instr.error(
-            f"{value} is not the same test of the flags on every path to this line, and no register holds it.",
+            f"{value} is not the same test of the flags on every path to this line, and no register holds it",
             f"A `reg bool` is only a name for a test of the flags, so compare just before this line. {keep}",
         )
     return instr.error(
-        f"{value} is a test of the flags, and they were overwritten before this line.",
+        f"{value} is a test of the flags, and they were overwritten before this line",
         f"Compute {value} after the line that overwrites the flags. {keep}",
         [Remark("the flags are overwritten here", overwritten_by.span)],
     )

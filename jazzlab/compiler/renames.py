@@ -6,7 +6,7 @@ A copy stays only where one side changes while the other is still needed.
 from __future__ import annotations
 
 from jazzlab.compiler.liveness import walk_back
-from jazzlab.compiler.machine import Classes, Instr, Routine, Value, instructions, replace
+from jazzlab.compiler.machine import Block, Classes, Instr, Value, instructions, replace
 from jazzlab.compiler.moves import kept_rename
 
 
@@ -33,8 +33,8 @@ class _Group:
         )
 
 
-def remove_renames(routine: Routine) -> None:
-    renames = [instr for instr in instructions(routine.body) if instr.op == "rename"]
+def remove_renames(body: Block) -> None:
+    renames = [instr for instr in instructions(body) if instr.op == "rename"]
     if not renames:
         return
     groups = {value: _Group(value) for rename in renames for value in (*rename.reads, *rename.writes)}
@@ -47,10 +47,10 @@ def remove_renames(routine: Routine) -> None:
                 else:
                     groups[value].live_at_writes.update(live, instr.writes)
 
-    walk_back(routine.body, note)
+    walk_back(body, note)
     classes = Classes()
     replacements: dict[Instr, list[Instr]] = {}
-    for rename in renames:
+    for rename in sorted(renames, key=lambda rename: rename.role != "cell"):  # arrays have first claim
         target, source = classes.find(rename.writes[0]), classes.find(rename.reads[0])
         into, out_of = groups[target], groups[source]
         live = into.undecided.pop(rename)
@@ -66,8 +66,8 @@ def remove_renames(routine: Routine) -> None:
         leader, other = (target, source) if _is_callers(rename) else (source, target)
         classes.merge(leader, other)
         groups[leader] = larger
-    replace(routine.body, replacements)
-    classes.apply(routine.body)
+    replace(body, replacements)
+    classes.apply(body)
 
 
 def _is_callers(rename: Instr) -> bool:

@@ -19,11 +19,18 @@ class Scope:
         self.known: dict[ir.Var, ir.Expr] = {}
         """During expansion, the values of its `inline` and `global` variables."""
 
-    def error(self, message: str, span: Span, hint: str, related: Iterable[Remark] = ()) -> JasminError:
+    def error(
+        self,
+        message: str,
+        span: Span,
+        hint: str,
+        related: Iterable[Remark] = (),
+        kind: type[JasminError] = JasminError,
+    ) -> JasminError:
         """An error that also shows the calls through which its line was reached."""
         remarks = list(related)
         scope = self
         while scope.caller is not None:
             remarks.append(Remark(f"`{scope.function.name}` is inlined here", scope.call))
             scope = scope.caller
-        return JasminError(message, span, hint=hint, related=remarks)
+        return kind(message, span, hint=hint, related=remarks)

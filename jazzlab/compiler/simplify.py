@@ -7,10 +7,11 @@ from collections.abc import Mapping
 from jazzlab.language import ir
 from jazzlab.language.constants import fold
 from jazzlab.language.types import BOOL, IntType, WordType
+from jazzlab.source import Span
 
 Known = Mapping[ir.Var, ir.Expr]
 
-_OPPOSITE = {"==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
+
 _REFLEXIVE = {"==": 1, "<=": 1, ">=": 1, "!=": 0, "<": 0, ">": 0}
 
 
@@ -57,7 +58,7 @@ def _rarer(node: ir.Expr, known: Known, read_globals: bool) -> ir.Expr:
             node = ir.Cast(parts[0], node.type, node.span, node.signed)
         case ir.Unary():
             if node.type == BOOL:
-                return _negation(parts[0])
+                return _negation(parts[0], node.span)
             node = ir.Unary(node.op, parts[0], node.type, node.span)
         case ir.Select():
             if isinstance(parts[0], ir.Const):
@@ -99,10 +100,18 @@ def _binary(node: ir.Binary) -> ir.Expr:
         return fold(node) if isinstance(left, ir.Const) else _with_constant(node, left, right)
     if isinstance(left, ir.Const):
         return node if node.op == "-" else _with_constant(node, right, left)
-    both_variables = isinstance(left, ir.Ref) and isinstance(right, ir.Ref)
-    if node.op in _REFLEXIVE and both_variables and left.var is right.var:  # type: ignore[union-attr]
+    if node.op in _REFLEXIVE and _same(left, right):
         return ir.Const(_REFLEXIVE[node.op], BOOL, node.span)
     return node
+
+
+def _same(a: ir.Expr, b: ir.Expr) -> bool:
+    match a, b:
+        case ir.Ref(one), ir.Ref(other):
+            return one is other
+        case ir.Element(one, ir.Const(index), scale), ir.Element(other, ir.Const(other_index), other_scale):
+            return one is other and index * scale == other_index * other_scale
+    return False
 
 
 def _with_constant(node: ir.Binary, other: ir.Expr, constant: ir.Const) -> ir.Expr:
@@ -117,11 +126,10 @@ def _with_constant(node: ir.Binary, other: ir.Expr, constant: ir.Const) -> ir.Ex
     return node
 
 
-def _negation(node: ir.Expr) -> ir.Expr:
+def _negation(node: ir.Expr, span: Span) -> ir.Expr:
     if isinstance(node, ir.Const):
         return ir.Const(1 - node.value, BOOL, node.span)
     if isinstance(node, ir.Unary):
         return node.operand
-    if isinstance(node, ir.Binary) and node.op in _OPPOSITE:
-        return ir.Binary(_OPPOSITE[node.op], node.left, node.right, BOOL, node.span, node.signed)
-    return ir.Unary("!", node, BOOL, node.span)
+
+    return ir.Unary("!", node, BOOL, span)

@@ -9,73 +9,33 @@ from dataclasses import dataclass
 
 from jazzlab.compiler import truth
 from jazzlab.compiler.liveness import Forward
-from jazzlab.compiler.machine import TEST, Branch, Condition, Instr, Loop, Routine, Value, instructions
+from jazzlab.compiler.machine import TEST, Block, Branch, Condition, Instr, Loop, Routine, Value, instructions
 from jazzlab.errors import JasminError
 from jazzlab.language import ir
-from jazzlab.source import Remark, Span
+from jazzlab.source import Remark
 
-_Needed = dict[ir.Var, Span]
-"""The variables that must hold the flag, each with a later use that relies on it."""
-
-_SOURCES = "The flag comes from `#init_msf()`, and passes only through `#update_msf` and `#mov_msf`."
+_Needed = dict[Value, Instr]
+"""The values that must be the flag, each with a later instruction that relies on it."""
 
 
-class FlagChecker:
-    """Follows each use of the flag back to `#init_msf`. Functions are to be checked callees first."""
-
-    def __init__(self) -> None:
-        self.parameters: dict[ir.Function, _Needed] = {}
-
-    def check(self, function: ir.Function) -> None:
-        results = function.results
-        needed = {result.var: result.span for n, result in enumerate(results) if _returns_flag(function, n)}
-        needed = self.parameters[function] = self.block(function.body, needed)
-        for var, use in needed.items():
-            if function.kind == "export" or var not in function.parameters:
-                message = (
-                    f"`{var.name}` is used as the misspeculation flag, but does not come from `#init_msf()`."
-                )
-                raise JasminError(message, use, hint=f"Start the function with `{var.name} = #init_msf();`.")
-
-    def block(self, block: ir.Block, needed: _Needed) -> _Needed:
-        needed = dict(needed)
-        for statement in reversed(block):
-            match statement:
-                case ir.If():
-                    needed = self.block(statement.then, needed) | self.block(statement.otherwise, needed)
-                case ir.For():
-                    needed = self.loop((), statement.body, needed)
-                case ir.While():
-                    needed = self.loop(statement.before, statement.body, needed)
-                case ir.Assign():
-                    _not_needed((statement.target,), needed)
-                case ir.Call():
-                    self.call(statement, needed)
-                case ir.Execute():
-                    _operation(statement.instruction.family, statement, needed)
-                case ir.Builtin():
-                    _operation(statement.name, statement, needed)
-        return needed
-
-    def loop(self, before: ir.Block, body: ir.Block, at_test: _Needed) -> _Needed:
-        while True:
-            head = self.block(before, at_test)
-            wider = self.block(body, head) | at_test
-            if wider.keys() == at_test.keys():
-                return head
-            at_test = wider
-
-    def call(self, call: ir.Call, needed: _Needed) -> None:
-        for place, target in enumerate(call.targets):
-            if isinstance(target, ir.Ref) and _returns_flag(call.function, place):
-                needed.pop(target.var, None)
-        _not_needed(call.targets, needed, f" Mark the result of `{call.function.name}` as `#[msf]`.")
-        for parameter, argument in zip(call.function.parameters, call.arguments, strict=True):
-            if parameter in self.parameters[call.function]:
-                needed[_variable(argument)] = argument.span
+def check_speculation(routine: Routine) -> None:
+    """Callees are to be checked first."""
+    results = routine.function.results
+    flags = {result.var for place, result in enumerate(results) if _is_declared_flag(routine.function, place)}
+    for place, result in enumerate(routine.exit.ins):
+        if isinstance(result, Value) and result.var in flags and not routine.exported:
+            routine.flag_results.add(place)
+    if (
+        routine.flag_results
+        or any(callee.flag_parameters for callee in routine.callees)
+        or any(instr.msf for instr in instructions(routine.body))
+    ):
+        for value, use in _follow(routine.body, {}, routine).items():
+            raise _not_a_flag(value, use, use, "does not come from `#init_msf()`")
+        _Updates().run(routine.body, _Known(None))
 
 
-def _returns_flag(function: ir.Function, place: int) -> bool:
+def _is_declared_flag(function: ir.Function, place: int) -> bool:
     if place < len(function.result_annotations) and "msf" in function.result_annotations[place]:
         return True
     signature = str(function.annotations.get("sct", "")).replace("\u2192", "->").replace("\u00d7", "*")
@@ -83,41 +43,53 @@ def _returns_flag(function: ir.Function, place: int) -> bool:
     return place < len(results) and results[place].strip() == "msf"
 
 
-def _operation(name: str, statement: ir.Execute | ir.Builtin, needed: _Needed) -> None:
-    if name in ("init_msf", "update_msf", "mov_msf"):
-        if not isinstance(statement.targets[0], ir.Ignore):
-            needed.pop(_variable(statement.targets[0]), None)
-    else:
-        _not_needed(statement.targets, needed)
-    if name in ("update_msf", "mov_msf", "protect", "protect_ptr"):
-        needed[_variable(statement.arguments[-1])] = statement.arguments[-1].span
+def _follow(block: Block, needed: _Needed, routine: Routine) -> _Needed:
+    """Follows each use of the flag backwards, to `#init_msf` or to a parameter."""
+    needed = dict(needed)
+    for item in reversed(block):
+        if isinstance(item, Instr):
+            _step_back(item, needed, routine)
+        elif isinstance(item, Branch):
+            needed = _follow(item.then, needed, routine) | _follow(item.otherwise, needed, routine)
+        else:
+            at_test = None
+            while at_test is None or needed.keys() != at_test.keys():
+                at_test, head = needed, _follow(item.before, needed, routine)
+                needed = _follow(item.body, head, routine) | at_test
+            needed = head
+    return needed
 
 
-def _variable(node: ir.Expr | ir.Target) -> ir.Var:
-    if isinstance(node, ir.Ref) and node.var.storage.value == "reg":
-        return node.var
-    raise JasminError(
-        f"The misspeculation flag must be in a `reg` variable, and `{node.span.text}` is not one.",
-        node.span,
-        hint="Memory can be read speculatively. To free a register, `#mov_msf` it to a `#[mmx] reg u64`.",
+def _step_back(instr: Instr, needed: _Needed, routine: Routine) -> None:
+    op = instr.op
+    if needed and (instr.msf == "fence" or op == "randombytes"):
+        value, use = next(iter(needed.items()))
+        raise _not_a_flag(value, instr, use, "is no longer one after this line")
+    takes = (
+        op.flag_parameters if isinstance(op, Routine) else routine.flag_results if op == "return" else set()
     )
+    if instr.msf in ("update", "move", "protect"):
+        takes = {len(instr.ins) - 1}
+    for place, out in enumerate(instr.outs):
+        if not isinstance(out, Value) or out not in needed:
+            continue
+        use = needed.pop(out)
+        if op == "rename":
+            takes = {0}
+        elif op == "entry" and not routine.exported:
+            routine.flag_parameters.add(place)
+        elif instr.msf in (None, "protect") and not (isinstance(op, Routine) and place in op.flag_results):
+            raise _not_a_flag(out, instr, use, "is given an ordinary word here")
+    needed.update((flag, instr) for place in takes if isinstance(flag := instr.ins[place], Value))
 
 
-def _not_needed(targets: tuple[ir.Target, ...], needed: _Needed, advice: str = "") -> None:
-    for target in targets:
-        if isinstance(target, ir.Ref) and target.var in needed:
-            raise JasminError(
-                f"After this assignment `{target.var.name}` is an ordinary word, not a misspeculation flag.",
-                target.span,
-                hint=_SOURCES + advice,
-                related=[Remark("it is used as the flag here", needed[target.var])],
-            )
-
-
-def check_updates(routine: Routine) -> None:
-    """`#update_msf` must repeat the condition of the branch that was just taken."""
-    if any(instr.role == "update_msf" for instr in instructions(routine.body)):
-        _Updates().run(routine.body, _Known(None))
+def _not_a_flag(value: Value, at: Instr, use: Instr, problem: str) -> JasminError:
+    return at.error(
+        f"{value} has to be the misspeculation flag, but {problem}",
+        "The flag comes from `#init_msf()`, and passes only through `#update_msf`, `#mov_msf` "
+        "and results that are marked `#[msf]`.",
+        [Remark("it is used as the flag here", use.span)] if use is not at else [],
+    )
 
 
 @dataclass
@@ -126,12 +98,14 @@ class _Known:
 
 
 class _Updates(Forward[_Known]):
+    """`#update_msf` must repeat the condition of the branch that was just taken."""
+
     def step(self, instr: Instr, state: _Known) -> None:
-        if instr.role == "update_msf":
+        if instr.msf == "update":
             claimed = truth.negation(_condition(instr))
             if claimed != truth.TRUE and not (state.holds and truth.same(state.holds, claimed)):
                 raise instr.error(
-                    "The condition of this `#update_msf` is not that of the branch that was just taken.",
+                    "the condition of this `#update_msf` is not that of the branch that was just taken",
                     "Name the test, as in `b = i < n; if (b) { msf = #update_msf(b, msf); ... }`, "
                     "and use `!b` in the `else` branch and after a loop.",
                 )

@@ -61,11 +61,11 @@ def _check_saved(node: ir.Expr, saved: _Saved) -> None:
         return
     name = node.var.name
     if node.var not in saved:
-        message = f"`{name}` is unspilled, but it has not been spilled on every path to this line."
+        message = f"`{name}` is unspilled, but it has not been spilled on every path to this line"
         raise JasminError(message, node.span, hint=f"Put `#spill({name});` before it.")
     if overwritten := saved[node.var]:
         raise JasminError(
-            f"`{name}` has changed since it was spilled, so unspilling it would bring back an old value.",
+            f"`{name}` has changed since it was spilled, so unspilling it would bring back an old value",
             node.span,
             hint=f"Put `#spill({name});` after the change, or make the change in another variable.",
             related=[Remark(f"`{name}` changes here", overwritten)],

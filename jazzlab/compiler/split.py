@@ -5,6 +5,8 @@ Where paths meet, the values that a variable has on each are merged again.
 
 from __future__ import annotations
 
+from collections.abc import Container
+
 from jazzlab.compiler.liveness import walk_back
 from jazzlab.compiler.machine import (
     Address,
@@ -14,38 +16,39 @@ from jazzlab.compiler.machine import (
     Instr,
     Loop,
     Operand,
-    Routine,
     Value,
     renamed,
 )
 
 
-def split_live_ranges(routine: Routine) -> None:
-    walk_back(routine.body)
+def split_live_ranges(body: Block) -> None:
+    walk_back(body)
     splitter = _Splitter()
-    splitter.block(routine.body)
-    splitter.classes.apply(routine.body)
+    splitter.block(body)
+    splitter.classes.apply(body)
 
 
 class _Splitter:
     def __init__(self) -> None:
         self.classes = Classes()
         self.current: dict[Value, Value] = {}
-        self.unset: list[Value] = []
-        """Values that were read before anything was assigned to them."""
+        self.unset: list[tuple[Value, Value]] = []
+        """Variables that have just been read before anything was assigned to them."""
 
     def read(self, variable: Value) -> Value:
         value = self.current.get(variable)
         if value is None:
             value = self.current[variable] = variable.twin()
-            self.unset.append(value)
+            self.unset.append((variable, value))
         return value
 
-    def start_arrays(self, block: Block, near: Instr) -> None:
-        """A stack array that is filled cell by cell needs no room until its first use."""
-        for value in self.unset:
+    def start_arrays(self, block: Block, near: Instr, written: Container[Value] | None = None) -> None:
+        """A stack array needs no room until its first use, and has nothing to keep until it is written."""
+        for variable, value in self.unset:
             if value.array and not value.pointer:
                 block.append(near.derive("clear", [value], []))
+                if written is not None and self.current[variable] not in written:
+                    del self.current[variable]
         self.unset.clear()
 
     def block(self, block: Block) -> None:
@@ -61,7 +64,7 @@ class _Splitter:
             else:
                 self.instruction(item)
                 if self.unset:
-                    self.start_arrays(block, item)
+                    self.start_arrays(block, item, item.writes)
             block.append(item)
 
     def instruction(self, instr: Instr) -> None:

@@ -16,8 +16,10 @@ from jazzlab.compiler.registers import BANKS, CHANGED_BY_C
 
 
 def allocate_registers(routines: Sequence[Routine]) -> dict[Routine, set[str]]:
-    """Sets the place of every value in a register or a flag. Returns the registers that each function changes."""
+    """Gives each value its register or flag. Returns the registers that each function changes."""
     found = Constraints(routines)
+    if found.crowded:
+        raise explain.too_many_live(*found.crowded)
     classes = Classes()
     for one, other, _ in found.ties:
         classes.merge(one, other)
@@ -96,7 +98,6 @@ def _allocate_bank(
                 if graph.fixed.get(rival) == chosen:
                     raise explain.register_taken(fixed[leaders[rival]], fixed[leader])
     try:
-        explain.check_pressure(found, values[0].home)
         colours = colour(graph)
     except Uncolourable as failure:
         stuck = [value for value in values if node[value] == failure.node]

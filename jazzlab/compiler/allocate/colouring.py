@@ -11,7 +11,8 @@ from heapq import heapify, heappop, heappush
 _ATTEMPTS = 40
 _SEARCH_EFFORT = 400_000
 """The most nodes to colour in all attempts together, so that a hopeless program is refused quickly."""
-_LONGEST_CHAIN = 400
+_SWAP_EFFORT = 6000
+"""The most edges to look at for one swap, which keeps the whole linear in the size of the graph."""
 _NONE = -1
 
 
@@ -153,19 +154,21 @@ class _Painter:
     def _swap(self, start: list[int], one: int, other: int, untouched: set[int], keep_moves: bool) -> bool:
         """Exchanges two colours on some nodes and on all that this forces, if nothing forbids it."""
         colours = self.colours
-        chain, waiting = set(start), list(start)
+        chain, waiting, effort = set(start), list(start), 0
         while waiting:
             node = waiting.pop()
             new = one + other - colours[node]
             if node in self.graph.fixed or node in untouched or self.forbidden[node] >> new & 1:
+                return False
+            effort += len(self.neighbours[node])
+            if effort > _SWAP_EFFORT:
                 return False
             forced = [rival for rival in self.neighbours[node] if colours[rival] == new]
             if keep_moves:
                 forced += [mate for mate in self.partners.get(node, ()) if colours[mate] == colours[node]]
             waiting += set(forced) - chain
             chain.update(forced)
-            if len(chain) > _LONGEST_CHAIN:
-                return False
+
         for node in chain:
             colours[node] = one + other - colours[node]
         return True

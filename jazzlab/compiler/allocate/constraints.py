@@ -65,11 +65,13 @@ class Constraints:
         self.flags: dict[Value, Instr] = {}
         self.held_flags: list[tuple[Instr, set[Value]]] = []
         """Instructions that some flag has to survive."""
-        self.crowded: list[tuple[Routine, Instr, set[Value]]] = []
-        """Instructions after which more values are live than some bank has registers."""
+        self.crowded: tuple[Routine, Instr, str] | None = None
+        """The first instruction after which more values are live than a bank has registers."""
         self._flags_changed: dict[Routine, frozenset[str]] = {}
         for routine in routines:
             self._add(routine)
+            if self.crowded:
+                break
 
     def flags_changed_by(self, instr: Instr) -> frozenset[str]:
         if isinstance(instr.op, Instruction):
@@ -83,7 +85,7 @@ class Constraints:
         self._written = self.written[routine] = set()
         self._changed: set[str] = set()
         self._flags: set[Value] = set()
-        self._counts: dict[str, set[Value]] = {bank: set() for bank in BANKS}
+        self._in_bank: dict[str, set[Value]] = {bank: set() for bank in BANKS}
         self._scan(routine.body, 1)
         self._flags_changed[routine] = frozenset(self._changed)
         walk_back(routine.body, self._visit)
@@ -150,10 +152,10 @@ class Constraints:
             self.flags[value] = instr
             self._flags.add(value)
         elif value.home in BANKS:
-            self._counts[value.home].add(value)
+            self._in_bank[value.home].add(value)
         elif value.home == "inline":
             raise instr.error(
-                f"{value} is `inline`, but its value here is not known at compile time.",
+                f"{value} is `inline`, but its value here is not known at compile time",
                 f"A value that changes at run time needs a register: declare `reg u64 {value.name};`.",
             )
 
@@ -163,7 +165,7 @@ class Constraints:
         if one.home != other.home:
             raise instr.error(
                 f"{one} and {other} must be in the same register here, but one needs "
-                f"a {BANK_NAMES[one.home]} register and the other a {BANK_NAMES[other.home]} register.",
+                f"a {BANK_NAMES[one.home]} register and the other a {BANK_NAMES[other.home]} register",
                 "Compute in one kind of register, and move the result on a line of its own.",
             )
         self.ties.append((one, other, instr))
@@ -178,12 +180,15 @@ class Constraints:
 
     def _visit(self, instr: Instr, live: set[Value]) -> None:
         writes = instr.writes
-        for value in writes:
-            self.clashes[value].update(live, writes)
+
         if len(live) + len(writes) > len(BANKS["mmx"]) and writes and writes[-1].home in BANKS:
             bank = writes[-1].home
-            if len(together := self._counts[bank] & live.union(writes)) > len(BANKS[bank]):
-                self.crowded.append((self._routine, instr, together))
+            if len(self._in_bank[bank] & live.union(writes)) > len(BANKS[bank]):
+                self.crowded = self._routine, instr, bank
+        if self.crowded:
+            return
+        for value in writes:
+            self.clashes[value].update(live, writes)
         if not self._flags.isdisjoint(live) and (held := (self._flags & live).difference(writes)):
             self.held_flags.append((instr, held))
         op = instr.op

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections import deque
-from collections.abc import Iterable
+from itertools import groupby
 
 from jazzlab.compiler.allocate.constraints import Constraints
 from jazzlab.compiler.liveness import walk_back
@@ -15,7 +16,7 @@ from jazzlab.x86.descriptor import FLAGS, Instruction
 
 Demand = tuple[str, Value, Instr]
 
-_LINES_BEFORE, _LINES_AFTER = 12, 4
+_LINES_BEFORE, _LINES_AFTER, _LONGEST_RUN = 12, 4, 200
 _FREE_ONE = (
     "Jasmin never spills by itself. Move a value out of the way with `#spill(x);` and back with "
     "`#unspill(x);`, declare it as `stack`, or finish with it sooner."
@@ -35,7 +36,7 @@ def two_registers(first: Demand, second: Demand) -> JasminError:
         f"Copy it to a new value in between, as in `t = {value.name};`: each copy can have its own register."
     )
     return instr.error(
-        f"Here {_reason(second)}, but the same value has to be in {first[0]}.",
+        f"here {_reason(second)}, but the same value has to be in {first[0]}",
         "x86 cannot move one flag to another: check the order of the results, which is OF, CF, SF, PF, ZF."
         if second[0] in FLAGS
         else copy,
@@ -46,7 +47,7 @@ def two_registers(first: Demand, second: Demand) -> JasminError:
 def register_taken(first: Demand, second: Demand) -> JasminError:
     survivor = next((value for _, value, _ in (first, second) if value.var), first[1])
     return second[2].error(
-        f"Here {_reason(second)}, but {first[1]} is live at the same time and needs {first[0]} too.",
+        f"here {_reason(second)}, but {first[1]} is live at the same time and needs {first[0]} too",
         f"Give each instruction its own short-lived copy, as in `t = {survivor.name};` just before it, "
         "and copy a result out of the way just after.",
         [Remark(_reason(first), first[2].span)],
@@ -55,7 +56,7 @@ def register_taken(first: Demand, second: Demand) -> JasminError:
 
 def lost_to_c(found: Constraints, value: Value, demand: Demand) -> JasminError:
     return found.across_c[value].error(
-        f"{value} is needed after this call, but `#randombytes` calls C, which may overwrite {demand[0]}.",
+        f"{value} is needed after this call, but `#randombytes` calls C, which may overwrite {demand[0]}",
         f"Put `#spill({value.name});` before the call and `#unspill({value.name});` after it.",
         [Remark(_reason(demand), demand[2].span)],
     )
@@ -63,7 +64,7 @@ def lost_to_c(found: Constraints, value: Value, demand: Demand) -> JasminError:
 
 def unset_flag(flag: Value, instr: Instr) -> JasminError:
     return instr.error(
-        f"{flag} is not set by any instruction, so it is in no flag.",
+        f"{flag} is not set by any instruction, so it is in no flag",
         f"A `reg bool` is a flag: set it by a comparison, as in `{flag.name} = x < y;`, "
         "or from an instruction's results. It cannot hold `true` or `false` across a branch.",
     )
@@ -71,7 +72,7 @@ def unset_flag(flag: Value, instr: Instr) -> JasminError:
 
 def overwritten_flag(found: Constraints, flag: Value, instr: Instr) -> JasminError:
     return instr.error(
-        f"This overwrites the flag {flag.place}, which still holds {flag}.",
+        f"this overwrites the flag {flag.place}, which still holds {flag}",
         "Move this line before the one that sets the flag, or after its last use. "
         "Plain moves such as `x = 0;`, `#LEA` and `#MULX` leave the flags alone.",
         _story(found, flag, instr),
@@ -106,19 +107,34 @@ def _routine_of(found: Constraints, instr: Instr) -> Routine:
 def tied_but_both_needed(found: Constraints, written: Value, rivals: list[Value]) -> JasminError:
     """`written` must share a register with values that are live where it is written."""
     survivor, chain = _ties_between(found, written, set(rivals))
-    _, _, instr = chain[-1]
-    others = [Remark(f"{one} and {other} share a register here", at.span) for one, other, at in chain[-4:-1]]
-    if isinstance(instr.op, Routine):
+    calls = [instr for _, _, instr in chain if isinstance(instr.op, Routine)]
+    instr = (calls or [chain[-1][2]])[-1]
+    steps = {
+        at.span: f"{one} and {other} share a register here" for one, other, at in chain if at is not instr
+    }
+    related = [Remark(text, span) for span, text in steps.items()][-3:]
+    if not isinstance(instr.op, Routine):
+        message = f"x86 writes the result of this instruction over {survivor}, which is still needed"
+    elif twice := [value for value in instr.reads if instr.reads.count(value) > 1]:
+        survivor = twice[0]
         message = (
-            f"`{instr.op.name}` works in the very registers that it is given, so {survivor} and {written} "
-            "would be in one register while both are needed."
+            f"{survivor} is passed twice, but each parameter of `{instr.op.name}` needs its own register"
         )
     else:
-        message = f"x86 writes the result of this instruction over {survivor}, which is still needed."
+        message = (
+            f"`{instr.op.name}` works in the very registers that it is given, "
+            f"so {survivor} would be overwritten while it is still needed"
+        )
+    # An inlined function works on its caller's own variable, so that is where the copy belongs.
+    name = instr.scope.function.name
+    inherited = instr.scope.caller and not re.search(
+        rf"\b{re.escape(survivor.name.split('[')[0])}\b", instr.span.text
+    )
+    where = f"the call of `{name}`, and pass `t`" if inherited else "this line, and use `t` here"
     return instr.error(
         message,
-        f"Work on a copy: put `t = {survivor.name};` before this line, and use `t` here.",
-        [*_story(found, survivor, instr)[-1:], *others],
+        f"Work on a copy: put `t = {survivor.name};` before {where}.",
+        [*_story(found, survivor, instr)[-1:], *related],
     )
 
 
@@ -143,18 +159,15 @@ def _ties_between(
     return end, chain[::-1]
 
 
-def check_pressure(found: Constraints, bank: str) -> None:
-    crowded = [entry for entry in found.crowded if next(iter(entry[2])).home == bank]
-    if crowded:
-        routine = crowded[0][0]
-        _, instr, live = [entry for entry in crowded if entry[0] is routine][-1]
-        note = " (RSP is the stack pointer)" if bank == "register" else ""
-        raise instr.error(
-            f"Too many registers: {len(live)} values are live after this line, "
-            f"and there are {len(BANKS[bank])} {BANK_NAMES[bank]} registers{note}.",
-            _FREE_ONE,
-            _liveness_table(routine, instr, bank),
-        )
+def too_many_live(routine: Routine, instr: Instr, bank: str) -> JasminError:
+    note = " besides the stack pointer" if bank == "register" else ""
+    return instr.error(
+        "too many registers: "
+        f"{len(_live_sets(routine, bank, {instr})[instr])} values are live after this line, "
+        f"and there are {len(BANKS[bank])} {BANK_NAMES[bank]} registers{note}",
+        _FREE_ONE,
+        _liveness_table(routine, instr, bank),
+    )
 
 
 def no_register(found: Constraints, stuck: list[Value]) -> JasminError:
@@ -165,31 +178,34 @@ def no_register(found: Constraints, stuck: list[Value]) -> JasminError:
         instr = found.across_c[survivor]
         count = len(CALLEE_SAVED) if bank == "register" else "no"
         return instr.error(
-            f"Too many registers: {survivor} is needed after this call, but `#randombytes` calls C, "
-            f"which preserves {count} {BANK_NAMES[bank]} registers.",
+            f"too many registers: {survivor} is needed after this call, but `#randombytes` calls C, "
+            f"which preserves {count} {BANK_NAMES[bank]} registers",
             _FREE_ONE,
             _liveness_table(_routine_of(found, instr), instr, bank),
         )
     routine, instr, total = _worst_place(found, bank, set(stuck))
     if isinstance(instr.op, Routine):
         cause = (
-            f"what is live across this call, with what `{instr.op.name}` uses, comes to at least {total} values, "
+            f"what is live across this call, with what `{instr.op.name}` uses, "
+            f"comes to at least {total} values, "
             "and they have to avoid every register that it writes"
         )
     else:
         cause = f"{total} values are live here, and instructions or calls that fix registers leave no room"
     return instr.error(
-        f"Too many registers: none of the {len(BANKS[bank])} {BANK_NAMES[bank]} registers is free for {value}: {cause}.",
+        "too many registers: "
+        f"none of the {len(BANKS[bank])} {BANK_NAMES[bank]} registers is free for {value}: {cause}",
         _FREE_ONE,
         _liveness_table(routine, instr, bank),
     )
 
 
-def _live_sets(routine: Routine, bank: str) -> dict[Instr, set[Value]]:
+def _live_sets(routine: Routine, bank: str, wanted: set[Instr] | None = None) -> dict[Instr, set[Value]]:
     sets: dict[Instr, set[Value]] = {}
 
     def note(instr: Instr, live: set[Value]) -> None:
-        sets[instr] = {value for value in (*live, *instr.writes) if value.home == bank}
+        if wanted is None or instr in wanted:
+            sets[instr] = {value for value in (*live, *instr.writes) if value.home == bank}
 
     walk_back(routine.body, note)
     return sets
@@ -213,24 +229,19 @@ def _worst_place(found: Constraints, bank: str, stuck: set[Value]) -> tuple[Rout
 
 
 def _liveness_table(routine: Routine, at: Instr, bank: str) -> list[Remark]:
-    """What is live on each of the lines around an instruction."""
-    sets, code = _live_sets(routine, bank), _code(routine)
+    """What is live on each of the lines around an instruction. An unrolled line is shown at its busiest."""
+    code = _code(routine)
     order = {value: place for place, instr in reversed(list(enumerate(code))) for value in instr.writes}
-    rows: list[Instr] = []
-    for instr in code:
-        if rows and rows[-1].span == instr.span and rows[-1].scope is instr.scope:
-            if rows[-1] is not at and (instr is at or len(sets[instr]) >= len(sets[rows[-1]])):
-                rows[-1] = instr
-        else:
-            rows.append(instr)
-    place = rows.index(at)
-    return [
-        Remark(
-            f"{len(sets[row])} live: {_names(sorted(sets[row], key=lambda v: order.get(v, -1)))}", row.span
-        )
-        for row in rows[max(0, place - _LINES_BEFORE) : place + _LINES_AFTER + 1]
+    lines = [list(run) for _, run in groupby(code, lambda instr: (instr.span.source, instr.span.line))]
+    place = next(number for number, line in enumerate(lines) if at in line)
+    lines = [
+        line[-_LONGEST_RUN:] if at not in line else [at]
+        for line in lines[max(0, place - _LINES_BEFORE) : place + _LINES_AFTER + 1]
     ]
-
-
-def _names(values: Iterable[Value]) -> str:
-    return ", ".join(value.name for value in values) or "nothing"
+    sets = _live_sets(routine, bank, {instr for line in lines for instr in line})
+    remarks = []
+    for line in lines:
+        busiest = max(line, key=lambda instr: len(sets[instr]))
+        names = [value.name for value in sorted(sets[busiest], key=lambda v: (order.get(v, -1), v.name))]
+        remarks.append(Remark(f"{len(names)} live: {', '.join(names) or 'nothing'}", busiest.span))
+    return remarks

@@ -19,4 +19,4 @@ def place_in_memory(routine: Routine) -> None:
         check_regions(routine, slots)
     lay_out(routine, slots)
     if slots:
-        lower_pointers(routine)
+        lower_pointers(routine, slots)

@@ -68,7 +68,7 @@ def _parts(instr: Instr) -> list[tuple[Value | int, int]] | None:
     second: Operand = instr.ins[1] if len(instr.ins) > 1 else None
     if name == "LEA_64" and isinstance(first, Address):
         return [*first.terms, (first.offset, 1)]
-    if not isinstance(first, Value | int):
+    if not isinstance(first, Value):
         return None
     match name, second:
         case "MOV_64" | "MOVX_64", _:

@@ -9,7 +9,7 @@ from heapq import heappop, heappush
 from jazzlab.compiler.liveness import walk_back
 from jazzlab.compiler.machine import Block, Branch, Instr, Routine, Value, instructions
 from jazzlab.compiler.memory.slots import Slot, Slots
-from jazzlab.errors import JasminError
+from jazzlab.errors import TooLarge
 
 LARGEST_FRAME = 1 << 24
 RETURN_ADDRESS = 8
@@ -40,8 +40,8 @@ def lay_out(routine: Routine, slots: Slots) -> None:
         frame.size, frame.alignment = start + place.size, max(frame.alignment, place.alignment)
     if frame.size > LARGEST_FRAME:
         largest = max(places, key=lambda place: place.size).members[0][0]
-        raise JasminError(
-            f"`{routine.name}` needs {frame.size:,} bytes of stack, and the limit is {LARGEST_FRAME:,}.",
+        raise TooLarge(
+            f"`{routine.name}` needs {frame.size:,} bytes of stack, and the limit is {LARGEST_FRAME:,}",
             largest.var.span if largest.var else routine.function.span,
             hint="Let the caller provide the large arrays, as `reg ptr` parameters.",
         )

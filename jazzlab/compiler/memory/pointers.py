@@ -3,58 +3,52 @@
 from __future__ import annotations
 
 from jazzlab.compiler.machine import Address, Instr, Operand, Routine, Value, instructions, replace
-from jazzlab.compiler.moves import descriptor, move, temporary
+from jazzlab.compiler.memory.slots import Slots
+from jazzlab.compiler.moves import descriptor, move
 
 
-def lower_pointers(routine: Routine) -> None:
+def lower_pointers(routine: Routine, slots: Slots) -> None:
     replacements: dict[Instr, list[Instr]] = {}
     for instr in instructions(routine.body):
         op = instr.op
         if op == "clear":
             replacements[instr] = []
         elif op == "alias":
-            replacements[instr] = _point(instr)
+            replacements[instr] = _point(instr, slots)
         elif op == "swap":
             replacements[instr] = [instr.derive(descriptor("XCHG_64"), instr.outs, instr.ins)]
         elif op == "protect":
             replacements[instr] = [instr.derive(descriptor("OR_64"), [*[None] * 5, *instr.outs], instr.ins)]
-        elif op in ("return", "declassify"):
-            if routine.exported or op == "declassify":
-                instr.set_operands((), [v for v in instr.ins if not (isinstance(v, Value) and v.array)])
+        elif op == "declassify" or (op == "return" and routine.exported):
+            instr.set_operands((), [v for v in instr.ins if not (isinstance(v, Value) and v.array)])
         elif any(value.array for value in instr.reads):
-            before: list[Instr] = []
-            loaded: dict[Value, Value] = {}
-            outs, ins = ([_based(o, instr, before, loaded) for o in side] for side in (instr.outs, instr.ins))
+            outs, ins = ([_based(item, instr, slots) for item in side] for side in (instr.outs, instr.ins))
             instr.set_operands(outs, ins)
             instr.keep |= any(isinstance(out, Address) for out in outs)
-            if before:
-                replacements[instr] = [*before, instr]
     replace(routine.body, replacements)
 
 
-def _based(operand: Operand, instr: Instr, before: list[Instr], loaded: dict[Value, Value]) -> Operand:
-    """The same place, with the pointer as one more register in the sum."""
-    if not isinstance(operand, Address) or operand.array is None or not operand.array.pointer:
+def _based(operand: Operand, instr: Instr, slots: Slots) -> Operand:
+    """The same place, with a pointer as one more register in the sum."""
+    if not isinstance(operand, Address) or operand.array is None:
         return operand
-    pointer = operand.array
-    if pointer.home == "stack":
-        if pointer not in loaded:
-            _require_plain_move(pointer, instr)
-            loaded[pointer] = temporary(64)
-            before += move(loaded[pointer], pointer, 64, instr.span, instr.scope)
-        pointer = loaded[pointer]
-    return operand._replace(array=None, terms=((pointer, 1), *operand.terms))
-
-
-def _require_plain_move(pointer: Value, instr: Instr) -> None:
-    if instr.op != "alias":
-        raise instr.error(
-            f"{pointer} is a `stack ptr`: the address is itself in memory, so one instruction cannot follow it.",
-            f"Load it into a `reg ptr` first, as in `p = {pointer.name};`, and index that.",
+    array = operand.array
+    if not array.pointer:
+        slot, offset = slots[array]
+        return (
+            operand._replace(array=slot.owner, offset=operand.offset + offset)
+            if slot.kind == "global"
+            else operand
         )
+    if array.home == "stack":
+        raise instr.error(
+            f"{array} is a `stack ptr`: the address is itself in memory, so one instruction cannot follow it",
+            f"Load it into a `reg ptr` first, as in `p = {array.name};`, and index that.",
+        )
+    return Address(None, ((array, 1), *operand.terms), *operand[2:])
 
 
-def _point(instr: Instr) -> list[Instr]:
+def _point(instr: Instr, slots: Slots) -> list[Instr]:
     """An assignment of arrays. It is nothing at all unless the target is a pointer."""
     target, source = instr.outs[0], instr.ins[0]
     if not (isinstance(target, Value) and target.pointer):
@@ -63,11 +57,13 @@ def _point(instr: Instr) -> list[Instr]:
     if source.array.pointer and not source.terms and not source.offset:
         code = move(target, source.array, 64, instr.span, instr.scope)
     else:
-        code = []
-        address = _based(source._replace(size=0), instr, code, {})
-        register = target if target.home == "register" else temporary(64)
-        code.append(instr.derive(descriptor("LEA_64"), [register], [address]))
-        if register is not target:
-            code += move(target, register, 64, instr.span, instr.scope)
+        code = [instr.derive(descriptor("LEA_64"), [target], [_based(source._replace(size=0), instr, slots)])]
+    if target.home == "stack" and not (
+        source.array.home != "stack" and code[0].op is not descriptor("LEA_64")
+    ):
+        raise instr.error(
+            f"{target} is a `stack ptr`, which can be assigned only a whole `reg ptr`",
+            f"Go through one, as in `p = {source.span.text}; {target.name} = p;`.",
+        )
     code[-1].keep = instr.keep
     return code

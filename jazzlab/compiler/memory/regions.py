@@ -6,6 +6,7 @@ through another array. A stale array cannot be used until those parts are assign
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 from itertools import combinations
 from typing import NamedTuple
@@ -40,6 +41,18 @@ def check_regions(routine: Routine, slots: Slots) -> None:
             routine.alignments[place] = _promised_alignment(routine, slot), slot.prefers
             if slot.writable:
                 routine.writable.add(place)
+    if routine.exported:
+        _check_order(routine)
+
+
+def _check_order(routine: Routine) -> None:
+    """An export returns its arrays in place, so C has to be able to tell which is which."""
+    changed = {result: place for result, place in routine.returned.items() if place in routine.writable}
+    if changed != {place: place for place in range(len(routine.writable))}:
+        raise routine.exit.error(
+            f"the arrays that `{routine.name}` changes are not its first parameters and its first results",
+            "In an exported function they must come first in both lists, and in the same order.",
+        )
 
 
 class _Checker(Forward[_State]):
@@ -65,8 +78,9 @@ class _Checker(Forward[_State]):
             one, other = first.regions.get(value), second.regions.get(value)
             if one and other and one[:2] == other[:2]:
                 added = other.stale - one.stale
-                if isinstance(at, Loop):  # in the next turn, the same symbol may be another number
-                    added = frozenset(zone[:1] for zone in added)
+                if added and isinstance(at, Loop):
+                    lasting = _lasting_symbols(first, at)
+                    added = frozenset(zone if zones.symbols(zone) <= lasting else zone[:1] for zone in added)
                 joined.regions[value] = one._replace(stale=one.stale | added)
             elif value in self.indices:
                 sum_ = first.sums.get(value)
@@ -103,7 +117,7 @@ class _Checker(Forward[_State]):
                     region = self.current(operand.array, instr, state)
                     region.slot.prefers = max(region.slot.prefers, operand.size)
                     if operand.aligned:
-                        self.align(self.part(operand, instr, state), operand.size, operand.array, instr)
+                        self.align(region, operand.size, operand.array, instr)  # the index is up to the user
                     if operands is instr.outs:
                         self.write(operand.array, region, instr, state)
 
@@ -119,7 +133,8 @@ class _Checker(Forward[_State]):
             shared = one.slot is other.slot and zones.overlap(one.zone, other.zone)
             if shared and (place in writable or other_place in writable):
                 raise instr.error(
-                    f"In this call, {array} and {other_array} may be the same memory, and one of them is written.",
+                    f"in this call, {array} and {other_array} may be the same memory, "
+                    "and one of them is written",
                     "Pass arrays that do not overlap, or `#copy` one of them first.",
                 )
         for place, (array, region) in given.items():
@@ -153,7 +168,7 @@ class _Checker(Forward[_State]):
         zone = zones.narrowed(old.zone, _piece(address, state))
         if (old.slot, zone) != region[:2]:
             raise instr.error(
-                f"What is assigned here is not known to be in the same place as this part of {array}.",
+                f"what is assigned here is not known to be in the same place as this part of {array}",
                 "Assigning an array never copies it. Put a slice back with the index that it was taken with, "
                 "or copy it with `#copy`.",
             )
@@ -175,8 +190,9 @@ class _Checker(Forward[_State]):
                     self.routine.returned[place] = parameters.index(slot.owner)
                     continue
                 raise instr.error(
-                    f"The result {result} points to {problem}.",
-                    "A function can return only a whole array that it was given: take it as a `reg ptr` parameter.",
+                    f"the result {result} points to {problem}",
+                    "A function can return only a whole array that it was given: "
+                    "take it as a `reg ptr` parameter.",
                 )
 
     # Regions.
@@ -190,8 +206,9 @@ class _Checker(Forward[_State]):
             return self.home(array)
         if array not in state.regions:
             raise instr.error(
-                f"{array} points to no memory here, or not to the same memory on every path to this line.",
-                f"A `ptr` has no storage of its own: declare a `stack` array `s` and write `{array.name} = s;` first.",
+                f"{array} points to no memory here, or not to the same memory on every path to this line",
+                "A `ptr` has no storage of its own: "
+                f"declare a `stack` array `s` and write `{array.name} = s;` first.",
             )
         return state.regions[array]
 
@@ -209,11 +226,13 @@ class _Checker(Forward[_State]):
         causes = [
             cause
             for (slot, zone), cause in self.spoiled_by.items()
-            if slot is region.slot and zone in region.stale
+            if slot is region.slot and any(zones.overlap(zone, stale) for stale in region.stale)
         ]
         writer, through = causes[-1] if causes else (None, "another array")
+        if str(through) == str(array):
+            through = f"another {array}"
         raise instr.error(
-            f"{array} is out of date: it shares memory with {through}, which has been written since.",
+            f"{array} is out of date: it shares memory with {through}, which has been written since",
             f"Assign what was written back to {array} before this line. If both versions are needed, "
             "make a real copy with `#copy`.",
             [Remark("the shared memory is written here", writer.span)] if writer else [],
@@ -227,7 +246,7 @@ class _Checker(Forward[_State]):
         assert through is not None
         if not slot.writable:
             raise instr.error(
-                f"This writes through {through} to the {slot.kind} {slot.owner}, which is read-only.",
+                f"this writes through {through} to the {slot.kind} {slot.owner}, which is read-only",
                 "Globals cannot change: `#copy` it to a `stack` array."
                 if slot.kind == "global"
                 else f"A function may write only the arrays that it returns: return {slot.owner} too.",
@@ -237,17 +256,26 @@ class _Checker(Forward[_State]):
                 shared = zones.overlap(region.zone, theirs.zone)
                 if shared and shared not in theirs.stale:
                     state.regions[other] = theirs._replace(stale=theirs.stale | {shared})
+                    self.spoiled_by.pop((slot, shared), None)  # the latest goes last
                     self.spoiled_by[slot, shared] = instr, through
 
     def align(self, region: _Region, size: int, array: Value, instr: Instr) -> None:
         if zones.alignment(region.zone) < size:
             raise instr.error(
-                f"This use of {array} must be aligned to {size} bytes, "
-                f"but its offset in {region.slot.owner} is only known to be a multiple of {zones.alignment(region.zone)}.",
+                f"this use of {array} must be aligned to {size} bytes, "
+                f"but its offset in {region.slot.owner} is only known to be a multiple of "
+                f"{zones.alignment(region.zone)}",
                 f"Make the offset a multiple of {size}, or drop `#aligned`.",
             )
         if size > region.slot.needs:
             region.slot.needs, region.slot.needed_by = size, instr
+
+
+def _lasting_symbols(head: _State, loop: Loop) -> set[Hashable]:
+    """The symbols that are the same number in every turn of a loop."""
+    found = {name for symbols, _ in head.sums.values() for name, _ in symbols}
+    found.update(*(zones.symbols(region.zone) for region in head.regions.values()))
+    return found - {(loop, value) for value in head.sums}
 
 
 def _piece(address: Address, state: _State) -> Piece:
@@ -261,8 +289,8 @@ def _check_bounds(address: Address, instr: Instr) -> None:
     assert array is not None
     if not address.terms and not 0 <= address.offset <= array.size - address.size:
         raise instr.scope.error(
-            f"This is bytes {address.offset} to {address.offset + address.size - 1} of {array}, "
-            f"which has only {array.size}: it is out of bounds.",
+            f"this is bytes {address.offset} to {address.offset + address.size - 1} of {array}, "
+            f"which has only {array.size}: it is out of bounds",
             address.span,
             "Indices start at 0, and count words of the size that is read or written.",
         )
@@ -276,7 +304,8 @@ def _promised_alignment(routine: Routine, slot: Slot) -> int:
     promised = sizes.get(str(promise), 1 if routine.exported else slot.needs)
     if slot.needed_by and slot.needs > promised:
         raise slot.needed_by.error(
-            f"This needs the parameter {slot.owner} to be aligned to {slot.needs} bytes, which no caller promises.",
+            f"this needs the parameter {slot.owner} to be aligned to {slot.needs} bytes, "
+            "which no caller promises",
             f"Put `#[required_alignment = {{ {slot.owner.name} = u{8 * slot.needs} }}]` on `{routine.name}`, "
             "or drop `#aligned`.",
         )

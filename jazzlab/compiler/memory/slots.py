@@ -100,8 +100,8 @@ class _Nesting:
         assert array is not None
         if not address.terms and not 0 <= address.offset <= array.size - address.size:
             raise instr.error(
-                f"This slice is bytes {address.offset} to {address.offset + address.size - 1} of {array}, "
-                f"which has only {array.size}: it is out of bounds.",
+                f"this slice is bytes {address.offset} to {address.offset + address.size - 1} of {array}, "
+                f"which has only {array.size}: it is out of bounds",
                 "A slice is written `a[start:length]`, not `a[start:end]`.",
             )
         root, offset, exact = self.position(array)
@@ -117,25 +117,23 @@ class _Nesting:
 
     def merge(self, target: Address, source: Address, instr: Instr) -> None:
         inner, outer = self.locate(target, instr), self.locate(source, instr)
-        exact = inner.exact and outer.exact
         if inner.array is outer.array:
-            if exact and inner.offset != outer.offset:
-                message = f"This assigns one part of {outer.array} to a different part of it."
+            if inner.exact and outer.exact and inner.offset != outer.offset:
+                message = f"this assigns one part of {outer.array} to a different part of it"
                 raise instr.error(message, _COPY)
             return
         if self.is_given(inner.array) and self.is_given(outer.array):
             names = f"{self.describe(inner.array)} and {self.describe(outer.array)}"
-            raise instr.error(
-                f"This assignment needs {names} to be the same memory, and they are not.", _COPY
-            )
+            raise instr.error(f"this assignment needs {names} to be the same memory, and they are not", _COPY)
         inner, outer = sorted((inner, outer), key=self.rank)
         if inner.array.size > outer.array.size:
-            message = f"This puts {inner.array} inside {self.describe(outer.array)}, which is smaller."
+            message = f"this puts {inner.array} inside {self.describe(outer.array)}, which is smaller"
             raise instr.error(message, _COPY)
         offset = outer.offset - inner.offset
+        exact = inner.exact == outer.exact  # two run-time indices may be equal, which `regions` checks
         if exact and not 0 <= offset <= outer.array.size - inner.array.size:
             message = (
-                f"For these slices to be the same memory, {inner.array} would stick out of {outer.array}."
+                f"for these slices to be the same memory, {inner.array} would stick out of {outer.array}"
             )
             raise instr.error(message, _COPY)
         self.parent[inner.array] = _Position(outer.array, offset, exact)
@@ -153,12 +151,13 @@ class _Nesting:
 def _check_stack_array(array: Value, slot: Slot, exact: bool, instr: Instr) -> None:
     if slot.kind == "parameter":
         raise instr.error(
-            f"{array} is on this function's stack, so it cannot share memory with the parameter {slot.owner}.",
+            f"{array} is on this function's stack, so it cannot share memory with the parameter {slot.owner}",
             f"Declare {array} as `reg ptr`. {_COPY}",
         )
     if not exact:
         raise instr.error(
-            f"{array} is a `stack` array, with a fixed place, but would start at a run-time index of {slot.owner}.",
+            f"{array} is a `stack` array, with a fixed place, "
+            f"but would start at a run-time index of {slot.owner}",
             f"Declare {array} as `reg ptr`, which can point anywhere.",
         )
 

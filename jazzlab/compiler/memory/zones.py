@@ -73,6 +73,10 @@ def without(zone: Zone, restored: Zone) -> Iterable[Zone]:
     return [(*zone[:depth], Piece(NO_SYMBOLS, start, end - start)) for start, end in sides if start < end]
 
 
+def symbols(zone: Zone) -> set[Hashable]:
+    return {name for piece in zone for name, _ in piece.symbols}
+
+
 def alignment(zone: Zone) -> int:
     """The largest power of two, up to 32, that surely divides the offset."""
     bits = 32

@@ -12,12 +12,12 @@ from jazzlab.compiler.expand import Assignment, Control, Entry, Operation, Step
 from jazzlab.compiler.machine import TEST, Block, Branch, Instr, Loop, Operand, Routine, Value, instructions
 from jazzlab.compiler.scope import Scope
 from jazzlab.compiler.select import arrays, operations, signature
-from jazzlab.compiler.select.builder import Builder, is_register_array, untruncated
-from jazzlab.compiler.select.conditions import condition
+from jazzlab.compiler.select.builder import Builder, is_register_array, quote, untruncated
+from jazzlab.compiler.select.conditions import condition, is_comparison
 from jazzlab.compiler.select.expressions import assign_word
 from jazzlab.errors import JasminError
 from jazzlab.language import ir
-from jazzlab.language.types import ArrayType, BoolType, WordType
+from jazzlab.language.types import ArrayType, BoolType, Storage, WordType
 
 
 def select(steps: list[Step], scope: Scope, routines: dict[ir.Function, Routine]) -> Routine:
@@ -61,13 +61,14 @@ def _steps(builder: Builder, steps: list[Step]) -> None:
 
 
 def _clear_arrays(builder: Builder, entries: list[tuple[int, Entry]]) -> None:
-    """Marks where the stack arrays of each inlined call begin, now that it is known which they are."""
-    for start, entry in reversed(entries):
-        builder.block[start:start] = [
-            Instr("clear", [value], [], entry.statement.span, entry.scope)
-            for value in builder.values[entry.scope].values()
-            if value.array and value.home == "stack" and not value.pointer
-        ]
+    """Marks where the arrays of each inlined call begin, now that it is known which they are."""
+    for start, (call, scope) in reversed(entries):
+        for value in builder.values[scope].values():
+            if value.array and value.home == "stack" and not value.pointer:
+                clear = Instr("clear", [value], [], call.span, scope)
+                if value.var and is_register_array(value.var):
+                    clear.keep, clear.role = True, "whole"
+                builder.block.insert(start, clear)
 
 
 def _annotate(instr: Instr | Branch | Loop, statement: ir.Statement) -> None:
@@ -98,14 +99,24 @@ def _assign(builder: Builder, step: Assignment) -> None:
     out = builder.operand(target)
     builder.names = source
     passed = into is not source and isinstance(untruncated(node), ir.Ref | ir.Element)
+    marked = into is source and "inline" in step.statement.annotations
     if isinstance(type_, WordType):
+        if marked:
+            message = "an assignment marked `#[inline]` must vanish at compile time, and this one cannot"
+            raise builder.error(message, "Remove the annotation, or declare the variable as `inline`.")
         if passed:
-            arrays.pass_value(builder, out, builder.operand(node), type_.bits)
+            arrays.pass_value(builder, out, builder.low_part(untruncated(node), type_), type_.bits)
         else:
-            assign_word(builder, out, node, type_.bits)
+            assign_word(builder, out, node, type_)
     elif out is None:
         return
     elif isinstance(type_, BoolType):
+        assert isinstance(target, ir.Ref)
+        if not (passed or marked or is_comparison(node) or target.var.storage is Storage.INLINE):
+            raise builder.error(
+                f"{out} is a `reg bool`, and x86 has no instruction that puts {quote(node)} in a flag",
+                f"Declare {out} as `inline bool`, which only names a test, or assign it a single comparison.",
+            )
         builder.emit("rename" if passed else "bind", [out], [condition(builder, node)])
     elif sum_ := builder.linear(node, 64):
         builder.emit("bind", [out], [sum_])

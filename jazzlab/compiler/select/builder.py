@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from functools import cache
 
 from jazzlab import x86
+from jazzlab.compiler.budget import MOST_CELLS
 from jazzlab.compiler.machine import Address, Block, Home, Instr, Operand, Pseudo, Routine, Value
-from jazzlab.compiler.moves import move, temporary, too_wide
+from jazzlab.compiler.moves import kind_of, move, on_one_register, temporary, too_wide
 from jazzlab.compiler.scope import Scope
-from jazzlab.errors import JasminError
+from jazzlab.errors import JasminError, TooLarge
 from jazzlab.language import ir
-from jazzlab.language.types import ArrayType, BoolType, IntType, Storage, WordType
+from jazzlab.language.types import ArrayType, BoolType, IntType, Storage, Type, WordType
 from jazzlab.source import Span
 from jazzlab.x86.descriptor import FLAGS, Instruction
 
@@ -45,7 +46,7 @@ class Builder:
         """With `span`, the statement being compiled."""
         self.names = scope
         """The scope in which variables are looked up. It differs from `scope` for a parameter or result."""
-        self.values: dict[Scope, dict[ir.Var | tuple[ir.Var, int], Value]] = {scope: {}}
+        self.values: dict[Scope, dict[ir.Var | tuple[ir.Var, int | None], Value]] = {scope: {}}
         self.spill_places: dict[Value, Value] = {}
         self.comparison = {flag: Value("the comparison", "flag", 0) for flag in FLAGS}
         """All comparisons set the same values, so `b = x < y` means the same on every path."""
@@ -67,7 +68,7 @@ class Builder:
         if found is None:
             family, _, size = name.rpartition("_")
             raise self.error(
-                f"x86 has no instruction for this statement: there is no {family} on {_described(size)}.",
+                f"x86 has no instruction for this statement: there is no {family} on {_described(size)}",
                 "Widen the operands first, as in `wide = (32u) x;`, and work at that size."
                 if size in ("8", "16")
                 else "Use another size or operation; Tab after `#` lists the instructions that exist.",
@@ -79,8 +80,13 @@ class Builder:
         op = self.instruction(name)
         return self.emit(op, [None] * (len(op.outputs) - len(results)) + list(results), arguments)
 
-    def move(self, target: Operand, source: Operand, bits: int) -> None:
-        self.block += move(target, source, bits, self.span, self.scope)
+    def move(self, target: Operand, source: Operand, bits: int) -> Instr:
+        code = move(target, source, bits, self.span, self.scope)
+        self.block += code
+        return code[-1]
+
+    def zero(self, outs: Sequence[Operand], bits: int) -> None:
+        self.emit(on_one_register("XOR_32" if bits <= 64 else f"VPXOR_{bits}", len(outs), 0), outs, [])
 
     def in_register(self, constant: int, bits: int) -> Value:
         value = Value(f"the constant {constant:#x}", "register", bits // 8)
@@ -110,8 +116,9 @@ class Builder:
             return Value(var.name, "inline", 8, var)
         if isinstance(type_, BoolType | IntType):
             raise self.error(
-                f"`{var.name}` is a `{storage.value} {type_}`, and the machine has no place for such a value.",
-                f"Declare it as `inline {type_}` if it is known at compile time, or as a word such as `reg u64`.",
+                f"`{var.name}` is a `{storage.value} {type_}`, and the machine has no place for such a value",
+                f"Declare it as `inline {type_}` if it is known at compile time, "
+                "or as a word such as `reg u64`.",
             )
         if storage is Storage.INLINE or (storage is Storage.GLOBAL and var.data is None):
             raise self.unknown(var)
@@ -126,14 +133,14 @@ class Builder:
 
     def unknown(self, var: ir.Var) -> JasminError:
         return self.error(
-            f"`{var.name}` is `{var.storage.value}`, but its value here is not known at compile time.",
+            f"`{var.name}` is `{var.storage.value}`, but its value here is not known at compile time",
             f"A value that changes at run time, such as the counter of a `while` loop, needs a register: "
             f"declare `reg {'u64' if isinstance(var.type, IntType) else var.type} {var.name};`.",
         )
 
     def whole_register_array(self, var: ir.Var) -> JasminError:
         return self.error(
-            f"`{var.name}` is a register array, so it has no address and cannot be used whole here.",
+            f"`{var.name}` is a register array, so it has no address and cannot be used whole here",
             f"Use its cells one by one, copy it with `#copy({var.name})`, or declare it as `stack`.",
         )
 
@@ -143,11 +150,27 @@ class Builder:
             assert isinstance(var.type, ArrayType)
             size = var.type.element.size
             values[var, index] = Value(f"{var.name}[{index}]", _bank(var, size), size, var)
+            values[var, index].cell_of = self.stand_in(var)
         return values[var, index]
+
+    def stand_in(self, var: ir.Var) -> Value:
+        """A register array as if it were on the stack, with 8 bytes for each cell."""
+        values = self.values[self.names]
+        if (var, None) not in values:
+            assert isinstance(var.type, ArrayType)
+            values[var, None] = Value(var.name, "stack", 8 * var.type.length, var, array=True)
+        return values[var, None]
+
+    def mark(self, op: Pseudo, array: Value, *sources: Value) -> None:
+        """Notes something that happens to a register array as a whole."""
+        self.block.append(Instr(op, [array], sources, self.span, self.scope, keep=True, role="whole"))
 
     def cells(self, node: ir.Ref | ir.Slice) -> list[Value]:
         """The registers of a register array, or of a slice of one."""
         assert isinstance(node.type, ArrayType)
+        if node.type.length > MOST_CELLS:
+            message = f"`{node.var.name}` has {node.type.length:,} cells, and each would need a register"
+            raise TooLarge(message, node.span, hint="Declare it as `stack`.")
         first = (
             self._first_cell(node, node.type.element, node.type.length) if isinstance(node, ir.Slice) else 0
         )
@@ -167,11 +190,11 @@ class Builder:
         elif not 0 <= node.index.value <= array.length - count:
             problem = f"has only the cells 0 to {array.length - 1}: index {node.index.value} is out of bounds"
             raise self.error(
-                f"`{var.name}` {problem}.", "Check the bounds of the loop, or enlarge the array.", node.span
+                f"`{var.name}` {problem}", "Check the bounds of the loop, or enlarge the array.", node.span
             )
         else:
             return node.index.value
-        raise self.error(f"`{var.name}` is a register array, so {problem}.", hint, node.span)
+        raise self.error(f"`{var.name}` is a register array, so {problem}", hint, node.span)
 
     # Operands.
 
@@ -194,13 +217,28 @@ class Builder:
             return temporary(node.type.bits) if isinstance(node.type, WordType) else None
         inner = untruncated(node)
         if inner is not node:
-            return self.operand(inner)
+            return self.low_part(inner, node.type)
         self._require_known(node)
         raise self.error(
-            f"One statement is one instruction, and {quote(node)} would need an instruction of its own.",
+            f"one statement is one instruction, and {quote(node)} would need an instruction of its own",
             f"Compute {quote(node)} into a register on an earlier line, and use that register here.",
             node.span,
         )
+
+    def low_part(self, node: ir.Expr, wanted: Type) -> Operand:
+        """A register or a stack variable can be read in part. A load has the size that is written."""
+        operand = self.operand(node)
+        assert isinstance(node.type, WordType) and isinstance(wanted, WordType)
+        loaded = isinstance(operand, Address) and not isinstance(node, ir.Ref)
+        crosses_banks = kind_of(operand) == "memory" and wanted.bits <= 64 < node.type.bits
+        if wanted.bits < node.type.bits and (loaded or crosses_banks):
+            raise self.error(
+                f"{quote(node)} loads a `{node.type}`, and this instruction would read only a `{wanted}`",
+                f"Load the size that is wanted, as in `[:u{wanted.bits} p]` or `a[:u{wanted.bits} i]`, "
+                f"or go through a `reg {node.type}`.",
+                node.span,
+            )
+        return operand
 
     def _require_known(self, node: ir.Expr) -> None:
         if isinstance(node, ir.Ref) and node.var.storage is Storage.INLINE:
@@ -215,12 +253,16 @@ class Builder:
         if isinstance(node, ir.Slice):
             return self.address(node.index, node.scale, node.var, node.type.size, node.span)
         if isinstance(node, ir.Bytes):
-            node = ir.Ref(ir.Var("string", node.type, Storage.GLOBAL, node.span, data=node.data), node.span)
+            raise self.error(
+                "a string has no place in memory unless it is the value of a global",
+                f"Declare `global {node.type} text = {node.span.text};` and use `text`.",
+                node.span,
+            )
         if isinstance(node, ir.Ref):
             value = self.value(node.var)
             return Address(value, (), 0, value.size, node.span)
         raise self.error(
-            "x86 has no conditional move of arrays, and Jasmin has none of pointers.",
+            "x86 has no conditional move of arrays, and Jasmin has none of pointers",
             "Choose with `if` and use each array in its own branch, or move the cells one by one.",
             node.span,
         )
@@ -235,7 +277,7 @@ class Builder:
         if found is None:
             raise self.error(
                 f"x86 cannot compute {quote(index)} as part of an address, "
-                "which is a sum of `reg u64` variables and constants, times constants.",
+                "which is a sum of `reg u64` variables and constants, times constants",
                 f"Compute {quote(index)} into a `reg u64` on an earlier line.",
                 span,
             )
@@ -244,40 +286,40 @@ class Builder:
 
     def linear(self, node: ir.Expr, bits: int) -> Address | None:
         """The expression as a sum of registers times constants, modulo 2^bits, if it is one."""
-        factors: dict[Value | None, int] = {}
-        if not self._add_terms(node, 1, bits, factors):
+        parts: list[tuple[Value | None, int]] = []
+        if not self._add_terms(node, 1, bits, parts):
             return None
         half = 1 << bits - 1
-        reduced = {value: (factor + half) % (2 * half) - half for value, factor in factors.items()}
-        terms = tuple([(value, factor) for value, factor in reduced.items() if value and factor])
-        return Address(None, terms, reduced.get(None, 0), 0, node.span)
+        terms = tuple([(value, (factor + half) % (2 * half) - half) for value, factor in parts if value])
+        offset = sum([factor for value, factor in parts if value is None])
+        return Address(None, terms, (offset + half) % (2 * half) - half, 0, node.span)
 
-    def _add_terms(self, node: ir.Expr, factor: int, bits: int, factors: dict[Value | None, int]) -> bool:
+    def _add_terms(
+        self, node: ir.Expr, factor: int, bits: int, parts: list[tuple[Value | None, int]]
+    ) -> bool:
         if isinstance(node.type, WordType) and node.type.bits < bits:
             return False
         if isinstance(node, ir.Const):
-            factors[None] = factors.get(None, 0) + factor * node.value
+            parts.append((None, factor * node.value))
             return True
         if isinstance(node, ir.Ref | ir.Element):
             value = self.operand(node)
             if not isinstance(value, Value) or value.home not in ("register", "inline"):
                 return False
-            factors[value] = factors.get(value, 0) + factor
+            parts.append((value, factor))
             return True
         if isinstance(node, ir.Cast):
-            return self._add_terms(node.operand, factor, bits, factors)
+            return self._add_terms(node.operand, factor, bits, parts)
         if not isinstance(node, ir.Binary) or node.lane:
             return False
         left, right = node.left, node.right
         if node.op in ("+", "-"):
             second = factor if node.op == "+" else -factor
-            return self._add_terms(left, factor, bits, factors) and self._add_terms(
-                right, second, bits, factors
-            )
+            return self._add_terms(left, factor, bits, parts) and self._add_terms(right, second, bits, parts)
         if node.op == "*" and isinstance(left, ir.Const):
-            return self._add_terms(right, factor * left.value, bits, factors)
+            return self._add_terms(right, factor * left.value, bits, parts)
         if node.op == "*" and isinstance(right, ir.Const):
-            return self._add_terms(left, factor * right.value, bits, factors)
+            return self._add_terms(left, factor * right.value, bits, parts)
         return False
 
 

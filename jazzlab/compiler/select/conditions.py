@@ -20,6 +20,10 @@ _TABLES = {
 _CHOICE = (False, False, False, True, True, False, True, True)
 
 
+def is_comparison(node: ir.Expr) -> bool:
+    return isinstance(node, ir.Binary) and isinstance(node.left.type, WordType)
+
+
 def condition(builder: Builder, node: ir.Expr) -> Value | Condition:
     """Emits the comparison, if there is one."""
     if not (isinstance(node, ir.Binary) and isinstance(node.left.type, WordType)):
@@ -27,7 +31,7 @@ def condition(builder: Builder, node: ir.Expr) -> Value | Condition:
     bits = node.left.type.bits
     if bits > 64:
         raise builder.error(
-            f"x86 has no instruction that compares two `u{bits}` words.",
+            f"x86 has no instruction that compares two `u{bits}` words",
             "Compare lanes with `#VPCMPEQ`, or set the flags with `#VPTEST`.",
             node.span,
         )
@@ -44,18 +48,26 @@ def on_flags(builder: Builder, node: ir.Expr) -> Value | Condition:
     if isinstance(node, ir.Const):
         return truth.TRUE if node.value else truth.FALSE
     inner = ir.operands(node)
+    if isinstance(node, ir.Unary) and is_comparison(node.operand):
+        raise builder.error(
+            "a comparison is an instruction of its own, "
+            f"so it cannot be negated in place as in {quote(node)}",
+            "Use the opposite comparison, such as `>=` for `!(<)`, or compare first: `b = x < y;`, "
+            "then test `!b`.",
+            node.span,
+        )
     if any(part.type != BOOL for part in inner):
         for part in inner:
             builder.operand(part)
         raise builder.error(
-            f"The comparison {quote(node)} is an instruction of its own, so it cannot be part of this one.",
+            f"the comparison {quote(node)} is an instruction of its own, so it cannot be part of this one",
             f"Compare on an earlier line, as in `b = {node.span.text};`. "
             "A second comparison would overwrite the first, so for `&&` and `||` nest two `if`s.",
             node.span,
         )
     parts = [truth.of(on_flags(builder, part)) for part in inner]
     if len({flag for part in parts for flag in part.flags}) > truth.MOST_FLAGS:
-        raise builder.error(f"{quote(node)} combines more flags than x86 has.", "Test one thing at a time.")
+        raise builder.error(f"{quote(node)} combines more flags than x86 has", "Test one thing at a time.")
     if isinstance(node, ir.Unary):
         return truth.negation(parts[0])
     return truth.plain(truth.compose(_TABLES[node.op] if isinstance(node, ir.Binary) else _CHOICE, parts))

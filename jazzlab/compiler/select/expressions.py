@@ -2,30 +2,28 @@
 
 from __future__ import annotations
 
-from jazzlab.compiler.machine import Address, Operand, Value
-from jazzlab.compiler.moves import kind_of, temporary, too_wide
+from jazzlab.compiler.machine import Operand, Value
+from jazzlab.compiler.moves import kind_of, too_wide
 from jazzlab.compiler.select.builder import Builder, quote, untruncated
 from jazzlab.compiler.select.conditions import condition
-from jazzlab.errors import JasminError
 from jazzlab.language import ir
 from jazzlab.language.types import WordType
 
 _LOGIC = {"&": "AND", "|": "OR", "^": "XOR"}
 _SHIFTS = {"<<": "SHL", ">>": "SHR", "<<r": "ROL", ">>r": "ROR"}
 _LANEWISE = {"+": "VPADD", "-": "VPSUB", "*": "VPMULL", "<<": "VPSLL", ">>": "VPSRL"}
-_PLACES = (ir.Ref, ir.Element, ir.Memory)
 
 
-def assign_word(builder: Builder, target: Operand, node: ir.Expr, bits: int) -> None:
-    node = untruncated(node)
+def assign_word(builder: Builder, target: Operand, node: ir.Expr, type_: WordType) -> None:
+    node, bits = untruncated(node), type_.bits
+    assert isinstance(node.type, WordType)
+    if isinstance(node, ir.Binary | ir.Unary) and node.type.bits != bits:
+        raise builder.error(
+            f"x86 cannot compute the `{node.type}` {quote(node)} and cut it to `{type_}` in one instruction",
+            f"Compute it into a `reg {node.type}`, then assign that.",
+        )
     if isinstance(node, ir.Binary):
-        assert isinstance(node.type, WordType)
-        if node.lane or node.type.bits > 64:
-            _vector(builder, target, node, node.type.bits)
-        elif node.type.bits != bits:
-            raise _narrowed(builder, node, bits)
-        else:
-            _scalar(builder, target, node, bits)
+        (_vector if node.lane or bits > 64 else _scalar)(builder, target, node, bits)
     elif isinstance(node, ir.Const):
         _constant(builder, target, node.value % (1 << bits), bits)
     elif isinstance(node, ir.Cast) and isinstance(node.operand.type, WordType):
@@ -36,22 +34,29 @@ def assign_word(builder: Builder, target: Operand, node: ir.Expr, bits: int) -> 
     elif isinstance(node, ir.Select):
         choices = builder.operand(node.then), builder.operand(node.otherwise)
         builder.compute(f"CMOVcc_{bits}", [target], condition(builder, node.condition), *choices)
+    elif isinstance(node, ir.Pack):
+        _pack(builder, target, node)
     else:
-        builder.move(target, builder.operand(node), bits)
+        builder.move(target, builder.low_part(node, type_), bits)
 
 
-def _narrowed(builder: Builder, node: ir.Expr, bits: int) -> JasminError:
-    return builder.error(
-        f"{quote(node)} is a `{node.type}`, and x86 cannot compute it and cut it to `u{bits}` in one instruction.",
-        f"Compute it into a `reg {node.type}`, then assign that.",
-    )
+def _pack(builder: Builder, target: Operand, node: ir.Pack) -> None:
+    halves = [part.operand for part in node.parts if isinstance(part, ir.Cast)]
+    if node.type.bits != 256 or len(node.parts) != 2 or [type(half) for half in halves] != [ir.Ref] * 2:
+        raise builder.error(
+            f"x86 has no instruction that builds {quote(node)} from run-time values",
+            "Only `(2u128)[high, low]` on two registers is one. Insert other lanes with `#VPINSR`.",
+        )
+    high, low = map(builder.operand, halves)
+    builder.compute("VINSERTI128", [target], low, high, 1)
 
 
 def _constant(builder: Builder, target: Operand, value: int, bits: int) -> None:
     if bits > 64:
         raise builder.error(
-            f"x86 has no instruction that puts a constant in a `u{bits}`.",
-            f"For zero, use `#set0_{bits}()`. Declare any other as a global, `u{bits} NAME = ...;`, and load that.",
+            f"x86 has no instruction that puts a constant in a `u{bits}`",
+            f"For zero, use `#set0_{bits}()`. Declare any other as a global, `u{bits} NAME = ...;`, "
+            "and load that.",
         )
     builder.move(target, value, bits)
 
@@ -66,7 +71,7 @@ def _widen(builder: Builder, target: Operand, node: ir.Cast, narrow: int, bits: 
         builder.compute(f"MOVZX_u{bits}u{narrow}", [target], source)
     elif node.signed or narrow < 32:
         raise builder.error(
-            f"x86 has no instruction that {'sign-' * node.signed}extends a `u{narrow}` to a `u{bits}`.",
+            f"x86 has no instruction that {'sign-' * node.signed}extends a `u{narrow}` to a `u{bits}`",
             "Only `u32`, `u64` and `u128` words can be widened to a vector, and only with zeros.",
         )
     else:
@@ -79,7 +84,7 @@ def require_register(builder: Builder, target: Operand) -> None:
     """Writing a register clears its upper bits. Writing memory does not."""
     if kind_of(target) == "memory":
         raise builder.error(
-            "x86 has no instruction that widens a word and stores it in memory.",
+            "x86 has no instruction that widens a word and stores it in memory",
             "Widen it into a register first, then store that register.",
         )
 
@@ -94,10 +99,7 @@ def _scalar(builder: Builder, target: Operand, node: ir.Binary, bits: int) -> No
     elif op in _SHIFTS:
         family = "SAR" if op == ">>" and node.signed else _SHIFTS[op]
         value, count = builder.operand(node.left), _count(builder, node, max(bits, 32), bits)
-        if count == 0:
-            builder.move(target, value, bits)
-        else:
-            builder.compute(f"{family}_{bits}", [target], value, count)
+        builder.compute(f"{family}_{bits}", [target], value, count)
     else:
         _divide(builder, target, node, bits)
 
@@ -119,7 +121,7 @@ def _as_sum(builder: Builder, target: Operand, node: ir.Binary, bits: int) -> bo
             _with_operands(builder, target, op, terms[0][0], constant % (1 << bits), bits)
             return True
         return False
-    if offset == 0 and (factors == [1, 1] or factors == [2]):
+    if offset == 0 and factors == [1, 1]:
         _with_operands(builder, target, "+", terms[0][0], terms[-1][0], bits)
         return True
     if len(factors) > 2 or factors[-1] not in (1, 2, 4, 8) or factors[:-1] not in ([], [1]):
@@ -132,7 +134,23 @@ def _arithmetic(builder: Builder, target: Operand, node: ir.Binary, bits: int) -
     left, right = builder.operand(node.left), builder.operand(node.right)
     if isinstance(left, int) and node.op != "-":
         left, right = right, left
+    if isinstance(right, int) and node.op != "*" and bits in (16, 32) and kind_of(target) != "memory":
+        _check_addend(builder, node.op, right, bits)
     _with_operands(builder, target, node.op, left, right, bits)
+
+
+def _check_addend(builder: Builder, op: str, constant: int, bits: int) -> None:
+    """x86 could do this. It is refused so that a program that compiles here compiles with jasminc too."""
+    if constant > (1 << bits - 1) - (op == "+"):
+        family, opposite = ("ADD", "-") if op == "+" else ("SUB", "+")
+        same = f"?{{}}, x = #{family}_{bits}(x, {constant:#x});"
+        if constant != 1 << bits - 1:
+            same = f"x {opposite}= {(1 << bits) - constant:#x};"
+        raise builder.error(
+            f"the constant {constant:#x} is too large: "
+            f"jasminc takes only a signed {bits}-bit one in this sum",
+            f"Write `{same}`, which gives the same result.",
+        )
 
 
 def _with_operands(
@@ -141,8 +159,8 @@ def _with_operands(
     if op == "*":
         right = builder.encodable(right, bits)
         builder.compute(f"IMULr{'i' * isinstance(right, int)}_{bits}", [target], left, right)
-    elif right in (1, (1 << bits) - 1):
-        builder.compute(f"{'INC' if (right == 1) == (op == '+') else 'DEC'}_{bits}", [target], left)
+    elif right == 1:
+        builder.compute(f"{'INC' if op == '+' else 'DEC'}_{bits}", [target], left)
     else:
         if right == 1 << 31 and bits == 64:  # too wide for an immediate, but its opposite is not
             op, right = "-" if op == "+" else "+", (1 << 64) - (1 << 31)
@@ -151,15 +169,19 @@ def _with_operands(
         )
 
 
-def _complemented(node: ir.Binary) -> ir.Expr | None:
-    """The `x` of `!x & y`."""
-    left = untruncated(node.left)
-    return left.operand if node.op == "&" and isinstance(left, ir.Unary) and left.op == "!" else None
+def _and_not(builder: Builder, node: ir.Binary) -> tuple[Operand, Operand] | None:
+    """The `x` and `y` of `!x & y`, or of `y & !x`."""
+    if node.op == "&":
+        for one, other in ((untruncated(node.left), node.right), (untruncated(node.right), node.left)):
+            if isinstance(one, ir.Unary) and one.op == "!":
+                return builder.operand(one.operand), builder.operand(other)
+    return None
 
 
 def _logic(builder: Builder, target: Operand, node: ir.Binary, bits: int) -> None:
-    if inverted := _complemented(node):
-        builder.compute(f"ANDN_{bits}", [target], builder.operand(inverted), builder.operand(node.right))
+    if pair := _and_not(builder, node):
+        other = builder.in_register(pair[1], bits) if isinstance(pair[1], int) else pair[1]
+        builder.compute(f"ANDN_{bits}", [target], pair[0], other)
         return
     left, right = builder.operand(node.left), builder.operand(node.right)
     name = (
@@ -175,7 +197,7 @@ def _count(builder: Builder, node: ir.Binary, modulus: int, bits: int) -> Operan
         if count.value < modulus:
             return count.value
         raise builder.error(
-            f"x86 cannot shift or rotate a `u{bits}` by {count.value}: it reads the count modulo {modulus}.",
+            f"x86 cannot shift or rotate a `u{bits}` by {count.value}: it reads the count modulo {modulus}",
             f"Use a count below {modulus}.",
         )
     if isinstance(count, ir.Binary) and count.op == "&":
@@ -183,7 +205,8 @@ def _count(builder: Builder, node: ir.Binary, modulus: int, bits: int) -> Operan
         if isinstance(mask, ir.Const) and mask.value == modulus - 1:
             return builder.operand(count.left)
     raise builder.error(
-        f"x86 has no instruction that shifts by the whole of {quote(count)}: it reads the count modulo {modulus}.",
+        f"x86 has no instruction that shifts by the whole of {quote(count)}: "
+        f"it reads the count modulo {modulus}",
         f"Mask the count in the same statement, as in `x {node.op}= (n & {modulus - 1});`. The mask is free.",
     )
 
@@ -196,15 +219,15 @@ def _divide(builder: Builder, target: Operand, node: ir.Binary, bits: int) -> No
     if node.signed:
         builder.compute(f"CQO_{bits}", [high], dividend)
     else:
-        builder.move(high, 0, bits)
+        builder.zero([None] * 5 + [high], bits)
     other = Value("the remainder" if node.op == "/" else "the quotient", "register", bits // 8)
     results = [target, other] if node.op == "/" else [other, target]
     builder.compute(f"{family}_{bits}", results, high, dividend, divisor)
 
 
 def _vector(builder: Builder, target: Operand, node: ir.Binary, bits: int) -> None:
-    if inverted := _complemented(node):
-        builder.compute(f"VPANDN_{bits}", [target], builder.operand(inverted), builder.operand(node.right))
+    if pair := _and_not(builder, node):
+        builder.compute(f"VPANDN_{bits}", [target], *pair)
         return
     if node.op in _LOGIC:
         name = f"VP{_LOGIC[node.op]}_{bits}"
@@ -213,18 +236,26 @@ def _vector(builder: Builder, target: Operand, node: ir.Binary, bits: int) -> No
         name = f"{family}_{bits // node.lane}u{node.lane}"
     else:
         raise builder.error(
-            f"x86 has no instruction for `{node.op}` on a whole `u{bits}`.",
+            f"x86 has no instruction for `{node.op}` on a whole `u{bits}`",
             f"Say how it is divided into lanes, as in `x +{bits // 64}u64= y;`, or work on `u64` words.",
         )
     shifts = node.op in ("<<", ">>")
-    right = _lane_count(builder, node.right) if shifts else builder.operand(node.right)
+    right = _lane_count(builder, node.right, node.lane or bits) if shifts else builder.operand(node.right)
     builder.compute(name, [target], builder.operand(node.left), right)
 
 
-def _lane_count(builder: Builder, count: ir.Expr) -> Operand:
+def _lane_count(builder: Builder, count: ir.Expr, lane: int) -> Operand:
     if isinstance(count, ir.Const):
-        return count.value
+        if count.value <= lane:
+            return count.value
+        raise builder.error(
+            f"a {lane}-bit lane cannot be shifted by {count.value}", f"Use a count of at most {lane}."
+        )
+    match count:
+        case ir.Binary(op="&", right=ir.Const(value=0xFFFFFFFFFFFFFFFF)):
+            return builder.operand(count.left)
     raise builder.error(
-        f"x86 reads only the low 64 bits of {quote(count)} as a count, and this operator reads all 128.",
-        "Shift by a constant, or use the instruction itself, as in `#VPSLL_4u64(x, count)`.",
+        f"x86 reads only the low 64 bits of {quote(count)} as a count, and this operator reads all 128",
+        "Mask the count with `&128u ((1 << 64) - 1)`, which is free, "
+        "or use `#VPSLL_4u64(x, count)` and its kin.",
     )

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import cache
 
 from jazzlab.compiler import truth
-from jazzlab.compiler.machine import Address, Home, Operand, Value
-from jazzlab.compiler.moves import descriptor, kind_of, temporary, whole
+from jazzlab.compiler.expand import in_registers
+from jazzlab.compiler.machine import Address, Condition, Operand, Value
+from jazzlab.compiler.moves import kind_of, on_one_register, temporary, whole
 from jazzlab.compiler.select import arrays
-from jazzlab.compiler.select.builder import Builder, is_register_array, quote
+from jazzlab.compiler.select.builder import Builder, quote
 from jazzlab.compiler.select.conditions import on_flags
 from jazzlab.compiler.select.expressions import require_register
 from jazzlab.errors import Unsupported
@@ -40,12 +40,14 @@ def execute(builder: Builder, statement: ir.Execute, targets: Targets, arguments
                 require_register(builder, out)
             if isinstance(target.type, WordType) and target.type.bits < port.bits:
                 raise builder.error(
-                    f"`#{op.name}` would store {port.bits} bits, and {quote(target)} has only {target.type.bits}.",
+                    f"`#{op.name}` would store {port.bits} bits, "
+                    f"and {quote(target)} has only {target.type.bits}",
                     "Put the result in a register, then store that.",
                 )
     if statement.zero_extend and not _clears_upper_bits(op, statement.zero_extend):
         raise builder.error(
-            f"`#{op.name}` leaves the rest of its register as it was, so its result cannot be widened for free.",
+            f"`#{op.name}` leaves the rest of its register as it was, "
+            "so its result cannot be widened for free",
             f"Widen it on the next line, as in `wide = ({statement.zero_extend}u) x;`.",
         )
     if op.mnemonic:
@@ -57,7 +59,7 @@ def execute(builder: Builder, statement: ir.Execute, targets: Targets, arguments
         _EXPANSIONS[op.family](builder, op, outs, ins)
     else:
         hint = "jasminc may still compile it."
-        raise Unsupported(f"The embedded compiler does not handle `#{op.name}`.", builder.span, hint=hint)
+        raise Unsupported(f"the embedded compiler does not handle `#{op.name}`", builder.span, hint=hint)
 
 
 @cache
@@ -74,7 +76,7 @@ def _clears_upper_bits(op: Instruction, wide: int) -> bool:
     if bits >= wide:
         return True
     if bits == 128:
-        return op.mnemonic.startswith("v") or op.family == "set0"
+        return op.mnemonic.startswith("v")
     return wide <= 64 and (bits == 32 or op.family in ("VPEXTR", "set0"))
 
 
@@ -97,52 +99,56 @@ def _wide_product(builder: Builder, op: Instruction, outs: Operands, ins: Operan
     )
 
 
-@cache
-def _on_one_register(name: str, outputs: int, inputs: int) -> Instruction:
-    """An instruction with its last results and its first arguments only. Other operands repeat the first."""
-    op = descriptor(name)
-    return replace(op, outputs=op.outputs[-outputs:], inputs=op.inputs[:inputs])
-
-
 def _zero(builder: Builder, op: Instruction, outs: Operands, ins: Operands) -> None:
-    bits = op.outputs[-1].bits
-    builder.emit(_on_one_register("XOR_32" if bits <= 64 else f"VPXOR_{bits}", len(outs), 0), outs, [])
+    builder.zero(outs, op.outputs[-1].bits)
 
 
 def _flagless_product(builder: Builder, op: Instruction, outs: Operands, ins: Operands) -> None:
-    builder.emit(_on_one_register(f"MULX_lo_hi_{op.inputs[0].bits}", len(outs), 2), outs[::-1], ins)
+    builder.emit(on_one_register(f"MULX_lo_hi_{op.inputs[0].bits}", len(outs), 2), outs[::-1], ins)
 
 
 def _concatenate(builder: Builder, op: Instruction, outs: Operands, ins: Operands) -> None:
     builder.compute("VINSERTI128", outs, ins[1], ins[0], 1)
 
 
+def _flag(builder: Builder, operand: Operand) -> Value:
+    if isinstance(operand, Value) and operand.home != "stack":
+        return operand
+    raise builder.error(
+        "the misspeculation flag must be in a register",
+        "Memory can be read speculatively. To free a register, `#mov_msf` it to a `#[mmx] reg u64`.",
+    )
+
+
 def _init_msf(builder: Builder, op: Instruction, outs: Operands, ins: Operands) -> None:
-    builder.compute("LFENCE", []).keep = True
-    builder.move(outs[0], 0, 64)
+    fence = builder.compute("LFENCE", [])
+    fence.keep, fence.msf = True, "fence"
+    builder.move(_flag(builder, outs[0]), 0, 64).msf = "init"
 
 
 def _update_msf(builder: Builder, op: Instruction, outs: Operands, ins: Operands) -> None:
     condition, flag = ins
     if condition == truth.TRUE:
-        builder.move(outs[0], flag, 64)
+        _mov_msf(builder, op, outs, [flag])
         return
-    assert not isinstance(condition, int | Address | None)
-    ones = builder.in_register((1 << 64) - 1, 64)
-    builder.compute("CMOVcc_64", outs, truth.negation(truth.of(condition)), ones, flag).role = "update_msf"
+    assert isinstance(condition, Value | Condition)
+    wrong, ones = truth.negation(truth.of(condition)), builder.in_register((1 << 64) - 1, 64)
+    builder.compute("CMOVcc_64", [_flag(builder, outs[0])], wrong, ones, _flag(builder, flag)).msf = "update"
 
 
 def _mov_msf(builder: Builder, op: Instruction, outs: Operands, ins: Operands) -> None:
-    builder.move(outs[0], ins[0], 64)
+    builder.move(_flag(builder, outs[0]), _flag(builder, ins[0]), 64).msf = "move"
 
 
 def _protect(builder: Builder, op: Instruction, outs: Operands, ins: Operands) -> None:
-    bits, (value, flag) = op.inputs[0].bits, ins
+    bits, value, flag = op.inputs[0].bits, ins[0], _flag(builder, ins[1])
     if bits <= 64:
-        builder.compute("POR" if kind_of(outs[0]) == "mmx" else f"OR_{bits}", outs, value, flag)
+        builder.compute(
+            "POR" if kind_of(outs[0]) == "mmx" else f"OR_{bits}", outs, value, flag
+        ).msf = "protect"
         return
     low, mask = temporary(128), temporary(bits)
-    builder.compute("VMOV_64", [low], flag)
+    builder.compute("VMOV_64", [low], flag).msf = "protect"
     builder.compute(f"VPBROADCAST_{bits // 64}u64", [mask], low)
     builder.compute(f"VPOR_{bits}", outs, value, mask)
 
@@ -168,8 +174,7 @@ _EXPANSIONS: dict[str, Callable[[Builder, Instruction, Operands, Operands], None
 def builtin(builder: Builder, statement: ir.Builtin, targets: Targets, arguments: Arguments) -> None:
     match statement.name:
         case "copy":
-            assert isinstance(targets[0].type, ArrayType)
-            arrays.copy(builder, targets[0], arguments[0], statement.bits or targets[0].type.element.bits)
+            arrays.copy(builder, targets[0], arguments[0], statement.bits or 64)
         case "spill" | "unspill":
             for argument in arguments:
                 _spill(builder, argument, statement.name == "spill")
@@ -177,15 +182,13 @@ def builtin(builder: Builder, statement: ir.Builtin, targets: Targets, arguments
             outs = [builder.operand(target) for target in targets]
             builder.compute(f"XCHG_{arguments[0].type.bits}", outs, *map(builder.operand, arguments))
         case "clear":
-            for node in (*targets, *arguments)[:1]:
-                if (
-                    isinstance(node, ir.Ref)
-                    and not arrays.in_registers(node)
-                    and not node.var.storage.is_pointer
-                ):
-                    builder.emit("clear", [builder.value(node.var)], [])
+            assert isinstance(targets[0], ir.Ref)
+            if in_registers(targets[0]):
+                builder.mark("clear", builder.stand_in(targets[0].var))
+            else:
+                builder.emit("clear", [builder.operand(targets[0])], [])
         case "declassify":
-            if not isinstance(arguments[0], ir.Const) and not arrays.in_registers(arguments[0]):
+            if not isinstance(arguments[0], ir.Const):
                 builder.emit("declassify", [], [builder.operand(arguments[0])]).keep = True
         case _:
             _on_pointers(builder, statement.name, targets, arguments)
@@ -194,18 +197,18 @@ def builtin(builder: Builder, statement: ir.Builtin, targets: Targets, arguments
 def _spill(builder: Builder, node: ir.Expr, out: bool) -> None:
     if not isinstance(node, ir.Ref):
         return  # a constant needs no register
-    for value in builder.cells(node) if is_register_array(node.var) else [builder.value(node.var)]:
-        if value not in builder.spill_places:
-            home: Home = "mmx" if "spill_to_mmx" in node.var.annotations else "stack"
-            builder.spill_places[value] = Value(
-                value.name, home, value.size, value.var, value.array, value.pointer
-            )
-        place = builder.spill_places[value]
-        target, source = (place, value) if out else (value, place)
-        if value.array:
-            builder.emit("alias", [target], [whole(source, node.span)])
-        else:
-            builder.move(target, source, 8 * value.size)
+    value = builder.value(node.var)
+    if value.home == "flag":
+        hint = f"Keep it in a register instead: `byte = #SETcc({value.name});`."
+        raise builder.error(f"{value} is a flag, which cannot be stored on the stack", hint)
+    if value not in builder.spill_places:
+        place = builder.spill_places[value] = value.twin()
+        place.home = "mmx" if "spill_to_mmx" in node.var.annotations else "stack"
+    target, source = (builder.spill_places[value], value) if out else (value, builder.spill_places[value])
+    if value.array:
+        builder.emit("alias", [target], [whole(source, node.span)])
+    else:
+        builder.move(target, source, 8 * value.size)
 
 
 def _on_pointers(builder: Builder, name: str, targets: Targets, arguments: Arguments) -> None:
@@ -214,12 +217,12 @@ def _on_pointers(builder: Builder, name: str, targets: Targets, arguments: Argum
         for node in (arguments[0], targets[0]):
             if not (isinstance(node, ir.Ref) and node.var.storage.value == "reg ptr"):
                 raise builder.error(
-                    f"`#protect_ptr` takes and gives a `reg ptr`, and {quote(node)} is not one.",
+                    f"`#protect_ptr` takes and gives a `reg ptr`, and {quote(node)} is not one",
                     "Assign the array to a `reg ptr` variable, and protect that.",
                     node.span,
                 )
-        ins = [builder.operand(argument) for argument in arguments]
-        builder.emit("protect", [builder.operand(targets[0])], ins)
+        ins = [builder.operand(arguments[0]), _flag(builder, builder.operand(arguments[1]))]
+        builder.emit("protect", [builder.operand(targets[0])], ins).msf = "protect"
         return
     pointers: Operands = [arrays.pointer_argument(builder, argument) for argument in arguments]
     outs = [arrays.pointer_result(builder, target, pending) for target in targets]
@@ -269,7 +272,8 @@ def _in_register(builder: Builder, node: ir.Expr | ir.Target, function: ir.Funct
     if isinstance(operand, Value) and operand.home != "stack":
         return operand
     raise builder.error(
-        f"`{function.name}` is really called, so its arguments and results are in registers; {quote(node)} is not.",
+        f"`{function.name}` is really called, so its arguments and results are in registers; "
+        f"{quote(node)} is not",
         f"Go through a `reg {node.type}` variable, or make `{function.name}` an `inline fn`.",
         node.span,
     )

@@ -32,10 +32,10 @@ def leave(builder: Builder) -> None:
     results = _values(builder, list(function.results), "result")
     if function.kind == "export":
         _check_count(builder, [result for result in results if not result.array], RESULTS, "results")
-        for place, result in enumerate(results):
-            if not result.array:
-                results[place] = result.twin()
-                _copy(builder, results[place], result)
+        leaving = {result: result.twin() for result in results if not result.array}
+        for result, copy in leaving.items():
+            _copy(builder, copy, result)
+        results = [leaving.get(result, result) for result in results]
     builder.emit("return", [], results).keep = True
 
 
@@ -54,15 +54,15 @@ def _values(builder: Builder, nodes: list[ir.Ref], role: str) -> list[Value]:
         var = node.var
         if is_register_array(var) and exported:
             raise builder.error(
-                f"`{var.name}` is a register array, which cannot be a {role} of an exported function.",
+                f"`{var.name}` is a register array, which cannot be a {role} of an exported function",
                 f"Declare it as `reg ptr {var.type}`, or pass its cells separately.",
                 node.span,
             )
         found = builder.cells(node) if is_register_array(var) else [builder.value(var)]
         if any(value.home not in homes for value in found):
             raise builder.error(
-                f"The calling convention has no register for the {role} `{var.name}`, "
-                f"a{'n MMX' * (found[0].home == 'mmx')} `{var.storage.value} {var.type}`.",
+                f"the calling convention has no register for the {role} `{var.name}`, "
+                f"a{'n MMX' * (found[0].home == 'mmx')} `{var.storage.value} {var.type}`",
                 "Pass words as `reg` and arrays as `reg ptr`, or make this an `inline fn`.",
                 node.span,
             )
@@ -78,6 +78,6 @@ def _check_count(
         if count > len(registers):
             raise builder.error(
                 f"`{builder.scope.function.name}` has {count} {'vector ' * (bank == 'vector')}{what}, "
-                f"and the calling convention has registers for only {len(registers)}.",
+                f"and the calling convention has registers for only {len(registers)}",
                 "Jasmin passes nothing on the stack: put the others in an array and pass a `reg ptr` to it.",
             )
