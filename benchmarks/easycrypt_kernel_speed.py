@@ -16,6 +16,7 @@ from itertools import combinations
 from statistics import median
 from tempfile import TemporaryDirectory
 
+import psutil
 from jupyter_client.manager import start_new_kernel
 
 from jazzlab.prover.sentences import split
@@ -116,17 +117,24 @@ def last_cell(kernel: Kernel) -> None:
 def interrupts(kernel: Kernel) -> None:
     pigeons = [f"p{n}" for n in range(20)]
     premises = [*(f"0 <= {p} < 19" for p in pigeons), *(f"{p} <> {q}" for p, q in combinations(pigeons, 2))]
-    endless = f"timeout 600. lemma l ({' '.join(pigeons)} : int) : {' => '.join(premises)} => false. smt()."
+    endless = f"timeout 600. lemma l ({' '.join(pigeons)} : int) : {' => '.join(premises)} => false by smt()."
 
     def interrupt() -> None:
         kernel.manager.interrupt_kernel()
         assert kernel.wait() == "Interrupted"
 
-    times = []
+    def provers() -> list[psutil.Process]:
+        return psutil.Process(kernel.manager.provisioner.pid).children()  # type: ignore[union-attr]
+
+    times, survived = [], 0
     for turn in range(10):
+        kernel.run({"endless": "print true."})
+        before = provers()
         kernel.send(endless, "endless")
         time.sleep(0.3 + 0.2 * turn)
         times.append(milliseconds(interrupt))
+        survived += provers() == before
+    print(f"EasyCrypt went on without a restart after {survived} of {len(times)} interrupts")
     print(f"interrupting smt: median {median(times):.0f} ms, slowest of {len(times)} {max(times):.0f} ms")
 
 

@@ -17,7 +17,9 @@ _PREVIEW_LENGTH = 100
 class _Listing:
     context: str
     pre: tuple[Piece, ...]
-    rows: tuple[tuple[Piece, str, Piece], ...]
+    left: list[Piece]
+    numbers: list[str]
+    right: list[Piece]
     post: tuple[Piece, ...]
     relational: bool
 
@@ -77,16 +79,17 @@ def _marked_goal(goal: Goal, before: Goal | None) -> _MarkedGoal:
 
 
 def _listing(now: Judgement, before: Goal | None) -> _Listing:
-    old = before.judgement if before else now
-    if old is None:
-        assert before
-        old = Judgement(
-            "", before.conclusion.partition("\n\n")[0], (), before.conclusion.rpartition("\n\n")[2], False
-        )
-    left = _side([row.left for row in now.rows], [row.left for row in old.rows])
-    right = _side([row.right for row in now.rows], [row.right for row in old.rows])
-    rows = tuple(zip(left, (row.number for row in now.rows), right, strict=True))
-    return _Listing(now.context, marked(now.pre, old.pre), rows, marked(now.post, old.post), now.relational)
+    # Programs that `proc` has only just opened are all new, and marking all of them says nothing.
+    old = (before.judgement if before else None) or now
+    return _Listing(
+        now.context,
+        marked(now.pre, old.pre),
+        _side([row.left for row in now.rows], [row.left for row in old.rows]),
+        [row.number for row in now.rows],
+        _side([row.right for row in now.rows], [row.right for row in old.rows]),
+        marked(now.post, old.post),
+        now.relational,
+    )
 
 
 def _side(lines: list[str], old_lines: list[str]) -> list[Piece]:

@@ -54,7 +54,7 @@ class Driver:
         self._marks = count()
         self._in_step = False
         self.level, self.mode = 0, "check"
-        self.close = weakref.finalize(self, _end_session, self._process, self._pipes)
+        self.close = weakref.finalize(self, _end_session, self._process, self._pipes, _watchdog(self.pid))
         try:
             self._await_prompt()
         except BaseException:
@@ -84,7 +84,7 @@ class Driver:
         return self._take()
 
     def _write(self, sentence: str) -> None:
-        data = memoryview(f"{sentence}\n".encode())
+        data = memoryview(f"{sentence}\n".encode(errors="replace"))
         # If the pipe is broken, reading finds the process gone and reports its last words.
         with suppress(BrokenPipeError):
             while data:
@@ -153,9 +153,10 @@ class Driver:
         """The signal may have come too late, and earned a prompt of its own.
 
         An unknown pragma changes nothing and is echoed, so the prompt after the echo is the last.
+        With `fail` it ends in an error, which spares the time that printing a large goal takes.
         """
         mark = f"jazzlab_mark_{next(self._marks)}"
-        self._write(f"pragma {mark}.")
+        self._write(f"fail pragma {mark}.")
         if self._await_prompt(deadline, after=mark.encode()):
             self._kill_solvers()
             self._take()
@@ -184,8 +185,18 @@ class Driver:
         return ProverCrashed(f"EasyCrypt {how}: {last_words}" if last_words else f"EasyCrypt {how}")
 
 
-def _end_session(process: subprocess.Popen[bytes], pipes: selectors.BaseSelector) -> None:
+def _watchdog(pid: int) -> subprocess.Popen[bytes]:
+    """Its input ends if this process is killed outright. A busy EasyCrypt would never notice that."""
+    command = ["/bin/sh", "-c", f"read never; kill -KILL {pid}"]
+    return subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL, start_new_session=True)
+
+
+def _end_session(
+    process: subprocess.Popen[bytes], pipes: selectors.BaseSelector, watchdog: subprocess.Popen[bytes]
+) -> None:
     """Why3's server leaves EasyCrypt's process group and can outlive it, but stays in its session."""
+    with watchdog:
+        watchdog.kill()
     with suppress(OSError):
         os.kill(process.pid, signal.SIGKILL)
     for pid in psutil.pids():

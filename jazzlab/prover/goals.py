@@ -6,6 +6,7 @@ import re
 import textwrap
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 
 HEADING = re.compile(
     r"^(?:Current goal(?: \(remaining: \d+\))?|No more goals|Remaining lemmas to prove:)$", re.MULTILINE
@@ -54,7 +55,7 @@ class Goal:
     hypotheses: tuple[Hypothesis, ...] = ()
     type_variables: str = ""
 
-    @property
+    @cached_property
     def judgement(self) -> Judgement | None:
         """The conclusion taken apart, if it lists programs."""
         match = _JUDGEMENT.fullmatch(self.conclusion)

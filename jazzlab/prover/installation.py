@@ -13,7 +13,7 @@ from pathlib import Path
 
 from jazzlab.prover.driver import Driver
 from jazzlab.prover.errors import ProverCrashed
-from jazzlab.prover.theories import project_setting, theory_names
+from jazzlab.prover.theories import project_setting, theory_files
 
 GET_A_SOLVER = "Install Z3 or CVC5, and Why3's `why3` command, put them on PATH and restart the kernel."
 _SOLVERS = ("Z3", "CVC5", "CVC4", "Alt-Ergo", "Eprover", "Yices")
@@ -84,10 +84,10 @@ class Installation:
         return next((folder for folder in folders if (folder / "JModel_x86.ec").is_file()), None)
 
     @cached_property
-    def theories(self) -> set[str]:
-        """The names in the standard library and in Jasmin's."""
+    def theories(self) -> dict[str, Path]:
+        """The files of the standard library and of Jasmin's."""
         folders = [Path(folder) for folder in re.findall(r"^ *<system>@(.*)", self._report, re.MULTILINE)]
-        return theory_names([*folders, self.jasmin_library] if self.jasmin_library else folders)
+        return theory_files([*folders, self.jasmin_library] if self.jasmin_library else folders)
 
     def _ask(self, *arguments: str, **variables: str) -> str:
         try:

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
+from pathlib import Path
 
 from jazzlab.prover.session import ProofSession
-from jazzlab.prover.theories import required_by
+from jazzlab.prover.theories import read_source, required_by
 
 _DECLARATION = re.compile(
     r"\b(?:lemma|axiom|equiv|hoare|phoare|op|const|pred|abbrev|type|module(?: type)?|theory|proc|inductive)"
     r"\s+(?:\[[^\]]*\]\s*)?(?:'\w+\s+|\('[^)]*\)\s*)?([A-Za-z_][\w']*)"
 )
-_EXPORT = re.compile(r"\bexport ([A-Z][\w'.]*)\.$", re.MULTILINE)
-_RENAMING = frozenset({"require", "from", "import", "export", "clone", "module", "theory", "end"})
+_EXPORT = re.compile(r"\b(?:export|include)((?:\s+[A-Z][\w']*)+)")
+_SIMPLE_COMMENT = re.compile(r"\(\*.*?\*\)", re.DOTALL)
 _PRELUDE = ("Pervasive", "Logic")
 
 
@@ -31,34 +32,40 @@ def in_session(session: ProofSession) -> Iterator[str]:
         yield from (required.theory for required in required_by(step.request.sentence))
 
 
-def requirable(session: ProofSession) -> set[str]:
-    return session.theories.names() | (session.live.installation.theories if session.live else set())
+def requirable(session: ProofSession) -> dict[str, Path]:
+    return (session.live.installation.theories if session.live else {}) | session.theories.files()
 
 
-def members(session: ProofSession, container: str) -> Iterator[str]:
+def members(session: ProofSession, container: str) -> Iterable[str]:
     """What a theory or a module declares, or exports from other theories."""
-    # Printing a large theory takes a while, and only these sentences can change what a name stands for.
-    changes = (step.request for step in session.history() if step.request.sentence.command[0] in _RENAMING)
-    state = next((request.key for request in changes), "")
-    pending, seen = [container], set()
-    while pending:
-        name = pending.pop()
-        if name not in seen:
-            seen.add(name)
-            declared, exported = _contents(session, name, state)
-            yield from declared
-            pending += exported
+    files = requirable(session)
+    if container in files:
+        return _in_files([container], files)
+    return declared_in(_print(session, container).partition(container.rpartition(".")[2])[2])
 
 
 def imported(session: ProofSession) -> Iterator[str]:
-    theories = dict.fromkeys(_PRELUDE)
+    theories = list(_PRELUDE)
     for step in session.history():
         command = step.request.sentence.command
         if {"import", "export"}.intersection(command[:4]):
-            text = step.request.sentence.canonical.replace(" . ", ".").partition(" with ")[0]
-            theories |= dict.fromkeys(re.findall(r"\b[A-Z][\w'.]*", text))
-    for theory in theories:
-        yield from members(session, theory)
+            theories += (word for word in command if word[0].isupper())
+    return _in_files(theories, requirable(session))
+
+
+def _in_files(theories: list[str], files: Mapping[str, Path]) -> Iterator[str]:
+    """Read from the sources, since EasyCrypt takes many seconds to print Jasmin's theories.
+
+    This also finds the names of inner theories, some of which need their prefix.
+    """
+    pending, seen = list(theories), set()
+    while pending:
+        theory = pending.pop()
+        if theory in files and theory not in seen:
+            seen.add(theory)
+            declared, exported = _contents(read_source(files[theory]).text)
+            yield from declared
+            pending += exported
 
 
 def definition(session: ProofSession, name: str) -> str | None:
@@ -79,6 +86,6 @@ def _print(session: ProofSession, name: str) -> str:
 
 
 @lru_cache(maxsize=256)
-def _contents(session: ProofSession, container: str, _state: str) -> tuple[list[str], list[str]]:
-    printed = _print(session, container)
-    return declared_in(printed.partition(container.rpartition(".")[2])[2]), _EXPORT.findall(printed)
+def _contents(text: str) -> tuple[list[str], list[str]]:
+    code = _SIMPLE_COMMENT.sub(" ", text)
+    return declared_in(code), [name for names in _EXPORT.findall(code) for name in names.split()]

@@ -53,7 +53,7 @@ class Sentence:
 
     def positions(self, start: int, end: int) -> tuple[Position, Position]:
         """Where a range of the sentence's UTF-8 bytes lies. An empty range stands for all of it."""
-        data = self.span.text.encode()
+        data = self.span.text.encode(errors="replace")
         first, last = (self.span.start + len(data[:at].decode(errors="ignore")) for at in (start, end))
         if first >= last:
             first, last = self.span.start, self.span.end

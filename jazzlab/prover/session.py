@@ -246,10 +246,9 @@ class ProofSession:
         return None
 
     def _undo_step(self, step: Step) -> None:
-        index = next(
-            n for n, cell in enumerate(self._cells) if any(step is own for own in cell.outcome.steps)
-        )
-        self._undo_from(index, "EasyCrypt was restarted and did not accept every cell again")
+        for index, cell in enumerate(self._cells):
+            if any(step is own for own in cell.outcome.steps):
+                self._undo_from(index, "EasyCrypt was restarted and did not accept every cell again")
 
     def _undo_from(self, index: int, reason: str, stale: bool = False) -> None:
         dropped = self._cells[index:]

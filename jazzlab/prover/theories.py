@@ -32,7 +32,9 @@ _ARRAY_THEORY = re.compile(
 
 
 def digest(*parts: str) -> str:
-    return hashlib.sha256("".join(f"{len(part)}:{part}" for part in parts).encode()).hexdigest()[:32]
+    return hashlib.sha256(
+        "".join(f"{len(part)}:{part}" for part in parts).encode(errors="surrogatepass")
+    ).hexdigest()[:32]
 
 
 @dataclass(frozen=True)
@@ -99,8 +101,8 @@ class Theories:
         else:
             self._stale.add(theory)
 
-    def names(self) -> set[str]:
-        return theory_names(folder for _, folder in self._search)
+    def files(self) -> dict[str, Path]:
+        return theory_files(folder for _, folder in reversed(self._search))
 
     def dependencies(self, sentence: Sentence) -> tuple[Dependency, ...]:
         """Everything outside the libraries that the sentence loads, directly or not."""
@@ -135,9 +137,10 @@ class Theories:
         return None
 
 
-def theory_names(folders: Iterable[Path]) -> set[str]:
+def theory_files(folders: Iterable[Path]) -> dict[str, Path]:
+    """By the name that `require` takes. A later folder wins."""
     files = (file for folder in folders for file in folder.glob("*.ec*") if file.suffix in SUFFIXES)
-    return {file.stem[0].upper() + file.stem[1:] for file in files}
+    return {file.stem[0].upper() + file.stem[1:]: file for file in files}
 
 
 def required_by(sentence: Sentence) -> tuple[Required, ...]:

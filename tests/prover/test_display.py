@@ -24,7 +24,7 @@ def marks(goal):
 
 
 def rows(goal):
-    return [[cell.text for cell in row.select("td")] for row in goal.select("tr")]
+    return [list(row) for row in zip(*(cell.text.split("\n") for cell in goal.select("td")), strict=True)]
 
 
 def test_only_the_words_that_changed_are_marked():
@@ -72,7 +72,7 @@ def test_the_two_programs_stand_side_by_side(cells):
         ["}", "2", ""],
     ]
     assert marks(last_goal(cells.accept("alias{2} 2 with copy."))) == ["copy <- x", "y <- copy"]
-    assert rows(last_goal(cells.accept("wp."))) == [["no statements left"]]
+    assert "no statements left" in last_goal(cells.accept("wp.")).text
 
 
 @pytest.mark.needs("easycrypt")

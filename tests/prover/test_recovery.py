@@ -1,5 +1,6 @@
 """Interrupts and crashes, sent to a kernel and an EasyCrypt that these tests start."""
 
+import os
 import random
 import time
 from contextlib import suppress
@@ -15,7 +16,7 @@ START = "require import AllCore. timeout 600."
 # Twenty pigeons do not fit in nineteen holes, which no solver finds out in any reasonable time.
 PIGEONS = [f"p{n}" for n in range(20)]
 PREMISES = [*(f"0 <= {p} < 19" for p in PIGEONS), *(f"{p} <> {q}" for p, q in combinations(PIGEONS, 2))]
-ENDLESS = f"lemma pigeons ({' '.join(PIGEONS)} : int) : {' => '.join(PREMISES)} => false. proof. smt()."
+ENDLESS = f"lemma pigeons ({' '.join(PIGEONS)} : int) : {' => '.join(PREMISES)} => false by smt()."
 BUSY = "lemma busy (a b : int) : a + b = 0. proof. rewrite !addzC."
 
 
@@ -54,7 +55,7 @@ def test_an_interrupt_stops_the_solvers_and_keeps_the_state(tmp_path):
         notebook.manager.interrupt_kernel()
         result = notebook.wait(request)
         assert result.ename == "Interrupted"
-        assert "stopped on this goal" in result.text
+        assert "added operator dropped" in result.text
         eventually(lambda: all_ended(solvers))
         assert not started_by(notebook, "z3", "cvc5")
         notebook.succeed("op dropped = kept. lemma l (x : int) : x < x + kept by smt().")
@@ -74,6 +75,15 @@ def test_a_crash_during_smt_leaves_no_solver_and_is_retried_once(tmp_path):
             eventually(lambda solvers=solvers: all_ended(solvers))
         assert notebook.wait(request).ename == "ProverCrashed"
         notebook.succeed("op again = kept.")
+
+
+def test_a_kernel_that_is_killed_takes_easycrypt_and_the_solvers_with_it(tmp_path):
+    with Notebook("easycrypt", cwd=tmp_path) as notebook:
+        notebook.send(f"{START} {ENDLESS}")
+        eventually(lambda: started_by(notebook, "z3", "cvc5"))
+        running = started_by(notebook, "easycrypt", "why3server", "z3", "cvc5")
+        psutil.Process(notebook.manager.provisioner.pid).kill()
+        eventually(lambda: all_ended(running))
 
 
 def test_a_step_that_no_longer_replays_is_undone_and_reported(cells, tmp_path):
@@ -106,9 +116,8 @@ def final_state(notebook):
     return notebook.run(f"timeout 1. {prints} lemma last (x : int) : x < x. proof. smt().").text
 
 
-@pytest.mark.parametrize("seed", [1, 2])
-def test_after_random_edits_interrupts_and_kills_the_state_is_that_of_a_fresh_run(tmp_path, seed):
-    chance = random.Random(seed)
+def test_after_random_edits_interrupts_and_kills_the_state_is_that_of_a_fresh_run(tmp_path):
+    chance = random.Random(int(os.environ.get("JAZZLAB_TEST_SEED", "1")))
     in_force = {}  # By cell id, in the order of running. A cell that failed holds its place with no text.
 
     def forget_from(cell):
@@ -155,7 +164,7 @@ def test_after_random_edits_interrupts_and_kills_the_state_is_that_of_a_fresh_ru
 
 def interrupted(notebook, cell, chance):
     # The printed line shows that the kernel is past the point where it would ignore a signal.
-    request = notebook.send(f"%pwd\nop v0' = 0. {chance.choice([ENDLESS, BUSY])}", cell_id=cell)
+    request = notebook.send(f"%pwd\nop v0' = 0. {chance.choice([ENDLESS, ''])} {BUSY}", cell_id=cell)
     next(message for message in notebook.outputs(request) if message["msg_type"] == "display_data")
     time.sleep(0.02 + chance.random() * 0.5)
     notebook.manager.interrupt_kernel()

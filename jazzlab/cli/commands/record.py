@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import subprocess
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated, Any
@@ -66,7 +67,7 @@ def record(path: Path) -> Recording:
         journal = Path(scratch, "recording.json")
         client = NotebookClient(notebook, timeout=None, resources={"metadata": {"path": str(path.parent)}})
         try:
-            client.execute(env={**os.environ, RECORD_TO: str(journal)})
+            client.execute(env={**os.environ, RECORD_TO: str(journal)}, stderr=subprocess.DEVNULL)
         except CellExecutionError as error:
             raise JazzLabError(f"{path} stops with {error.ename}: {error.evalue}") from None
         for output in (output for cell in notebook.cells for output in cell.get("outputs", ())):
