@@ -44,6 +44,7 @@ class Primitive:
 PRIMITIVES = (
     Primitive("poly1305", lambda n: (bytearray(16), randbytes(n), n, randbytes(32, seed=1))),
     Primitive("chacha20", lambda n: (bytearray(n), randbytes(n), n, randbytes(32, seed=1), randbytes(12), 1)),
+    Primitive("aead_seal", lambda n: (bytearray(n + 16), randbytes(n), n, randbytes(13), 13, randbytes(44))),
 )
 
 

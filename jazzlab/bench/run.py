@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cache
+from importlib import import_module
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
@@ -16,6 +17,7 @@ from jazzlab.bench.libraries import usual_arguments
 from jazzlab.bench.results import Results
 from jazzlab.bench.sweep import Sweep, noise_warnings, resolution_notes
 from jazzlab.engines import COMPILERS, Engines
+from jazzlab.engines.choice import default_compiler
 from jazzlab.errors import JazzLabError, Unavailable
 from jazzlab.language import ir
 from jazzlab.native.machine import cpu_name
@@ -29,6 +31,8 @@ if TYPE_CHECKING:
 LENGTHS = (16, 32, 64, 128, 192, 256, 384, 512, 768, 1024, 2048, 4096, 8192, 16384)
 LONGEST = 1 << 24
 _MOST_LENGTHS = 2048
+_MOST_BYTES = 1 << 26
+"""Of all lengths together, since every input and output is kept."""
 _LONGEST_COUNTED = 4096
 """Of the default lengths, in the interpreter."""
 _NOT_COMPARED = "Outputs were not compared, so a line here may be wrong code."
@@ -111,6 +115,8 @@ def _checked(lengths: Iterable[int]) -> tuple[int, ...]:
     if bad or not given:
         problem = f"{bad[0]!r} is not a length" if bad else "there are no lengths"
         raise JazzLabError(problem, hint=f"Give whole numbers from 1 to {LONGEST}, as in 64,1024,16384.")
+    if sum(given) > _MOST_BYTES:
+        raise JazzLabError(f"the lengths add up to more than {_MOST_BYTES >> 20} MiB", hint="Give fewer.")
     return tuple(sorted(set(map(int, given))))
 
 
@@ -153,7 +159,7 @@ def _jasmin_candidates(
         raise JazzLabError(f"the engine {engine!r} cannot be timed", hint=hint)
     if engine in ("both", "jasminc"):
         need_tool("jasminc")
-    compilers = ("jasminc", "embedded") if engine == "both" else (engine,)
+    compilers = ("jasminc", "embedded") if engine == "both" else (engine or default_compiler(),)
     return [
         jasmin(f"{name} ({compiler})" if engine == "both" else name, engines, name, compiler, maker)
         for name, maker in makers.items()
@@ -164,6 +170,7 @@ def _jasmin_candidates(
 def _compile_together(candidates: Sequence[Candidate], length: int) -> None:
     """jasminc is a process of its own, so waiting for several at once brings the first point sooner."""
     arguments = [candidate.arguments(length) for candidate in candidates]
+    import_module("jazzlab.compiler")  # Two threads that import one package at once can deadlock.
     with ThreadPoolExecutor(max_workers=4) as pool:
         list(pool.map(lambda candidate, values: candidate.prepare(values), candidates, arguments))
 

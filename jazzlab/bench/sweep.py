@@ -39,10 +39,11 @@ class Sweep:
         self._order = random.Random(0)
 
     def measure(self, seconds: float) -> Iterator[float]:
-        """Yields the share that is done, after each visit to a length."""
-        visits = list(self.lengths) * PASSES
+        """Yields the share that is done, after each visit to a length. The caller's time counts too."""
+        visits, end = list(self.lengths) * PASSES, time.monotonic() + seconds
         for number, length in enumerate(visits, 1):
-            self._visit(length, time.monotonic() + seconds / len(visits))
+            now = time.monotonic()
+            self._visit(length, now + (end - now) / (len(visits) - number + 1))
             yield number / len(visits)
 
     def _visit(self, length: int, deadline: float) -> None:

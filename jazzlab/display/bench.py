@@ -103,7 +103,7 @@ def _draw(axes: Axes, series: Series, colour: str) -> None:
     )
     label = plain(fill(shorten(series.label, 90), 32))
     if series.role == "earlier":
-        axes.plot(lengths, median, color=colour, alpha=0.35, linewidth=1.3, label=label)
+        axes.plot(lengths, median, color=colour, alpha=0.45, linewidth=1.3, label=label)
         return
     if series.role == "library":
         style = _LIBRARY_STYLES[series.label][1]

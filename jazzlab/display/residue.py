@@ -30,10 +30,22 @@ def residue_view(residue: Residue) -> View:
 def _stack_text(leftovers: Leftovers) -> str:
     if not leftovers.stack:
         return f"none found in the {leftovers.stack_used} bytes used"
-    places = [f"rsp-{stretch[-1]} to rsp-{stretch[0]}" for stretch in leftovers.stack[:_MOST_STRETCHES]]
-    more = len(leftovers.stack) - len(places)
+    stretches = _joined(leftovers.stack)
+    places = [f"rsp-{stretch[-1]} to rsp-{stretch[0]}" for stretch in stretches[:_MOST_STRETCHES]]
+    more = len(stretches) - len(places)
     where = ", ".join([*places, f"and {more} more stretches"] if more else places)
-    return f"{leftovers.stack_bytes} of the {leftovers.stack_used} bytes used: {where}"
+    return f"{leftovers.stack_bytes} of the {leftovers.stack_used} bytes used, within {where}"
+
+
+def _joined(stretches: tuple[range, ...]) -> list[range]:
+    """A limb leaves the top bytes of its word zero, which would cut an array into dozens of pieces."""
+    joined = [stretches[0]]
+    for stretch in stretches[1:]:
+        if stretch.start - joined[-1].stop < 8:
+            joined[-1] = range(joined[-1].start, stretch.stop)
+        else:
+            joined.append(stretch)
+    return joined
 
 
 def _strip(leftovers: Leftovers, cell: int) -> list[bool]:

@@ -8,17 +8,17 @@ from difflib import get_close_matches
 from typing import Any
 
 from jazzlab import toolchain
-from jazzlab.engines.compilers import Unit
+from jazzlab.engines.compilers import Unit, users_remarks
 from jazzlab.engines.passing import Bound, NotCallable, Prepared, prepare
 from jazzlab.engines.wrapper import Constants, constant_parameters, wrap
-from jazzlab.errors import EMBEDDED, JasminError, JazzLabError, Unavailable, Unsupported
+from jazzlab.errors import EMBEDDED, JasminError, JazzLabError, TooLarge, Unavailable, Unsupported
 from jazzlab.language import flatten, ir, needed
 from jazzlab.language.arguments import Buffer, bind, present, write_back
 from jazzlab.language.assembly import Assembly
 from jazzlab.language.types import BOOL
 from jazzlab.native.machine import cannot_run
 from jazzlab.settings import find_tool, how_to_get, need_tool
-from jazzlab.toolchain.messages import GENERATED
+from jazzlab.toolchain.messages import is_users
 
 COMPILERS = ("embedded", "jasminc")
 ENGINES = ("interpreter", "reference", *COMPILERS)
@@ -153,7 +153,9 @@ class Engines:
 
     def _reference(self, function: ir.Function, args: Sequence[Any], timeout: float | None) -> Run:
         listing = flatten(needed(self.module.definitions, [function.name]))
-        results = toolchain.evaluate(listing, function, bind(function, args), timeout)
+        bound = bind(function, args)
+        self._unit(function, _constants(function, bound), "x86-64").check_size()
+        results = toolchain.evaluate(listing, function, bound, timeout)
         return Run(_value(function, args, results), toolchain.label("jasminc"), engine="reference")
 
 
@@ -194,19 +196,19 @@ def _assembly(unit: Unit, compiler: str) -> Assembly:
     except Unsupported as error:
         raise _with_way_out(error) from None
     except JasminError as error:
-        if unit.wrapper is None or unit.function is None:
+        if unit.wrapper is None or unit.function is None or isinstance(error, TooLarge):
             raise
         raise _not_callable(unit.function, error) from None
 
 
 def _not_callable(function: ir.Function, error: JasminError) -> NotCallable:
-    own = error.span is not None and error.span.source.name != GENERATED
+    own = is_users(error.span)
     where = f" ({error.span.place})" if error.span and own else ""
     return NotCallable(
         f"`{function.name}` does not compile by itself{where}: {error.message}",
         error.span if own else function.span,
         hint=error.hint if own else "Call it from an export function of your own, or use the interpreter.",
-        related=(r for r in error.related if r.span is None or r.span.source.name != GENERATED),
+        related=users_remarks(error),
         by=error.by,
         details=error.details,
     )

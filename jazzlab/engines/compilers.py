@@ -9,14 +9,14 @@ from functools import cached_property
 
 from jazzlab import toolchain
 from jazzlab.engines.wrapper import Wrapper
-from jazzlab.errors import EMBEDDED, JasminError, Unsupported
+from jazzlab.errors import EMBEDDED, JasminError, TooLarge, Unsupported
 from jazzlab.language import flatten, ir, load, needed, typecheck
 from jazzlab.language.assembly import Assembly
 from jazzlab.language.syntax import Definition
 from jazzlab.native.library import Library, assemble
 from jazzlab.settings import find_tool
 from jazzlab.source import Remark, Source
-from jazzlab.toolchain.messages import GENERATED
+from jazzlab.toolchain.messages import GENERATED, is_users
 
 DISAGREE = "THE COMPILERS DISAGREE"
 
@@ -36,6 +36,8 @@ class Unit:
 
     def assembly(self, compiler: str) -> Assembly:
         answer = self._answer(compiler)
+        if isinstance(answer, TooLarge):
+            raise self._outside_wrapper(answer)
         if isinstance(answer, JasminError):
             raise self._explained(compiler, answer)
         other = self._answers.get(_other(compiler))
@@ -49,13 +51,32 @@ class Unit:
             self._libraries[compiler] = assemble(self.assembly(compiler))
         return self._libraries[compiler]
 
+    def check_size(self) -> None:
+        """Raises `TooLarge` for code that unrolls too far, on which jasminc would fill the memory."""
+        from jazzlab.compiler.budget import Budget
+        from jazzlab.compiler.expand import expand
+
+        functions = list(self._typed.functions.values())
+        roots = [f for f in functions if f.kind == "export" and self._entry in (None, f.name)]
+        try:
+            expand(roots, Budget(functions))
+        except TooLarge as error:
+            raise self._outside_wrapper(error) from None
+        except JasminError:
+            return  # Any other refusal is for jasminc to make.
+
+    def _outside_wrapper(self, error: TooLarge) -> TooLarge:
+        """The user has never seen the wrapper, so its call stands for the function."""
+        span = self.function.span if self.function and not is_users(error.span) else error.span
+        return TooLarge(error.message, span, hint=error.hint, related=users_remarks(error))
+
     @cached_property
     def features(self) -> frozenset[str]:
         """The CPU features of the instructions in the source, and of the vectors in the output."""
         functions = ir.reachable(self.function) if self.function else self.module.functions.values()
         statements = (s for function in functions for s in ir.walk(function.body))
         found = {s.instruction.feature for s in statements if isinstance(s, ir.Execute)}
-        text = "".join(answer.text for answer in self._answers.values() if isinstance(answer, Assembly))
+        text = "".join(a.text for a in list(self._answers.values()) if isinstance(a, Assembly))
         found |= {feature for feature, sign in (("avx2", "%ymm"), ("avx", "\tv")) if sign in text}
         return frozenset(feature for feature in found if feature)
 
@@ -65,6 +86,10 @@ class Unit:
             return self.module.definitions
         own = needed(self.module.definitions, [self.function.name])
         return [*own, *load(Source.of(self.wrapper.text, GENERATED))] if self.wrapper else own
+
+    @cached_property
+    def _typed(self) -> ir.Module:
+        return typecheck(self._definitions) if self.wrapper else self.module
 
     @property
     def _entry(self) -> str | None:
@@ -79,11 +104,12 @@ class Unit:
             except JasminError as error:
                 self._answers[compiler] = error
             else:
-                origins = (None if o is None or o.source.name == GENERATED else o for o in assembly.origins)
+                origins = (span if is_users(span) else None for span in assembly.origins)
                 self._answers[compiler] = replace(assembly, origins=tuple(origins))
         return self._answers[compiler]
 
     def _jasminc(self) -> Assembly:
+        self.check_size()
         listing = flatten(self._definitions)
         if self.zero_stack is False:
             # No option overrides the annotation. A name of equal length keeps every position valid.
@@ -93,8 +119,7 @@ class Unit:
     def _embedded(self) -> Assembly:
         from jazzlab.compiler import compile_module
 
-        module = typecheck(self._definitions) if self.wrapper else self.module
-        entry = self._entry
+        module, entry = self._typed, self._entry
         for name, error in module.errors.items():
             if entry in (None, name):
                 raise error
@@ -116,6 +141,10 @@ class Unit:
         if compiler == "jasminc" and not isinstance(other, Unsupported):
             return _with_embedded_explanation(error, other)
         return error.with_traceback(None)
+
+
+def users_remarks(error: JasminError) -> list[Remark]:
+    return [remark for remark in error.related if remark.span is None or is_users(remark.span)]
 
 
 def _other(compiler: str) -> str:

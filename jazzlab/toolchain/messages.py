@@ -89,6 +89,10 @@ class Places:
         return text.strip() + (f"\n\n(In {INPUT}, {'; '.join(key)}.)" if key else "")
 
 
+def is_users(span: Span | None) -> bool:
+    return span is not None and span.source.name != GENERATED
+
+
 def read_complaint(errors: str, places: Places) -> Complaint:
     errors = _WARNING.sub("", errors)
     heading = _HEADING.search(errors)
@@ -105,7 +109,7 @@ def read_warnings(errors: str, places: Places) -> list[str]:
     for warning in _WARNING.finditer(errors):
         spans = places.all_in(warning["places"])
         text = own_names(re.sub(r"\s*\(declared at.*\)\)", "", " ".join(warning["text"].split())))
-        if not spans or spans[0].source.name != GENERATED:
+        if not spans or is_users(spans[0]):
             warnings.append((f"{spans[0].place}: " if spans else "") + places.named(text))
     return list(dict.fromkeys(warnings))
 

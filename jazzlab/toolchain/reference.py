@@ -15,7 +15,7 @@ from jazzlab.language.arguments import Buffer
 from jazzlab.language.types import BOOL, INT, ArrayType, Type, WordType
 from jazzlab.source import Source
 from jazzlab.toolchain.literals import literal
-from jazzlab.toolchain.messages import GENERATED
+from jazzlab.toolchain.messages import GENERATED, is_users
 from jazzlab.toolchain.refusal import refusal
 from jazzlab.toolchain.tools import Finished, TimedOut, label, run
 
@@ -137,7 +137,7 @@ def _result(text: str, result: ir.Ref) -> int | bytes:
 
 def _failure(finished: Finished, listing: Listing, function: ir.Function) -> JasminError:
     error = refusal("jasminc", finished, listing, function.name)
-    if error.span is None or error.span.source.name == GENERATED:
+    if not is_users(error.span):
         error.span = function.span
     if not re.search(r"MixColumns (is )?not implemented", finished.errors):
         return error

@@ -8,7 +8,7 @@ from jazzlab.errors import JasminError
 from jazzlab.language import Listing
 from jazzlab.source import Remark, Span
 from jazzlab.toolchain.causes import GENERAL_HINTS, find_cause
-from jazzlab.toolchain.messages import GENERATED, Complaint, Places, own_names, read_complaint
+from jazzlab.toolchain.messages import Complaint, Places, is_users, own_names, read_complaint
 from jazzlab.toolchain.tools import Finished, label
 
 _MOST_RELATED = 6
@@ -34,13 +34,8 @@ def refusal(tool: str, finished: Finished, listing: Listing, function: str | Non
     if complaint.kind == "compilation error":
         text = re.sub(r"^[a-z ]+: |More information may.*", "", text)  # The name of the pass, and a link.
     mentioned = places.all_in(complaint.text)
-    spans = [*complaint.places, *mentioned]
-    span = (
-        next((s for s in spans if s.source.name != GENERATED), None)
-        if not _in_caller(complaint)
-        else spans[0]
-    )
-    span = span or _header(complaint.function or function, listing)
+    spans = complaint.places or tuple(filter(is_users, mentioned))
+    span = spans[0] if spans else _header(complaint.function or function, listing)
     related = [*_context(complaint, mentioned, span), *_live_values(text)]
     return JasminError(
         message or places.named(text).strip(),
@@ -52,14 +47,10 @@ def refusal(tool: str, finished: Finished, listing: Listing, function: str | Non
     )
 
 
-def _in_caller(complaint: Complaint) -> bool:
-    return bool(complaint.places) and complaint.places[0].source.name == GENERATED
-
-
 def _context(complaint: Complaint, mentioned: tuple[Span, ...], shown: Span | None) -> list[Remark]:
     remarks = [Remark("inlined from this call", span) for span in complaint.places[1:]]
     remarks += [Remark("this takes part too", span) for span in mentioned]
-    by_line = {r.span.place: r for r in remarks if r.span and r.span.source.name != GENERATED}
+    by_line = {r.span.place: r for r in remarks if r.span and is_users(r.span)}
     by_line.pop(shown.place if shown else "", None)
     return list(by_line.values())[:_MOST_RELATED]
 

@@ -14,24 +14,13 @@ Reader = Callable[[ir.Expr], Iterable[ir.Var]]
 def pointers_and_lengths(function: ir.Function) -> tuple[list[str], list[str]]:
     """A pointer reaches the base of an address. A length is no pointer, and reaches an offset or a test."""
     statements = [statement for callee in ir.reachable(function) for statement in ir.walk(callee.body)]
-    nodes = [node for statement in statements for root in _roots(statement) for node in _nodes(root)]
+    nodes = [node for statement in statements for root in ir.parts(statement) for node in _nodes(root)]
     addresses = [node.address for node in nodes if isinstance(node, ir.Memory)]
     tests = [statement.condition for statement in statements if isinstance(statement, ir.If | ir.While)]
     pointers = _sources(addresses, statements, _base)
     counted = _sources([*addresses, *tests], statements, _variables)
     words = [parameter for parameter in function.parameters if isinstance(parameter.type, WordType)]
     return [p.name for p in words if p in pointers], [p.name for p in words if p in counted - pointers]
-
-
-def _roots(statement: ir.Statement) -> Iterable[ir.Expr | ir.Target]:
-    match statement:
-        case ir.Assign():
-            return statement.target, statement.value
-        case ir.Execute() | ir.Builtin() | ir.Call():
-            return *statement.targets, *statement.arguments
-        case ir.If() | ir.While():
-            return (statement.condition,)
-    return ()
 
 
 def _nodes(node: ir.Expr | ir.Target) -> Iterator[ir.Expr | ir.Target]:

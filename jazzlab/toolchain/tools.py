@@ -6,7 +6,9 @@ import os
 import re
 import signal
 import subprocess
+import sys
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -17,6 +19,7 @@ from jazzlab.settings import find_tool, need_tool
 
 TOOLS = ("jasminc", "jasmin-ct", "jasmin2ec")
 INPUT = "program.jazz"
+MOST_MEMORY = 2 << 30
 
 
 class TimedOut(JazzLabError):
@@ -55,17 +58,34 @@ def run(tool: str, options: Sequence[str], program: str, timeout: float | None =
 
 def _run(command: list[str], folder: Path | None, timeout: float | None) -> subprocess.CompletedProcess[str]:
     try:
-        return subprocess.run(
+        process = subprocess.Popen(
             command,
             cwd=folder,
             stdin=subprocess.DEVNULL,
-            capture_output=True,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
             encoding="utf-8",
             errors="replace",
-            timeout=timeout,
         )
     except OSError as error:
         raise Unavailable(f"`{command[0]}` could not start: {error.strerror}") from None
+    with process:
+        try:
+            _limit_memory(process.pid)
+            output, errors = process.communicate(timeout=timeout)
+        except BaseException:
+            process.kill()
+            process.wait()
+            raise
+    return subprocess.CompletedProcess(command, process.returncode, output, errors)
+
+
+def _limit_memory(process: int) -> None:
+    if sys.platform == "linux":
+        import resource
+
+        with suppress(OSError, ValueError):  # It has ended already, or has a lower limit.
+            resource.prlimit(process, resource.RLIMIT_DATA, (MOST_MEMORY, MOST_MEMORY))
 
 
 @cache

@@ -110,7 +110,7 @@ def test_earlier_versions_race_again_if_they_still_agree():
 
 
 @native
-def test_libraries_join_by_output_and_judge_by_name(peers, tmp_path):
+def test_libraries_join_by_output_and_judge_by_name(peers):
     scalar = EXAMPLES / "poly1305" / "scalar.jazz"
     program = Program(f"""require "{scalar}"
         export fn mac(reg u64 out in n key) {{ poly1305_scalar(out, in, n, key); }}
@@ -125,9 +125,15 @@ def test_libraries_join_by_output_and_judge_by_name(peers, tmp_path):
 
 
 @native
-def test_chacha20_peers_agree_with_the_example(peers):
-    results = bench(Program.load(EXAMPLES / "chacha20" / "scalar.jazz"), "chacha20_scalar", **QUICK)
-    assert results.labels == ["chacha20_scalar", *peers]
+@pytest.mark.parametrize(
+    ("file", "name"),
+    [
+        ("chacha20/scalar.jazz", "chacha20_scalar"),
+        pytest.param("aead/aead.jazz", "aead_seal", marks=pytest.mark.needs("avx2")),
+    ],
+)
+def test_the_other_peers_agree_with_the_examples(peers, file, name):
+    assert bench(Program.load(EXAMPLES / file), name, engine="embedded", **QUICK).labels == [name, *peers]
 
 
 @native

@@ -7,7 +7,7 @@ import pytest
 
 from jazzlab import JasminError, JazzLabError, Program, compiler
 from jazzlab.engines import Engines
-from jazzlab.errors import Unavailable, Unsupported
+from jazzlab.errors import TooLarge, Unavailable, Unsupported
 
 needs = pytest.mark.needs
 
@@ -160,3 +160,14 @@ def test_a_time_limit_stops_every_engine(engine):
     spinner = Program("export fn f(reg u64 n) -> reg u64 { n = n; while (n != 0) { n |= 1; } return n; }")
     with pytest.raises(JasminError):
         spinner.run("f", 1, engine=engine, timeout=0.1)
+
+
+@pytest.mark.parametrize("engine", [None, pytest.param("reference", marks=needs("jasminc"))])
+@pytest.mark.parametrize("kind", ["export", "inline"])
+def test_a_billion_iterations_never_reach_jasminc(engine, kind):
+    source = (
+        "fn f(reg u64 a) -> reg u64 { inline int i; a = a;\nfor i = 0 to 1000000000 { a += 1; } return a; }"
+    )
+    with pytest.raises(TooLarge) as caught:
+        Program(f"{kind} {source}").call("f", 1, engine=engine)
+    assert caught.value.span.source.name == "<program>"

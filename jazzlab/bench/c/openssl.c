@@ -17,8 +17,15 @@ static void *(*EVP_CIPHER_fetch)(void *, const char *, const char *);
 static void *(*EVP_CIPHER_CTX_new)(void);
 static int (*EVP_EncryptInit_ex2)(void *, void *, bytes, bytes, void *);
 static int (*EVP_EncryptUpdate)(void *, uint8_t *, int *, bytes, int);
+static int (*EVP_EncryptFinal_ex)(void *, uint8_t *, int *);
+static int (*EVP_CIPHER_CTX_ctrl)(void *, int, int, void *);
 
-static void *mac, *cipher;
+static void *mac, *cipher, *aead;
+
+static void *new_cipher(const char *name) {
+  void *algorithm = EVP_CIPHER_fetch(NULL, name, NULL), *context = EVP_CIPHER_CTX_new();
+  return algorithm && context && EVP_EncryptInit_ex2(context, algorithm, NULL, NULL, NULL) ? context : NULL;
+}
 
 #ifdef HOLD_TO_AVX2
 /* OpenSSL reads the CPU's features once, as it is loaded. A second copy of its file, loaded with AVX-512
@@ -45,11 +52,12 @@ __attribute__((constructor)) static void set_up(void) {
 #endif
   if (!(library && FIND(OpenSSL_version) && FIND(EVP_MAC_fetch) && FIND(EVP_MAC_CTX_new) && FIND(EVP_MAC_init) &&
         FIND(EVP_MAC_update) && FIND(EVP_MAC_final) && FIND(EVP_CIPHER_fetch) && FIND(EVP_CIPHER_CTX_new) &&
-        FIND(EVP_EncryptInit_ex2) && FIND(EVP_EncryptUpdate)))
+        FIND(EVP_EncryptInit_ex2) && FIND(EVP_EncryptUpdate) && FIND(EVP_EncryptFinal_ex) &&
+        FIND(EVP_CIPHER_CTX_ctrl)))
     return;
-  void *poly1305 = EVP_MAC_fetch(NULL, "POLY1305", NULL), *chacha20 = EVP_CIPHER_fetch(NULL, "ChaCha20", NULL);
-  if (poly1305 && chacha20 && (mac = EVP_MAC_CTX_new(poly1305)) && (cipher = EVP_CIPHER_CTX_new()) &&
-      EVP_EncryptInit_ex2(cipher, chacha20, NULL, NULL, NULL))
+  void *poly1305 = EVP_MAC_fetch(NULL, "POLY1305", NULL);
+  if (poly1305 && (mac = EVP_MAC_CTX_new(poly1305)) && (cipher = new_cipher("ChaCha20")) &&
+      (aead = new_cipher("ChaCha20-Poly1305")))
     snprintf(version, sizeof version, "OpenSSL %s", OpenSSL_version(VERSION_NUMBER_ONLY));
 }
 
@@ -67,4 +75,14 @@ void chacha20(uint8_t *out, bytes in, uint64_t length, bytes key, bytes nonce, u
   memcpy(counter_and_nonce + 4, nonce, 12);
   EVP_EncryptInit_ex2(cipher, NULL, key, counter_and_nonce, NULL);
   EVP_EncryptUpdate(cipher, out, &written, in, length);
+}
+
+void aead_seal(uint8_t *out, bytes in, uint64_t length, bytes ad, uint64_t ad_length, bytes key_nonce) {
+  enum { GET_TAG = 0x10 };
+  int written;
+  EVP_EncryptInit_ex2(aead, NULL, key_nonce, key_nonce + 32, NULL);
+  EVP_EncryptUpdate(aead, NULL, &written, ad, ad_length);
+  EVP_EncryptUpdate(aead, out, &written, in, length);
+  EVP_EncryptFinal_ex(aead, out + length, &written);
+  EVP_CIPHER_CTX_ctrl(aead, GET_TAG, 16, out + length);
 }

@@ -14,7 +14,7 @@ from jazzlab.magics.session import Session, Shown
 T = TypeVar("T")
 
 _LEAST_PAUSE = 0.25
-"""Seconds of measuring between two drawings."""
+"""Seconds of measuring between two drawings. A slow machine draws less often."""
 
 
 class Live(Generic[T]):
@@ -33,9 +33,11 @@ class Live(Generic[T]):
 
     def draw(self, data: T) -> None:
         self._loader.join()
+        start = time.monotonic()
         for number, view in enumerate(self._views):
             if number < len(self._shown):
                 self._shown[number].update(view(data))
             else:
                 self._shown.append(self._session.show(view(data)))
-        self._next_drawing = time.monotonic() + _LEAST_PAUSE
+        now = time.monotonic()
+        self._next_drawing = now + max(_LEAST_PAUSE, 2 * (now - start))
