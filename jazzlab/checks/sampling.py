@@ -7,7 +7,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from jazzlab.language import ir
-from jazzlab.language.types import BOOL, ArrayType, WordType
+from jazzlab.language.operators import COMPARISONS
+from jazzlab.language.types import BOOL, ArrayType, WordType, width
 
 BUFFER_BYTES = 4096
 _LENGTHS = (0, 1, 2, 3, 4, 7, 8, 15, 16, 17, 32, 33, 64, 65, 128, 256, 257, 520)
@@ -18,10 +19,14 @@ class Sampler:
         self.function = function
         self.random = generator
         self.pointers = pointer_parameters(function)
-        # A comparison with a constant is only ever true for a value near that constant.
-        self.constants = sorted(
-            {node.value for node in _expressions(function) if isinstance(node, ir.Const)} | {0}
-        )
+        # A test against a constant turns only at that constant, which no random word hits.
+        self.compared = [
+            operand
+            for node in _expressions(function)
+            if isinstance(node, ir.Binary) and node.op in COMPARISONS
+            for operand in ir.operands(node)
+            if isinstance(operand, ir.Const) and isinstance(operand.type, WordType)
+        ]
 
     def arguments(self, plain: bool = False) -> dict[str, Any]:
         """By name. `plain` ones are easy to read: memory is zero, and numbers are 16."""
@@ -47,18 +52,24 @@ class Sampler:
         return word - (1 << type_.bits) if type_.kind == "si" and word >> type_.bits - 1 else word
 
     def _word(self, bits: int) -> int:
-        near = self.random.choice(
-            [0, 1 << bits - 1, self.random.choice(self.constants)]
-        ) + self.random.randint(-1, 1)
-        return self.random.choice(
-            [near, self.random.randrange(20), *(self.random.getrandbits(bits) for _ in "ab")]
-        )
+        edge = self.random.choice([0, 1 << bits - 1]) + self.random.randint(-1, 1)
+        compared = self.random.choice(self.compared).value if self.compared else edge
+        choices = [edge, compared, self.random.randrange(20), self.random.getrandbits(bits)]
+        return self.random.choices(choices, weights=[1, 1, 1, 3])[0] % (1 << bits)
 
     def _bytes(self, size: int) -> bytes:
         if self.random.random() < 0.6:
             return self.random.randbytes(size)
-        width = self.random.choice([1, 2, 4, 8])
-        return ((self._word(8 * width) % (1 << 8 * width)).to_bytes(width, "little") * size)[:size]
+        if self.compared and self.random.random() < 0.5:
+            constant = self.random.choice(self.compared)
+            return (constant.value.to_bytes(width(constant.type) // 8, "little") * size)[:size]
+        return (self._word(64).to_bytes(8, "little") * size)[:size]
+
+
+def describe(value: Any) -> str:
+    if isinstance(value, bytes | bytearray):
+        return value[:64].hex() + "..." * (len(value) > 64) or "(empty)"
+    return str(value) if isinstance(value, bool) or abs(value) < 1000 else hex(value)
 
 
 def fresh(arguments: Mapping[str, Any]) -> list[Any]:
@@ -106,6 +117,8 @@ def pointer_parameters(function: ir.Function) -> frozenset[ir.Var]:
     while known != (known := sum(map(len, sources.values()))):
         follow(function.body, set())
     used = [bases(node.address) for node in _expressions(function) if isinstance(node, ir.Memory)]
+    statements = (statement for reached in ir.reachable(function) for statement in ir.walk(reached.body))
+    used += [bases(s.arguments[0]) for s in statements if isinstance(s, ir.Execute) and s.touches_cache]
     return frozenset(
         var for found in used for var in found if isinstance(var.type, WordType) and var.type.bits == 64
     )

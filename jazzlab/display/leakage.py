@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from itertools import zip_longest
 
-from jazzlab.checks.constant_time.witness import LeakWitness, describe
+from jazzlab.checks.constant_time.witness import LeakWitness
+from jazzlab.checks.sampling import describe
 from jazzlab.display.view import View, render
 
 _EVENTS_BEFORE = 5

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from jazzlab.errors import JasminError
+from jazzlab.errors import JasminError, TooLarge
 from jazzlab.language import ir, limits
 from jazzlab.language.arguments import Buffer
 from jazzlab.language.show import show
@@ -74,7 +74,7 @@ class Machine:
             message = (
                 f"`for` loops are unrolled, and here to more than {limits.UNROLLED_ITERATIONS:,} iterations"
             )
-            raise JasminError(message, node.span, hint="Use a `while` loop with a `reg` counter.")
+            raise TooLarge(message, node.span, hint="Use a `while` loop with a `reg` counter.")
         return range(first, last, node.step)
 
     def repeat(self, unrolled: int, node: ir.While) -> None:

@@ -98,7 +98,7 @@ class _StatementWriter(Writer):
     def _execute(self, statement: ir.Execute) -> None:
         instruction, domain = statement.instruction, Term.of(0, 1)
         arguments = [self.word(argument) for argument in statement.arguments]
-        if instruction.variable_time:
+        if instruction.variable_time or statement.touches_cache:
             self.report_operands(statement, arguments)
         traps = instruction.traps(domain, arguments)
         assert traps is None or isinstance(traps, Term)

@@ -195,6 +195,11 @@ class Execute:
     zero_extend: int | None = None
     """The width in `(64u)#ADD_32(...)`, which applies to every word result."""
 
+    @property
+    def touches_cache(self) -> bool:
+        """Its argument is an address to prefetch or to flush."""
+        return bool(self.arguments) and not self.targets
+
 
 @dataclass(frozen=True, slots=True)
 class Builtin:
@@ -206,7 +211,7 @@ class Builtin:
     span: Span
     annotations: Annotations = field(default_factory=dict)
     bits: int | None = None
-    """The width in `#copy_32`; the width of the target's elements if none is written."""
+    """The width in `#copy_32`, which is 64 if none is written."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from jazzlab.errors import JasminError
+from jazzlab.errors import JasminError, TooLarge
 from jazzlab.language import limits
 from jazzlab.source import Source, Span
 
@@ -65,7 +65,7 @@ def scan(source: Source, start: int = 0, end: int | None = None) -> Iterator[Tok
     end = len(text) if end is None else end
     if end - start > limits.SOURCE_CHARACTERS:
         message = f"this source has more than {limits.SOURCE_CHARACTERS:,} characters"
-        raise JasminError(message, Span(source, 0, 1), hint="Split it into files joined by `require`.")
+        raise TooLarge(message, Span(source, 0, 1), hint="Split it into files joined by `require`.")
     while (match := _TOKEN.match(text, start, end)) and (kind := match.lastgroup or "") != "end":
         word, start = match[kind], match.end()
         span = Span(source, start - len(word), start)
@@ -134,4 +134,4 @@ def number_value(token: Token) -> int:
     if len(digits) <= limits.INTEGER_BITS:
         return int(digits, 10 if digits.isdigit() else 0)
     hint = "The widest word, u256, takes 64 hexadecimal digits."
-    raise JasminError(f"this number has more than {limits.INTEGER_BITS} digits", token.span, hint=hint)
+    raise TooLarge(f"this number has more than {limits.INTEGER_BITS} digits", token.span, hint=hint)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 
-from jazzlab.errors import JasminError
+from jazzlab.errors import JasminError, TooLarge
 from jazzlab.language import limits, syntax
 from jazzlab.language.parser import parse
 from jazzlab.source import Remark, Source, Span
@@ -67,7 +67,7 @@ class _Loader:
         for item in items:
             if len(namespace) + len(self.open_files) > limits.NESTING:
                 message = f"namespaces and files are nested more than {limits.NESTING} deep"
-                raise JasminError(message, item.span, hint="Flatten them.")
+                raise TooLarge(message, item.span, hint="Flatten them.")
             match item:
                 case syntax.Namespace():
                     definitions.append(
@@ -95,7 +95,7 @@ class _Loader:
         if (namespace, path) in self.loaded:
             return ()
         if len(self.loaded) >= limits.FILES:
-            raise JasminError(f"more than {limits.FILES} files are required", span, hint="Require fewer.")
+            raise TooLarge(f"more than {limits.FILES} files are required", span, hint="Require fewer.")
         self.loaded.add((namespace, path))
         self.open_files.append((path, span))
         definitions = self.expand(_parse_required(read_source(path, span)), namespace)

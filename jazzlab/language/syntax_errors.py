@@ -98,7 +98,13 @@ def _misplaced(
         hint = "Put it inside a function: `export fn f(reg u64 x) -> reg u64 { ... return x; }`."
         if previous is token or previous.text in (";", "}") or token.text == "=":
             return JasminError("a statement cannot stand outside a function", token.span, hint=hint)
-    if token.text in KEYWORDS and expected <= {"NAME", "["}:
+    if (
+        token.text in KEYWORDS
+        and "NAME" in expected
+        and "true" not in expected
+        and "while" not in expected
+        and unclosed
+    ):
         return JasminError(f"`{token.text}` is a keyword", token.span, hint="Choose another name.")
     return None
 

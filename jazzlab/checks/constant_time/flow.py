@@ -128,6 +128,8 @@ class Flow:
                     if statement.instruction.variable_time:
                         message = f"the time of `#{statement.instruction.name}` depends on a secret"
                         self._leak(taint, message, statement.span, _SLOW)
+                    if statement.touches_cache:
+                        self._leak(taint, "this address depends on a secret", statement.span, _ADDRESS)
                     self._assign(statement, statement.targets, [taint] * len(statement.targets))
                 case ir.Builtin():
                     self._builtin(statement)

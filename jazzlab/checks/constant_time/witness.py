@@ -9,7 +9,7 @@ from copy import copy
 from dataclasses import dataclass
 from typing import Any
 
-from jazzlab.checks.sampling import Sampler, fresh
+from jazzlab.checks.sampling import Sampler, describe, fresh
 from jazzlab.errors import JasminError
 from jazzlab.interpreter import Access, Machine, Observer, observe
 from jazzlab.interpreter.observer import Written
@@ -51,12 +51,6 @@ class LeakWitness:
         return f"two runs differ at {self.first.leakage[self.position].span.place}\n  " + "\n  ".join(runs)
 
 
-def describe(value: Any) -> str:
-    if isinstance(value, bytes | bytearray):
-        return value[:64].hex() + "..." * (len(value) > 64) or "(empty)"
-    return str(value) if isinstance(value, bool) or abs(value) < 1000 else hex(value)
-
-
 class _Attacker(Observer):
     def __init__(self) -> None:
         self.events: list[Event] = []
@@ -71,7 +65,9 @@ class _Attacker(Observer):
             self.extents[access.region] = max(self.extents.get(access.region, 0), access.offset + access.size)
 
     def slow_operands(self, node: ir.Expr | ir.Execute, operands: Sequence[int]) -> None:
-        self.events.append(Event(node.span, f"divides, on {', '.join(map(describe, operands))}"))
+        self.events.append(
+            Event(node.span, f"takes a time that depends on {', '.join(map(describe, operands))}")
+        )
 
     def branch(self, statement: ir.If | ir.While, taken: bool) -> None:
         self.events.append(Event(statement.condition.span, f"branch {'taken' if taken else 'not taken'}"))

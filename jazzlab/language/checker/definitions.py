@@ -70,7 +70,10 @@ class _Definitions:
                     raise Unsupported(
                         "the embedded engine has no `param` arrays", node.name.span, hint="Use a global."
                     )
-                return expressions.constant(node.value, type_, "a `param`")
+                value = expressions.constant(node.value, type_, "a `param`")
+                if not expressions.is_integer_arithmetic(node.value):
+                    self.scope.unfit_for_lengths.add(value)
+                return value
             case syntax.Global():
                 self.globals[name] = check_global(expressions, node, name)
                 return self.globals[name]

@@ -169,7 +169,21 @@ class Expressions:
         return value
 
     def _length(self, node: syntax.Expr) -> int:
-        return self.constant(node, INT, "the length of an array").value
+        length = self.constant(node, INT, "the length of an array").value
+        if not self.is_integer_arithmetic(node):
+            hint = "Use only + - * / % << >> on integers, here and in each `param` that this names."
+            raise JasminError("the length of an array cannot be computed this way", node.span, hint=hint)
+        return length
+
+    def is_integer_arithmetic(self, node: syntax.Expr) -> bool:
+        match node:
+            case syntax.Name():
+                return self.scope.values.find(node) not in self.scope.unfit_for_lengths
+            case syntax.Group(inner=inner) | syntax.Prefix(syntax.Operator("-", _, None), inner):
+                return self.is_integer_arithmetic(inner)
+            case syntax.Infix(syntax.Operator("+" | "-" | "*" | "/" | "%" | "<<" | ">>", _, None)):
+                return self.is_integer_arithmetic(node.left) and self.is_integer_arithmetic(node.right)
+        return isinstance(node, syntax.Literal)
 
     def type(self, node: syntax.TypeName) -> tuple[Type, ir.Annotations]:
         """A type, and the annotations that its alias gives to variables."""

@@ -11,10 +11,10 @@ from jazzlab import x86
 from jazzlab.errors import JasminError, Unsupported
 from jazzlab.language import ir, syntax
 from jazzlab.language.checker import flags
-from jazzlab.language.checker.conversions import check_receives, common_type, convert, mismatch, word_type
+from jazzlab.language.checker.conversions import check_receives, common_type, convert, word_type
 from jazzlab.language.checker.expressions import Expressions, count
 from jazzlab.language.checker.scope import suggestion
-from jazzlab.language.types import BOOL, U8, U64, ArrayType, Storage, Type, WordType, of_width
+from jazzlab.language.types import BOOL, U64, ArrayType, Storage, Type, WordType, of_width
 from jazzlab.x86.descriptor import Instruction
 
 _BUILTIN = re.compile(
@@ -85,7 +85,7 @@ def intrinsic(
     names = [port.implicit or str(of_width(port.bits)) for port in instruction.outputs]
     hint = (
         f"`#{instruction.name}` gives ({', '.join(names)}). `_` drops one result, and a leading "
-        f"`?{{}},` all flags."
+        f"`?{{}},` all that are named in capitals."
     )
     typed = receivers(checker, node, targets, results, hint)
     arguments = checker.arguments(call, [of_width(port.bits) for port in instruction.inputs])
@@ -207,9 +207,10 @@ def _builtin(
         return statement
     copied = statement.targets[0].type
     assert isinstance(copied, ArrayType)
-    bits = bits or copied.element.bits
-    if copied.size % (bits // U8.bits):
-        raise mismatch(
-            copied, ArrayType(WordType(bits), copied.size * U8.bits // bits + 1), node.targets[0].span
+    bits = bits or U64.bits
+    if copied.size % (bits // 8):
+        message = f"{copied.size} bytes cannot be copied in words of {bits} bits"
+        raise JasminError(
+            message, call.span, hint=f"Name the size of the words: `#copy_{copied.element.bits}`."
         )
     return replace(statement, bits=bits)

@@ -51,6 +51,8 @@ class Scope:
         )
         self.types = Table[tuple[Type, ir.Annotations]]("type", "The word types are u8, u16, ... u256.")
         self.warnings: list[Remark] = []
+        self.unfit_for_lengths: set[ir.Const] = set()
+        """The `param`s that were computed with more than integer arithmetic."""
 
     def warn(self, message: str, span: Span) -> None:
         self.warnings.append(Remark(message, span))
