@@ -38,7 +38,7 @@ def translate(function: ir.Function, observed: bool) -> Callable[..., tuple[Any,
         if var not in function.parameters
     ]
     text = "\n".join([f"def run(m, observer, {parameters}):", *setup, *writer.lines])
-    namespace = {helper.__name__: helper for helper in _SUPPORT} | writer.objects
+    namespace: dict[str, Any] = {helper.__name__: helper for helper in _SUPPORT} | writer.objects
     try:
         exec(compile(text, f"<jasmin {function.name}>", "exec"), namespace)
     except SyntaxError as error:

@@ -11,7 +11,7 @@ from jazzlab.checks.constant_time.signatures import Violation, inferred, summari
 from jazzlab.checks.constant_time.witness import find_witness
 from jazzlab.errors import EMBEDDED, JasminError
 from jazzlab.language import flatten, ir, needed
-from jazzlab.language.security import signature, spelling
+from jazzlab.language.security import Signature, signature, spelling
 from jazzlab.settings import find_tool, how_to_get
 from jazzlab.source import Remark
 from jazzlab.verdict import Verdict
@@ -65,13 +65,7 @@ def check_types(module: ir.Module, name: str) -> Verdict:
         declared = signature(function)
         if declared is None or not declared.complete:
             return _unsigned(function)
-        inputs = zip(function.parameters, declared.parameters, strict=True)
-        covers = (f"the signature {declared}", _MODEL)
-        if function.parameters:
-            covers = (
-                f"{covers[0]} ({', '.join(f'{var.name}: {spelling(level)}' for var, level in inputs)})",
-                _MODEL,
-            )
+        covers: tuple[str, ...] = (_in_words(function, declared), _MODEL)
         summary = summarise(function)
     except JasminError as error:
         return Verdict("unknown", EMBEDDED, error.message, error.span, error.hint)
@@ -82,6 +76,12 @@ def check_types(module: ir.Module, name: str) -> Verdict:
         )
     covers += tuple(f"`{what}` is declassified ({span.place})" for span, what in summary.declassified.items())
     return Verdict("holds", EMBEDDED, "no branch, address or division depends on a secret", covers=covers)
+
+
+def _in_words(function: ir.Function, declared: Signature) -> str:
+    inputs = zip(function.parameters, declared.parameters, strict=True)
+    named = ", ".join(f"{var.name}: {spelling(level)}" for var, level in inputs)
+    return f"the signature {declared} ({named})" if named else f"the signature {declared}"
 
 
 def _unsigned(function: ir.Function) -> Verdict:

@@ -27,7 +27,7 @@ _RULES: dict[str, _Rule] = {
 }
 
 
-def annotations(nodes: syntax.Annotations, depth: int = 0) -> ir.Annotations:
+def read_annotations(nodes: syntax.Annotations, depth: int = 0) -> ir.Annotations:
     found: dict[str, object] = {}
     for node in nodes:
         check_nesting(depth, "annotations are", node.key.span)
@@ -51,7 +51,7 @@ def _value(node: syntax.Annotation, depth: int) -> object:
         case None:
             return None
         case tuple():
-            return annotations(node.value, depth + 1)
+            return read_annotations(node.value, depth + 1)
         case syntax.Name(text=text):
             return text
         case syntax.Literal(value=bytes(data)):

@@ -7,7 +7,7 @@ from typing import Any
 
 from jazzlab.errors import JasminError, Unsupported
 from jazzlab.language import ir, syntax
-from jazzlab.language.checker.annotations import annotations
+from jazzlab.language.checker.annotations import read_annotations
 from jazzlab.language.checker.expressions import Expressions
 from jazzlab.language.checker.functions import check_function
 from jazzlab.language.checker.globals import check_global
@@ -63,7 +63,7 @@ class _Definitions:
         expressions = Expressions(self.scope)
         match node:
             case syntax.Alias():
-                return expressions.type(node.type)[0], annotations(node.annotations)
+                return expressions.type(node.type)[0], read_annotations(node.annotations)
             case syntax.Parameter():
                 type_, _ = expressions.type(node.type)
                 if isinstance(type_, ArrayType):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from jazzlab.errors import JasminError
 from jazzlab.language import ir, syntax
 from jazzlab.language.checker import flags
-from jazzlab.language.checker.annotations import annotations
+from jazzlab.language.checker.annotations import read_annotations
 from jazzlab.language.checker.conversions import mismatch, same_size_arrays
 from jazzlab.language.checker.expressions import count
 from jazzlab.language.checker.scope import Scope
@@ -49,8 +49,8 @@ def check_function(
         results,
         body,
         node.name.span,
-        annotations(node.annotations),
-        tuple(annotations(result.annotations) for result in node.results),
+        read_annotations(node.annotations),
+        tuple(read_annotations(result.annotations) for result in node.results),
     )
     _check_kind(function)
     return function

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from jazzlab.errors import JasminError
 from jazzlab.language import ir, syntax
 from jazzlab.language.checker import flags
-from jazzlab.language.checker.annotations import annotations
+from jazzlab.language.checker.annotations import read_annotations
 from jazzlab.language.checker.conversions import convert
 from jazzlab.language.checker.expressions import Expressions
 from jazzlab.language.checker.intrinsics import as_intrinsic, intrinsic, receivers
@@ -29,7 +29,12 @@ class Statements:
             raise JasminError(f"`{name.text}` cannot be a `ptr` to {type_}", name.span, hint=hint)
         writable = not storage.is_pointer or (node.mutability == "mut" if node.mutability else writable)
         return ir.Var(
-            name.text, type_, storage, name.span, writable, {**inherited, **annotations(node.annotations)}
+            name.text,
+            type_,
+            storage,
+            name.span,
+            writable,
+            {**inherited, **read_annotations(node.annotations)},
         )
 
     def sequence(self, nodes: Iterable[syntax.Statement]) -> ir.Block:
@@ -48,7 +53,7 @@ class Statements:
     def _statement(self, node: syntax.Statement) -> list[ir.Statement]:
         if isinstance(node, syntax.Declaration):
             return self._declaration(node)
-        notes, typed, span = annotations(node.annotations), self.expressions.typed, node.span
+        notes, typed, span = read_annotations(node.annotations), self.expressions.typed, node.span
         match node:
             case syntax.Assignment():
                 return self._assignment(node, notes)
@@ -100,7 +105,7 @@ class Statements:
                 target = syntax.Name(f"new {name.text}", name.span)
                 self.scope.values.bindings[target.text] = var
                 initial = syntax.Assignment((), None, (target,), None, node.values[position], None, node.span)
-                statements += self._assignment(initial, annotations(node.annotations))
+                statements += self._assignment(initial, read_annotations(node.annotations))
                 del self.scope.values.bindings[target.text]
             self.scope.values.bindings[name.text] = var
         return statements
