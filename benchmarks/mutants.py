@@ -18,7 +18,7 @@ from jazzlab import JasminError, Program
 from jazzlab.language import flatten, needed
 from jazzlab.resources import EXAMPLES
 
-SECONDS = 10
+SECONDS = 30
 TOKEN = re.compile(r"//.*|/\*[\s\S]*?\*/|#\[.*?\]|<<r|>>r|<<|>>|[<>=!]=|->|#?\w+|\S")
 INTERCHANGEABLE = [
     ["+", "-", "*", "^", "|", "&"],

@@ -71,7 +71,7 @@ class _Contract(Question):
 
     def claims(self, inputs: Inputs) -> Iterator[Integer]:
         run = self.run(self.function, inputs.arguments, inputs, record=True)
-        self._assignments = [*self._on_entry(inputs), *run.assignments]
+        self._assignments = [item for item in run.assignments if not inputs.is_address(item.word)]
         yield from safe(run.hazards)
         if run.results is not None:
             results = {
@@ -79,15 +79,6 @@ class _Contract(Question):
                 "after": SimpleNamespace(**inputs.buffers(run.memory)),
             }
             yield self.ensures.condition(inputs.names() | results, Integer.of(inputs.graph.true))
-
-    def _on_entry(self, inputs: Inputs) -> Iterator[Assignment]:
-        for parameter, value in zip(self.function.parameters, inputs.arguments, strict=True):
-            view = inputs.view(parameter.type, value)
-            words = enumerate(view) if isinstance(view, list) else [(None, view)]
-            for index, word in words:
-                if isinstance(word, Integer) and word.word is not None and word.word not in inputs.regions:
-                    name = parameter.name if index is None else f"{parameter.name}[{index}]"
-                    yield Assignment(self.function.span, name, word.word)
 
     def judge(self, arguments: Sequence[Any]) -> Verdict | None:
         outcome = replay(self.function, arguments)

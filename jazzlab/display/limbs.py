@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _MOST_LINES = 12
-_MOST_TICKS = 32
+_MOST_TICKS = 24
 _HEADROOM = 12
 _RED = PALETTE[-1]
 
@@ -64,8 +64,8 @@ def _steps(bounds: Sequence[Bound]) -> list[Point]:
 
 def _named(points: Sequence[Point]) -> list[str]:
     """The variables that get a line: limbs that the code assigns, or else whatever it assigns."""
-    assigned = {bound.name for step, bound in points if step} or {bound.name for _, bound in points}
-    return sorted({name for name in assigned if "[" in name} or assigned)[:_MOST_LINES]
+    changing = {bound.name for step, bound in points if step} or {bound.name for _, bound in points}
+    return sorted([name for name in changing if "[" in name] or changing)[:_MOST_LINES]
 
 
 def _draw(axes: Axes, points: Sequence[Point], word: int) -> None:

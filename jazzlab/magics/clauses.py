@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from jazzlab.magics.arguments import Arguments, CommandError
+from jazzlab.magics.arguments import Arguments, CommandError, split_words
 from jazzlab.magics.session import Session
 
 _KEYWORDS = ("given", "requires", "adapter", "ensures")
 
 
 def read_clauses(
-    session: Session, arguments: Arguments, usage: str, functions: int, allowed: Sequence[str]
+    session: Session, line: str, arguments: Arguments, usage: str, functions: int, allowed: Sequence[str]
 ) -> tuple[list[str], dict[str, Any]]:
     """The names, and the keyword arguments of the check."""
     names: list[str] = []
@@ -33,6 +33,9 @@ def read_clauses(
             f"expected {wanted}, not `{' '.join(names)}`" if names else f"expected {wanted}",
             hint=f"Write it as in {usage}",
         )
+    if clauses and any(word.startswith("\0") for word in split_words(line.replace("//", "\0"))):
+        hint = "For a division, put brackets round it: (x // 4). For a comment, use #."
+        raise CommandError("`//` here could be a division or a comment", hint=hint)
     if empty := [keyword for keyword, words in clauses.items() if not words]:
         hint = "To continue on the next line, end this one with \\, or open a bracket."
         raise CommandError(f"nothing follows `{empty[0]}`", hint=hint)

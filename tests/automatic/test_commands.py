@@ -55,6 +55,7 @@ def test_safety(notebook):
         ("%prove twice", "needs an `ensures`"),
         ("%prove twice ensures", "nothing follows"),
         ("%prove twice ensures res == y", "'y' is not defined"),
+        ("%prove twice ensures res // 2 == x", "a division or a comment"),
         ("%safety clear ensures True", "no meaning here"),
         ("%safety clear --engine jasminc", "not available"),
     ],

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -17,6 +17,7 @@ from jazzlab.source import Span
 from jazzlab.x86.descriptor import Partial, Result
 
 MOST_UNKNOWN_ITERATIONS = 128
+_MOST_LIMBS = 32
 
 
 class Assignment(NamedTuple):
@@ -59,7 +60,7 @@ def execute(
     executor = _Executor(inputs, possible, record)
     results: tuple[Value, ...] | None
     try:
-        results = tuple(executor.call(function, [_copied(argument) for argument in arguments]))
+        results = tuple(executor.call(function, [_copied(argument) for argument in arguments], function.span))
         for reference, result in zip(function.results, results, strict=True):
             if isinstance(result, list):
                 executor.require_set(word_of(result, inputs.graph.true)[1], reference.span)
@@ -81,8 +82,11 @@ class _Executor(Evaluator):
         self.possible = possible
         self.record = record
         self.assignments: list[Assignment] = []
+        self._latest: dict[str, Node] = {}
 
-    def call(self, function: ir.Function, arguments: Sequence[Value]) -> list[Value]:
+    def call(self, function: ir.Function, arguments: Sequence[Value], span: Span) -> list[Value]:
+        for parameter, argument in zip(function.parameters, arguments, strict=True):
+            self.note(ir.Ref(parameter, span), argument, span)
         outer, self.variables = self.variables, dict(zip(function.parameters, arguments, strict=True))
         self.block(function.body)
         results = [self.value(result) for result in function.results]
@@ -102,8 +106,10 @@ class _Executor(Evaluator):
             case ir.Execute():
                 self.instruction(node)
             case ir.Call():
-                results = self.call(node.function, [self.value(argument) for argument in node.arguments])
-                self.assign(node.targets, results)
+                results = self.call(
+                    node.function, [self.value(argument) for argument in node.arguments], node.span
+                )
+                self.assign(node.targets, results, node.span)
             case ir.Builtin():
                 self.builtin(node)
             case ir.If():
@@ -118,20 +124,33 @@ class _Executor(Evaluator):
             case ir.Assert():
                 self.forbid(~self.word(node.condition), node.span, "an assertion is false")
 
-    def assign(
-        self, targets: Sequence[ir.Target], values: Sequence[Value | None], span: Span | None = None
-    ) -> None:
+    def assign(self, targets: Sequence[ir.Target], values: Sequence[Value | None], span: Span) -> None:
         for target, value in zip(targets, values, strict=True):
             if isinstance(value, Node) and isinstance(target.type, WordType):
                 value = value.low(target.type.bits)
-                if self.record and span is not None and (name := self._name(target)):
-                    self.assignments.append(Assignment(span, name, value))
+            self.note(target, value, span)
             self.store(target, value)
 
-    def _name(self, target: ir.Target) -> str | None:
-        if isinstance(target, ir.Element) and isinstance(index := self.integer(target.index), int):
-            return f"{target.var.name}[{index}]"
-        return target.var.name if isinstance(target, ir.Ref) else None
+    def note(self, target: ir.Target, value: Value | None, span: Span) -> None:
+        """Records the words that this changes, for the plot of their bounds."""
+        for name, word in self._named_words(target, value) if self.record else ():
+            if word.bits > 1 and self._latest.get(name) is not word:
+                self._latest[name] = word
+                self.assignments.append(Assignment(span, name, word))
+
+    def _named_words(self, target: ir.Target, value: Value | None) -> Iterator[tuple[str, Node]]:
+        match target, value:
+            case ir.Ref(), Node():
+                yield target.var.name, value
+            case ir.Element(), Node() if isinstance(index := self.integer(target.index), int):
+                yield f"{target.var.name}[{index}]", value
+            case ir.Ref(type=ArrayType(element=element, length=length)), list() if length <= _MOST_LIMBS:
+                for index in range(length):
+                    word, defined = word_of(
+                        value[index * element.size : (index + 1) * element.size], self.path
+                    )
+                    if defined.known:
+                        yield f"{target.var.name}[{index}]", word
 
     def instruction(self, node: ir.Execute) -> None:
         instruction, arguments = node.instruction, [self.word(argument) for argument in node.arguments]
@@ -147,14 +166,14 @@ class _Executor(Evaluator):
         if node.name in ("spill", "unspill", "declassify"):
             return
         if node.name == "clear":
-            self.assign(node.targets, [[None] * _size(target) for target in node.targets])
+            self.assign(node.targets, [[None] * _size(target) for target in node.targets], node.span)
             return
         values = [self.value(argument) for argument in node.arguments]
         if node.name == "copy" and isinstance(values[0], list):
             self.require_set(word_of(values[0], self.path)[1], node.span)
         if node.name == "randombytes":
             values = [self._random(_size(node.arguments[0]))]
-        self.assign(node.targets, values[::-1] if node.name == "swap" else values[:1])
+        self.assign(node.targets, values[::-1] if node.name == "swap" else values[:1], node.span)
 
     def _random(self, size: int) -> list[Cell]:
         return [cell for _ in range(size) for cell in cells_of(self.inputs.random_byte())]

@@ -111,7 +111,7 @@ class Evaluator:
                 return self._variable(node)
             case ir.Element():
                 cells = self._array(node.var)
-                return self._load(node, self._element(node), lambda at: cells[at : at + node.type.size])
+                return self._load(node, self._within(node), lambda at: cells[at : at + node.type.size])
             case ir.Memory():
                 region, places = self._address(node)
                 return self._load(node, places, lambda at: self.memory.read(region, at, node.type.size))
@@ -146,12 +146,7 @@ class Evaluator:
                     [self._as_word(self.integer(part), bits) for part in node.parts][::-1]
                 )
             case ir.Slice():
-                start = self._slice(node)
-                return (
-                    [None] * node.type.size
-                    if start is None
-                    else self._array(node.var)[start : start + node.type.size]
-                )
+                return self._slice(node)
             case ir.Bytes():
                 return self._data(node.data)
 
@@ -192,6 +187,13 @@ class Evaluator:
         self.require_set(defined, node.span)
         return word
 
+    def _slice(self, node: ir.Slice) -> list[Cell]:
+        cells, size = self._array(node.var), node.type.size
+        part: list[Cell] = []
+        for flag, at in self._within(node):
+            part = _when(flag, cells[at : at + size], part) if part else cells[at : at + size]
+        return part or [None] * size
+
     def _on_integers(self, node: ir.Binary) -> Value:
         a, b = self.integer(node.left), self.integer(node.right)
         result: int | Integer
@@ -224,22 +226,13 @@ class Evaluator:
 
     # Places.
 
-    def _element(self, node: ir.Element) -> Places:
+    def _within(self, node: ir.Element | ir.Slice) -> Places:
         assert isinstance(node.var.type, ArrayType)
         index, last = self.integer(node.index), (node.var.type.size - node.type.size) // node.scale
-        if node.aligned and node.scale % node.type.size:
+        if isinstance(node, ir.Element) and node.aligned and node.scale % node.type.size:
             misplaced = self._as_word(index * node.scale % node.type.size != 0, 1)
             self.forbid(misplaced, node.span, "an aligned access is not aligned")
         return self._places(index, last, node.scale, node.span, f"an index is outside `{node.var.name}`")
-
-    def _slice(self, node: ir.Slice) -> int | None:
-        assert isinstance(node.var.type, ArrayType)
-        index, last = (
-            self.constant(node.index, "the start of a slice"),
-            (node.var.type.size - node.type.size) // node.scale,
-        )
-        places = self._places(index, last, node.scale, node.span, f"a slice is outside `{node.var.name}`")
-        return places[0][1] if places else None
 
     def _places(self, index: int | Integer, last: int, scale: int, span: Span, message: str) -> Places:
         if isinstance(index, int):
@@ -285,13 +278,9 @@ class Evaluator:
         match target:
             case ir.Ref():
                 self.variables[target.var] = value
-            case ir.Slice():
-                assert isinstance(value, list)
-                if (start := self._slice(target)) is not None:
-                    self._array(target.var)[start : start + target.type.size] = value
-            case ir.Element():
+            case ir.Element() | ir.Slice():
                 cells, new = self._array(target.var), self._cells(target, value)
-                for flag, at in self._element(target):
+                for flag, at in self._within(target):
                     cells[at : at + len(new)] = _when(flag, new, cells[at : at + len(new)])
             case ir.Memory():
                 (region, places), new = self._address(target), self._cells(target, value)
@@ -302,10 +291,12 @@ class Evaluator:
                         new if flag.known else _when(flag, new, self.memory.read(region, at, len(new))),
                     )
 
-    def _cells(self, target: ir.Element | ir.Memory, value: Value | None) -> list[Cell]:
+    def _cells(self, target: ir.Element | ir.Slice | ir.Memory, value: Value | None) -> list[Cell]:
+        if isinstance(value, list):
+            return value
         word, defined = unpack(value, self.path)
         self.require_set(defined, target.span)
-        return cells_of(self.graph.constant(0, target.type.bits) if word is None else word)
+        return cells_of(self.graph.constant(0, 8 * target.type.size) if word is None else word)
 
 
 def _when(flag: Node, new: list[Cell], old: list[Cell]) -> list[Cell]:

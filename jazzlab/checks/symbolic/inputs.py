@@ -96,6 +96,9 @@ class Inputs:
             self._add_region(Region(self._pointers[base], base))
         return None if base is None else self.regions[base]
 
+    def is_address(self, word: Node) -> bool:
+        return self._base(word) in self.regions
+
     def _add_region(self, region: Region) -> None:
         self.regions[region.base] = region
         address = Integer.of(region.base)

@@ -15,5 +15,5 @@ from jazzlab.magics.clauses import read_clauses
 def run(session: Session, line: str) -> None:
     arguments = Arguments.parse(line, options=("timeout",))
     allowed = ("given", "requires", "adapter", "ensures")
-    (f, g), options = read_clauses(session, arguments, "%equiv f g given len=range(65)", 2, allowed)
+    (f, g), options = read_clauses(session, line, arguments, "%equiv f g given len=range(65)", 2, allowed)
     session.show(check_view(session.program(f, g).equiv(f, g, **options), f"Equivalence of {f} and {g}"))

@@ -17,7 +17,7 @@ _USAGE = "%prove f requires x < 2**32 ensures res == x * x"
 
 def run(session: Session, line: str) -> None:
     arguments = Arguments.parse(line, options=("timeout",), flags=("no-plot",))
-    (name,), options = read_clauses(session, arguments, _USAGE, 1, ("given", "requires", "ensures"))
+    (name,), options = read_clauses(session, line, arguments, _USAGE, 1, ("given", "requires", "ensures"))
     if "ensures" not in options:
         raise CommandError("%prove needs an `ensures` clause", hint=f"Write it as in {_USAGE}")
     verdict = session.program(name).prove(name, **options)

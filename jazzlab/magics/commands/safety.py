@@ -15,7 +15,7 @@ from jazzlab.magics.clauses import read_clauses
 def run(session: Session, line: str) -> None:
     arguments = Arguments.parse(line, options=("engine", "timeout"))
     (name,), options = read_clauses(
-        session, arguments, "%safety f given len=range(65)", 1, ("given", "requires")
+        session, line, arguments, "%safety f given len=range(65)", 1, ("given", "requires")
     )
     verdict = session.program(name).check_safety(name, engine=arguments.choice("engine", ENGINES), **options)
     session.show(check_view(verdict, f"Safety of {name}"))
