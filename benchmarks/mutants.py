@@ -230,7 +230,7 @@ def examine(subject, count):
     return counts, wrong
 
 
-def main(count=100):
+def main(count=50):
     columns = ("mutants", "differ", "fails", "unknown", "holds")
     print(f"{'':18}", *(f"{column:>8}" for column in columns), " differ and hold")
     all_wrong = []

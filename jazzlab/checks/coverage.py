@@ -75,13 +75,13 @@ class Coverage:
             sizes = [sizes.get(name, 0) for sizes in self._sizes]
             varies = len(set(sizes)) > 1
             length = next((other for other, values in fixed.items() if varies and values == sizes), None)
-            size = length or (f"up to {max(sizes)}" if varies else str(sizes[0]))
+            size = f"{length or summarise(sizes)} bytes{', case by case' if varies and not length else ''}"
             stated = self.cases[0].get(name)
             contents = (
                 "" if isinstance(stated, Buffer) and stated.contents is not None else ", with any contents"
             )
             aligned = f", aligned to {self._alignments[name]}" if self._alignments[name] > 1 else ""
             needed = "" if stated else " (as many as the code uses)"
-            sentences.append(f"{name} points to {size} bytes{needed}{aligned}{contents}")
+            sentences.append(f"{name} points to {size}{needed}{aligned}{contents}")
         apart = "do not overlap, and " if len(sentences) > 1 else ""
         return sentences and [*sentences, f"only buffers that {apart}start between addresses 2^12 and 2^47"]
