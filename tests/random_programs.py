@@ -6,7 +6,7 @@ shares arrays, flags and operands carelessly: a compiler may refuse it, but must
 
 import random
 
-BUFFER = 256
+BUFFER = 288
 WORDS = 8
 """The length of each stack array."""
 
@@ -33,7 +33,7 @@ class _Function:
 
     def main(self):
         rng = self.rng
-        self.words = [f"x{n}" for n in range(rng.randint(2, 5))]
+        self.words = [f"x{n}" for n in range(rng.choice([2, 3, 4, 5, 7, 8]))]
         self.cells, self.arrays, self.memory = rng.choice([[], ["r"], ["r", "r2"]]), ["a", "b"], True
         self.vectors, self.slots = [f"v{n}" for n in range(rng.choice([0, 3]))], ["s0", "s1"]
         places = self.registers() + self.slots
@@ -93,8 +93,10 @@ class _Function:
         )()
 
     def comparison(self):
+        left = self.register()
+        right = self.rng.choice([name for name in (self.register(), self.place(), 1000) if name != left])
         operator = self.rng.choice(["==", "!=", "<", "<=", ">", ">=", "<s", "<=s", ">s", ">=s"])
-        return f"{self.register()} {operator} {self.rng.choice([self.register(), self.place(), 1000])}"
+        return f"{left} {operator} {right}"
 
     def careless(self):
         return self.wild and self.rng.random() < 0.25
@@ -149,10 +151,11 @@ class _Function:
 
     def wide(self):
         x, y, z = self.register(), self.register(), self.register()
+        division = self.rng.choice(["/", "%", "/64s", "%64s"])
         return self.rng.choice([
             f"t = {x}; hi, lo = t * {y}; {z} ^= hi; {x} += lo;",
             f"t = {x}; hi, lo = #MULX(t, {y}); {z} += hi; {x} ^= lo;",
-            f"t = {x}; u = {y}; u >>= 9; u |= 1; t = t {self.rng.choice(['/', '%', '/64s', '%64s'])} u; {z} ^= t;",
+            f"t = {x}; u = {y}; u >>= 9; u |= 1; t = t {division} u; {z} ^= t;",
         ])  # fmt: skip
 
     def choose(self):
@@ -179,7 +182,7 @@ class _Function:
             lambda: f"if ({self.comparison()}) {self.nested()}",
             lambda: f"if ({self.comparison()}) {self.nested()} else {self.nested()}",
             lambda: f"for {i} = 0 to 2 {self.nested()[:-1]}  {self.register()} += {i};\n  }}",
-            lambda: f"{n} = {self.register()}; {n} &= 3; while ({n} > 0) {self.nested()[:-1]}  {n} -= 1;\n  }}",
+            lambda: f"{n} = x0; {n} &= 3; while ({n} > 0) {self.nested()[:-1]}  {n} -= 1;\n  }}",
             lambda: f"{n} = 2; while {self.nested()} ({n} != 0) {{ {n} -= 1; }}",
         ])()  # fmt: skip
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import gc
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from jazzlab.compiler.allocate import allocate_registers
 from jazzlab.compiler.budget import Budget
@@ -54,6 +56,19 @@ def _export(module: ir.Module, name: str) -> ir.Function:
     return function
 
 
+@contextmanager
+def _without_cycle_collection() -> Iterator[None]:
+    """Python's collector would walk the growing program again and again, which nearly doubles the time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_without_cycle_collection()
 def _compile(exported: list[ir.Function], functions: list[ir.Function]) -> Assembly:
     for function in functions:
         check_spills(function)

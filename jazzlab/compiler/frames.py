@@ -5,10 +5,11 @@ Variables are at the bottom of a frame. Above them, an exported function saves i
 
 from __future__ import annotations
 
+from jazzlab.compiler.budget import MOST_STATEMENTS
 from jazzlab.compiler.machine import Routine
 from jazzlab.compiler.memory.layout import round_up
 from jazzlab.compiler.registers import CALLEE_SAVED, VOLATILE
-from jazzlab.errors import JasminError
+from jazzlab.errors import JasminError, TooLarge
 
 WORD_SIZES = {f"u{8 * size}": size for size in (1, 2, 4, 8, 16, 32)}
 
@@ -25,6 +26,11 @@ def finish_frame(routine: Routine, changed: set[str]) -> None:
     # A callee may be less aligned than its caller, never more.
     frame.deepest = frame.allocated + max([0, *(callee.frame.deepest for callee in routine.callees)])
     frame.call_depth = 1 + max([0, *(callee.frame.call_depth for callee in routine.callees)])
+    if clearing(routine) == "unrolled" and frame.deepest > MOST_STATEMENTS * clearing_step(routine):
+        message = (
+            f"clearing the stack of `{routine.name}` would take more than {MOST_STATEMENTS:,} instructions"
+        )
+        raise TooLarge(message, routine.function.span, hint="Use `#[stackzero = loop]`.")
     _check_claims(routine)
 
 

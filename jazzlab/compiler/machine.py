@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import count
 from typing import Final, Literal, NamedTuple
 
 from jazzlab.compiler.scope import Scope
@@ -16,10 +17,13 @@ Home = Literal["register", "vector", "mmx", "flag", "stack", "global", "inline"]
 """Where a value is kept. An `inline` one has no place, and must be replaced by what it stands for."""
 
 
+_SERIALS = count()
+
+
 class Value:
     """A variable, a cell of a register array or a temporary. Splitting makes one of each live range."""
 
-    __slots__ = ("array", "cell_of", "home", "name", "place", "pointer", "size", "var")
+    __slots__ = ("array", "cell_of", "home", "name", "place", "pointer", "serial", "size", "var")
 
     def __init__(
         self,
@@ -30,6 +34,8 @@ class Value:
         array: bool = False,
         pointer: bool = False,
     ) -> None:
+        self.serial = next(_SERIALS)
+        """Sets of values have no fixed order. Sorting by this keeps the output the same from run to run."""
         self.name = name
         self.home: Home = home
         self.size = size

@@ -82,7 +82,7 @@ def kept_rename(rename: Instr) -> list[Instr]:
             f"passing the register array {source} as {target} would need a copy: "
             "one of them is written while the other is still needed",
             "Passing a register array never copies it. Assign it to another first, as in "
-            f"`t = {source.name};`, which does, and pass or return that.",
+            f"`tmp = {source.name};`, which does, and pass or return that.",
         )
     if target.array:
         return [rename.derive("alias", [target], [whole(source, rename.span)])]

@@ -116,7 +116,7 @@ class _Updates(Forward[_Known]):
         return _Known(_condition(test) if holds else truth.negation(_condition(test)))
 
     def join(self, first: _Known, second: _Known, at: Branch | Loop) -> _Known:
-        return _Known(first.holds if first == second else None)
+        return _Known(first.holds if first == second and isinstance(at, Branch) else None)
 
 
 def _condition(instr: Instr) -> Condition:

@@ -12,10 +12,10 @@ _Saved = dict[ir.Var, Span | None]
 
 def check_spills(function: ir.Function) -> None:
     if any(isinstance(s, ir.Builtin) and s.name == "unspill" for s in ir.walk(function.body)):
-        _block(function.body, {})
+        _block(function.body, {}, {})
 
 
-def _block(block: ir.Block, saved: _Saved) -> _Saved:
+def _block(block: ir.Block, saved: _Saved, heads: dict[int, _Saved]) -> _Saved:
     saved = dict(saved)
     for statement in block:
         match statement:
@@ -29,21 +29,21 @@ def _block(block: ir.Block, saved: _Saved) -> _Saved:
             case ir.Execute() | ir.Builtin() | ir.Call():
                 _overwrite(statement.targets, statement.span, saved)
             case ir.If():
-                saved = _join(_block(statement.then, saved), _block(statement.otherwise, saved))
-            case ir.For():
-                saved = _loop((), statement.body, saved)
-            case ir.While():
-                saved = _loop(statement.before, statement.body, saved)
+                saved = _join(_block(statement.then, saved, heads), _block(statement.otherwise, saved, heads))
+            case ir.For() | ir.While():
+                saved = _loop(statement, saved, heads)
     return saved
 
 
-def _loop(before: ir.Block, body: ir.Block, head: _Saved) -> _Saved:
+def _loop(loop: ir.For | ir.While, saved: _Saved, heads: dict[int, _Saved]) -> _Saved:
+    """Starts from what an earlier visit found, so that nested loops do not cost exponential time."""
+    wider = _join(heads.get(id(loop), saved), saved)
     while True:
-        at_test = _block(before, head)
-        wider = _join(head, _block(body, at_test))
+        head = heads[id(loop)] = wider
+        at_test = _block(loop.before if isinstance(loop, ir.While) else (), head, heads)
+        wider = _join(head, _block(loop.body, at_test, heads))
         if wider == head:
             return at_test
-        head = wider
 
 
 def _join(first: _Saved, second: _Saved) -> _Saved:

@@ -28,6 +28,10 @@ def split_live_ranges(body: Block) -> None:
     splitter.classes.apply(body)
 
 
+def _in_order(values: set[Value]) -> list[Value]:
+    return sorted(values, key=lambda value: value.serial)
+
+
 class _Splitter:
     def __init__(self) -> None:
         self.classes = Classes()
@@ -77,7 +81,7 @@ class _Splitter:
         instr.set_operands(outs, ins)
 
     def narrow(self, live: set[Value]) -> dict[Value, Value]:
-        return {variable: self.current[variable] for variable in live if variable in self.current}
+        return {variable: self.current[variable] for variable in _in_order(live) if variable in self.current}
 
     def branch(self, branch: Branch) -> None:
         self.instruction(branch.test)
@@ -92,7 +96,7 @@ class _Splitter:
         self.meet(after_otherwise, branch.then, branch.test)
 
     def loop(self, loop: Loop, outer: Block) -> None:
-        head = {variable: self.read(variable) for variable in loop.live_in}
+        head = {variable: self.read(variable) for variable in _in_order(loop.live_in)}
         self.start_arrays(outer, loop.test)
         self.current = dict(head)
         self.block(loop.before)

@@ -154,7 +154,7 @@ class _Painter:
     def _swap(self, start: list[int], one: int, other: int, untouched: set[int], keep_moves: bool) -> bool:
         """Exchanges two colours on some nodes and on all that this forces, if nothing forbids it."""
         colours = self.colours
-        chain, waiting, effort = set(start), list(start), 0
+        chain, waiting, effort = set(start), sorted(start), 0
         while waiting:
             node = waiting.pop()
             new = one + other - colours[node]

@@ -32,9 +32,7 @@ def _reason(demand: Demand) -> str:
 
 def two_registers(first: Demand, second: Demand) -> JasminError:
     value, instr = second[1:]
-    copy = (
-        f"Copy it to a new value in between, as in `t = {value.name};`: each copy can have its own register."
-    )
+    copy = f"Copy it to a new value in between, as in `tmp = {value.name};`: each copy can have its own register."
     return instr.error(
         f"here {_reason(second)}, but the same value has to be in {first[0]}",
         "x86 cannot move one flag to another: check the order of the results, which is OF, CF, SF, PF, ZF."
@@ -48,7 +46,7 @@ def register_taken(first: Demand, second: Demand) -> JasminError:
     survivor = next((value for _, value, _ in (first, second) if value.var), first[1])
     return second[2].error(
         f"here {_reason(second)}, but {first[1]} is live at the same time and needs {first[0]} too",
-        f"Give each instruction its own short-lived copy, as in `t = {survivor.name};` just before it, "
+        f"Give each instruction its own short-lived copy, as in `tmp = {survivor.name};` just before it, "
         "and copy a result out of the way just after.",
         [Remark(_reason(first), first[2].span)],
     )
@@ -121,6 +119,8 @@ def tied_but_both_needed(found: Constraints, written: Value, rivals: list[Value]
             f"{survivor} is passed twice, but each parameter of `{instr.op.name}` needs its own register"
         )
     else:
+        linked = {value for link in chain for value in link[:2]}
+        survivor = next((value for value in instr.reads if value in linked), survivor)
         message = (
             f"`{instr.op.name}` works in the very registers that it is given, "
             f"so {survivor} would be overwritten while it is still needed"
@@ -130,10 +130,10 @@ def tied_but_both_needed(found: Constraints, written: Value, rivals: list[Value]
     inherited = instr.scope.caller and not re.search(
         rf"\b{re.escape(survivor.name.split('[')[0])}\b", instr.span.text
     )
-    where = f"the call of `{name}`, and pass `t`" if inherited else "this line, and use `t` here"
+    where = f"the call of `{name}`, and pass `tmp`" if inherited else "this line, and use `tmp` here"
     return instr.error(
         message,
-        f"Work on a copy: put `t = {survivor.name};` before {where}.",
+        f"Work on a copy: put `tmp = {survivor.name};` before {where}.",
         [*_story(found, survivor, instr)[-1:], *related],
     )
 
@@ -183,20 +183,17 @@ def no_register(found: Constraints, stuck: list[Value]) -> JasminError:
             _FREE_ONE,
             _liveness_table(_routine_of(found, instr), instr, bank),
         )
-    routine, instr, total = _worst_place(found, bank, set(stuck))
-    if isinstance(instr.op, Routine):
-        cause = (
-            f"what is live across this call, with what `{instr.op.name}` uses, "
-            f"comes to at least {total} values, "
-            "and they have to avoid every register that it writes"
-        )
-    else:
-        cause = f"{total} values are live here, and instructions or calls that fix registers leave no room"
+    routine, instr = _worst_place(found, bank, set(stuck))
+    table = _liveness_table(routine, instr, bank)
+    cause = "instructions and calls that fix registers leave no room"
+    if isinstance(callee := instr.op, Routine):
+        cause = f"what is live across this call has to avoid every register that `{callee.name}` writes"
+        busiest, live = max(_live_sets(callee, bank).items(), key=lambda entry: len(entry[1]))
+        names = ", ".join(sorted(value.name for value in live))
+        table.append(Remark(f"{len(live)} more live in `{callee.name}`: {names}", busiest.span))
+    registers = f"{len(BANKS[bank])} {BANK_NAMES[bank]} registers"
     return instr.error(
-        "too many registers: "
-        f"none of the {len(BANKS[bank])} {BANK_NAMES[bank]} registers is free for {value}: {cause}",
-        _FREE_ONE,
-        _liveness_table(routine, instr, bank),
+        f"too many registers: none of the {registers} is free for {value}, as {cause}", _FREE_ONE, table
     )
 
 
@@ -211,7 +208,7 @@ def _live_sets(routine: Routine, bank: str, wanted: set[Instr] | None = None) ->
     return sets
 
 
-def _worst_place(found: Constraints, bank: str, stuck: set[Value]) -> tuple[Routine, Instr, int]:
+def _worst_place(found: Constraints, bank: str, stuck: set[Value]) -> tuple[Routine, Instr]:
     """The busiest instruction, counting what a callee needs, among those that a stuck value takes part in."""
     peak: dict[Routine, int] = {}
     involved: set[Routine] = set()
@@ -225,7 +222,7 @@ def _worst_place(found: Constraints, bank: str, stuck: set[Value]) -> tuple[Rout
             if callee in involved or not stuck.isdisjoint((*live, *instr.reads)):
                 involved.add(routine)
                 places.append((routine, instr, total))
-    return max(places, key=lambda place: (place[2], isinstance(place[1].op, Routine)))
+    return max(places, key=lambda place: (place[2], isinstance(place[1].op, Routine)))[:2]
 
 
 def _liveness_table(routine: Routine, at: Instr, bank: str) -> list[Remark]:

@@ -95,7 +95,7 @@ class _Lives:
                 self.block(item.then)
                 self.block(item.otherwise)
             else:
-                carried = sorted(item.live_in, key=lambda value: self.first.get(value, 0))
+                carried = sorted(item.live_in, key=lambda value: value.serial)
                 self.touch(carried)
                 self.block(item.before)
                 self.block(item.body)

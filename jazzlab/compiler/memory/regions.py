@@ -132,9 +132,13 @@ class _Checker(Forward[_State]):
         for (place, (array, one)), (other_place, (other_array, other)) in combinations(given.items(), 2):
             shared = one.slot is other.slot and zones.overlap(one.zone, other.zone)
             if shared and (place in writable or other_place in writable):
+                both = (
+                    f"{array} is passed twice"
+                    if array is other_array
+                    else f"{array} and {other_array} may overlap"
+                )
                 raise instr.error(
-                    f"in this call, {array} and {other_array} may be the same memory, "
-                    "and one of them is written",
+                    f"{both} in this call, which writes to one of them",
                     "Pass arrays that do not overlap, or `#copy` one of them first.",
                 )
         for place, (array, region) in given.items():

@@ -219,6 +219,14 @@ class Builder:
         if inner is not node:
             return self.low_part(inner, node.type)
         self._require_known(node)
+        if isinstance(node.type, IntType) or (
+            isinstance(node, ir.Cast) and isinstance(node.operand.type, IntType)
+        ):
+            raise self.error(
+                f"{quote(node)} is worked out as an `int`, and those exist only at compile time",
+                "Compute on words, without the cast to `int`. To widen a word, write `(64u) x`.",
+                node.span,
+            )
         raise self.error(
             f"one statement is one instruction, and {quote(node)} would need an instruction of its own",
             f"Compute {quote(node)} into a register on an earlier line, and use that register here.",
