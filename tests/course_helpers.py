@@ -1,5 +1,6 @@
 """The course's lessons and exercises, and the definitions that their code makes."""
 
+import re
 from contextlib import suppress
 
 import nbformat
@@ -60,9 +61,14 @@ def easycrypt_definitions(pieces):
                 lemma = None if head in ("qed", "abort", "admitted") else lemma
             elif head in _DECLARES and (names := declared_in(" ".join(sentence.command))):
                 if not is_variation:
-                    yield names[0], sentence.command
+                    yield names[0], _without_opacity(sentence.command)
                 if head in _OPENS_A_PROOF and "by" not in sentence.words:
                     lemma, proof, varied = names[0], (), is_variation
+
+
+def _without_opacity(words):
+    """`[opaque]` and `[smt_opaque]` say when a definition is unfolded, and not what it means."""
+    return tuple(re.sub(r"^op \[( (smt_)?opaque)+ \]", "op", " ".join(words)).split(" "))
 
 
 def shown_definitions(lesson):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from copy import deepcopy
 from functools import partial
 from typing import Any
@@ -104,8 +104,8 @@ def _constant_time(exercise: Exercise, program: Program, name: str, options: Opt
     return program.check_ct(name)
 
 
-def _arguments(exercise: Exercise, options: Options, length: int = 0) -> Sequence[Any]:
-    return list(run_code(exercise, f"n = {length}\narguments = [*({options['arguments']})]")["arguments"])
+def _arguments(exercise: Exercise, options: Options, length: int = 0) -> tuple[Any, ...]:
+    return tuple(run_code(exercise, f"n = {length}\narguments = [*({options['arguments']})]")["arguments"])
 
 
 def _instructions(exercise: Exercise, program: Program, name: str, options: Options) -> Verdict:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import random
+import re
 import runpy
 from collections.abc import Callable, Iterable, Mapping
 from copy import deepcopy
@@ -122,7 +123,7 @@ def run_script(exercise: Exercise, code: str, answer: object, by: str) -> Verdic
 
 def spell(value: Any) -> str:
     """A value as Python text that can be pasted into a cell."""
-    if isinstance(value, bytes | bytearray) and value:
+    if isinstance(value, bytes | bytearray) and not re.fullmatch(rb"[ -~]{4,}\0?|", value):
         kind = type(value).__name__
         text = f'{kind}.fromhex("{value.hex()}")' if any(value) else f"{kind}({len(value)})"
     elif isinstance(value, list | tuple):
