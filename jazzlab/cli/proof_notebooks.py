@@ -5,12 +5,11 @@ from __future__ import annotations
 import re
 import textwrap
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import nbformat
 
-from jazzlab.errors import JazzLabError
+from jazzlab.course.answers import CHECK_LINE
 from jazzlab.magics.languages import read_cell
 from jazzlab.magics.languages.easycrypt import take_commands
 from jazzlab.prover.sentences import split
@@ -20,13 +19,6 @@ from jazzlab.source import Source
 _KERNEL = {"name": "easycrypt", "display_name": "EasyCrypt", "language": "easycrypt"}
 _PROSE = re.compile(r"\(\*\*\s(.*)\s\*\*\)", re.DOTALL)
 _BLANK_LINE = re.compile(r"\n[ \t]*\n")
-
-
-def read_notebook(path: Path) -> Any:
-    try:
-        return nbformat.read(path, as_version=4)
-    except (ValueError, AttributeError, nbformat.ValidationError) as error:
-        raise JazzLabError(f"{path} is not a notebook: {error}") from None
 
 
 def default_language(notebook: Any) -> str:
@@ -74,7 +66,9 @@ def _as_paragraph(cell: Any, default: str) -> str:
     if cell.cell_type != "code":
         return _comment("(**\n", cell.source, "\n**)")
     read = read_cell(cell.source, default)
-    if read.language != "easycrypt" or read.options or "raises-exception" in cell.metadata.get("tags", ()):
+    may_fail = "raises-exception" in cell.metadata.get("tags", ())
+    is_aside = read.options or may_fail or CHECK_LINE.search(cell.source)
+    if read.language != "easycrypt" or is_aside:
         return _comment("(*\n", cell.source, "\n*)")
     code, commands = take_commands(read.code)
     for start, command in sorted(commands.items(), reverse=True):

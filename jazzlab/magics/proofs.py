@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from contextlib import suppress
 
 from jazzlab.display.proof import proof_view, undone_view
 from jazzlab.errors import JazzLabError
@@ -78,8 +77,7 @@ class Proofs:
             }
             self.prover.undo([request.cell_id], "A cell that ran before it was run again")
             self._waiting.discard(request.cell_id)
-        with suppress(JazzLabError):  # The next EasyCrypt cell will report an unreadable file.
-            self.prover.refresh()
+        self.prover.refresh()
 
     def _after_jasmin_change(self) -> None:
         for theory, fingerprint in self._fingerprints.items():

@@ -7,11 +7,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from jazzlab.errors import JazzLabError
 from jazzlab.prover.errors import EasyCryptError, Interrupted
+from jazzlab.prover.sentences import split
 from jazzlab.prover.session import Outcome, ProofSession
-from jazzlab.prover.theories import read_source
+from jazzlab.prover.theories import Dependency, Model, read_source
 from jazzlab.prover.trust import Assumption
 from jazzlab.settings import how_to_get
+from jazzlab.source import Source
 from jazzlab.verdict import Verdict
 
 GOALS_TYPE = "application/vnd.jazzlab.goals+json"
@@ -22,8 +25,17 @@ GOALS_TYPE = "application/vnd.jazzlab.goals+json"
 class _Accepted:
     by: str
     lemmas: int
-    assumptions: tuple[str, ...]
+    assumptions: tuple[Assumption, ...]
     requires: tuple[Path, ...]
+
+
+class _LiveOnly(ProofSession):
+    def recorded_models(self) -> Mapping[str, Model]:
+        return {}
+
+
+# By the file, its text and what it loads: many files require the same few, and each check takes seconds.
+_ACCEPTED: dict[tuple[Path, str, tuple[Dependency, ...]], _Accepted] = {}
 
 
 def check_file(path: Path) -> Verdict:
@@ -34,7 +46,7 @@ def check_file(path: Path) -> Verdict:
     while pending:
         file = pending.pop()
         if file not in results:
-            result = _check_alone(file, is_required=file != path)
+            result = _check_alone(file)
             if isinstance(result, Verdict):
                 return result
             results[file] = result
@@ -44,7 +56,13 @@ def check_file(path: Path) -> Verdict:
     files = f"{path.name}, and the required {', '.join(others)}" if others else path.name
     lemmas = sum(result.lemmas for result in results.values())
     counted = f"{lemmas} lemma{'s' * (lemmas != 1)} in {files}"
-    covers = tuple(f"{file.name}: {each}" for file, result in results.items() for each in result.assumptions)
+    covers = tuple(
+        f"{file.name}: {each.description}"
+        for file, result in results.items()
+        for each in result.assumptions
+        # The axioms of a required abstract theory hold only in its clones, which prove or report them.
+        if each.kind != "required" and not (each.kind == "axiom" and file != path and file.suffix == ".eca")
+    )
     if covers:
         return Verdict("unknown", main.by, f"accepted, but with assumptions: {counted}", covers=covers)
     return Verdict("holds", main.by, f"proved {counted}", covers=("the installed libraries are trusted",))
@@ -58,25 +76,30 @@ def check_required(notebook: Mapping[str, Any], folder: Path) -> tuple[Verdict, 
     return tuple(check_file(folder / name) for name in files)
 
 
-def _check_alone(path: Path, is_required: bool) -> _Accepted | Verdict:
+def _check_alone(path: Path) -> _Accepted | Verdict:
     source = read_source(path)
-    with ProofSession(path.parent) as session:
+    with _LiveOnly(path.parent) as session:
         if session.live is None:
             message = f"{path.name} is not checked: EasyCrypt is not available"
             return Verdict("unknown", "no prover", message, hint=how_to_get("easycrypt"))
+        key = path, source.text, _loads(session, source)
+        if key in _ACCEPTED:
+            return _ACCEPTED[key]
         outcome = session.run(source)
     refusal = _refusal(outcome)
     if refusal is not None:
         return refusal
     assumptions = outcome.end.trust.assumptions if outcome.end else ()
-    # The axioms of an abstract theory hold only in its clones, where they are proved or reported.
-    set_aside = {"required", "axiom"} if is_required and path.suffix == ".eca" else {"required"}
-    return _Accepted(
-        outcome.by,
-        sum(len(step.reply.added("lemma")) for step in outcome.steps),
-        tuple(each.description for each in assumptions if each.kind not in set_aside),
-        _required(assumptions),
-    )
+    lemmas = sum(len(step.reply.added("lemma")) for step in outcome.steps)
+    _ACCEPTED[key] = _Accepted(outcome.by, lemmas, assumptions, _required(assumptions))
+    return _ACCEPTED[key]
+
+
+def _loads(session: ProofSession, source: Source) -> tuple[Dependency, ...]:
+    try:
+        return tuple(load for sentence in split(source) for load in session.dependencies(sentence))
+    except JazzLabError:  # Running the file reports it, in its place.
+        return ()
 
 
 def _refusal(outcome: Outcome) -> Verdict | None:

@@ -6,20 +6,21 @@ import os
 import shutil
 import tempfile
 import weakref
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from jazzlab.errors import JazzLabError
-from jazzlab.prover.errors import EasyCryptError, Interrupted, ProverError, StaleModel
+from jazzlab.errors import JazzLabError, Unavailable
+from jazzlab.prover.errors import EasyCryptError, Interrupted, NotChecked, ProverError, StaleModel
 from jazzlab.prover.goals import Proof
 from jazzlab.prover.installation import Installation
 from jazzlab.prover.live import LiveProver, ReplayFailed
+from jazzlab.prover.models import ListedModels
 from jazzlab.prover.recordings import RECORD_TO, Entry, RecordedProver, Recording
 from jazzlab.prover.replies import Message, Reply
 from jazzlab.prover.sentences import Sentence, split
 from jazzlab.prover.steps import Prover, Request, Step
-from jazzlab.prover.theories import STALE, Model, Theories, required_by
+from jazzlab.prover.theories import STALE, Dependency, Model, Theories, required_by
 from jazzlab.settings import find_tool
 from jazzlab.source import Source
 
@@ -82,10 +83,13 @@ class ProofSession:
         scratch = Path(tempfile.mkdtemp(prefix="jazzlab-ec-"))
         self._remove_scratch = weakref.finalize(self, shutil.rmtree, scratch, ignore_errors=True)
         (scratch / "models").mkdir()
-        self.theories = Theories(folder, scratch / "models")
+        self.theories = Theories(folder, scratch / "models", self._supply)
         self.replay = RecordedProver(folder)
         self.live = LiveProver(Installation(executable, scratch), self.theories) if executable else None
         self._prover: Prover = self.live or self.replay
+        self._listed = ListedModels(self.theories.folders, self.recorded_models)
+        self._supplied: dict[str, Model] = {}
+        self._installed_by_name: set[str] = set()
         self._on_undone = on_undone
         self._cells: list[_Cell] = []
         self._record_to = os.environ.get(RECORD_TO)
@@ -171,16 +175,29 @@ class ProofSession:
     def refresh(self) -> None:
         """Undoes whatever rests on a file or a model that has changed."""
         for index, cell in enumerate(self._cells):
-            for request in cell.requires:
-                changed = set(request.loads) ^ set(self.theories.dependencies(request.sentence))
-                if changed:
-                    first = min(changed, key=lambda load: load.theory)
-                    what = first.path.name if first.path else f"The Jasmin code behind {first.theory}"
-                    self._undo_from(index, f"{what} has changed", stale=True)
-                    return
+            if change := next(filter(None, map(self._change_under, cell.requires)), None):
+                self._undo_from(index, change, stale=True)
+                return
 
     def install(self, model: Model) -> None:
-        """Makes a model available to `require`."""
+        """Makes a model available to `require`, in place of any that a manifest lists under its name."""
+        self._install(model)
+        self._installed_by_name.add(model.theory)
+        self.refresh()
+
+    def dependencies(self, sentence: Sentence) -> tuple[Dependency, ...]:
+        return self.theories.dependencies(sentence, self.live.installation.theories if self.live else ())
+
+    def recorded_models(self) -> Mapping[str, Model]:
+        return self.replay.recording.models
+
+    def _supply(self, theory: str) -> None:
+        model = None if theory in self._installed_by_name else self._listed.find(theory)
+        if model and model is not self._supplied.get(theory):
+            self._install(model)
+            self._supplied[theory] = model
+
+    def _install(self, model: Model) -> None:
         if self.live and model.theory in self.live.installation.theories:
             raise JazzLabError(
                 f"EasyCrypt's library already has a theory {model.theory}",
@@ -189,7 +206,16 @@ class ProofSession:
         self.theories.install(model)
         self._recording.models[model.fingerprint] = model
         self._save_recording()
-        self.refresh()
+
+    def _change_under(self, request: Request) -> str | None:
+        try:
+            changed = set(request.loads) ^ set(self.dependencies(request.sentence))
+        except JazzLabError:  # Running the cell again will say more.
+            return "Something that it requires can no longer be loaded"
+        first = min(changed, key=lambda load: load.theory, default=None)
+        if first is None:
+            return None
+        return f"{first.path.name if first.path else f'The Jasmin code behind {first.theory}'} has changed"
 
     def _check(self, source: Source, sentences: Sequence[Sentence]) -> Outcome:
         start = tip = self.tip
@@ -218,7 +244,10 @@ class ProofSession:
             if sentence.command[: len(words)] == words:
                 message = f"`{' '.join(words)}` would leave EasyCrypt out of step with the cells"
                 raise EasyCryptError(message, sentence.span, hint=hint)
-        loads = self.theories.dependencies(sentence)
+        try:
+            loads = self.dependencies(sentence)
+        except Unavailable as error:
+            raise NotChecked(error.message, sentence.span, hint=error.hint) from None
         if stale := next((load.theory for load in loads if load.fingerprint == STALE), None):
             message = f"the Jasmin code has changed since {stale} was extracted"
             raise StaleModel(message, sentence.span, hint="Run its `%extract` again.")

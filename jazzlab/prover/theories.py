@@ -9,7 +9,7 @@ from __future__ import annotations
 import hashlib
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
@@ -68,9 +68,13 @@ class Folder(NamedTuple):
 
 
 class Theories:
-    """The project around `folder`. Models are written to `models_folder`."""
+    """The project around `folder`. Models are written to `models_folder`.
 
-    def __init__(self, folder: Path, models_folder: Path) -> None:
+    `supply` is told of each required theory that no project file provides, and may `install` it.
+    """
+
+    def __init__(self, folder: Path, models_folder: Path, supply: Callable[[str], None]) -> None:
+        self._supply = supply
         self.folder = folder
         self._models_folder = models_folder
         self._models: dict[str, Model] = {}
@@ -104,15 +108,27 @@ class Theories:
     def files(self) -> dict[str, Path]:
         return theory_files(folder for _, folder in reversed(self._search))
 
-    def dependencies(self, sentence: Sentence) -> tuple[Dependency, ...]:
+    @property
+    def folders(self) -> list[Path]:
+        """Those that a plain `require` searches, in order."""
+        return [folder for namespace, folder in self._search if namespace is None]
+
+    def dependencies(self, sentence: Sentence, library: Collection[str] = ()) -> tuple[Dependency, ...]:
         """Everything outside the libraries that the sentence loads, directly or not."""
         found: dict[Path, Dependency] = {}
-        self._follow(required_by(sentence), None, found)
+        if required := required_by(sentence):
+            # A file with a library theory's name takes its place, even when the library requires it.
+            shadowing = [Required(None, name) for name in sorted(self.files()) if name in library]
+            self._follow([*required, *shadowing], None, found)
         return tuple(found.values())
 
     def _follow(self, wanted: Iterable[Required], inside: str | None, found: dict[Path, Dependency]) -> None:
         for required in wanted:
-            place = self._locate(required, [required.namespace] if required.namespace else [inside, None])
+            namespaces: list[str | None] = [required.namespace] if required.namespace else [inside, None]
+            place = self._locate(required, namespaces)
+            if not required.namespace and (place is None or place.path.parent == self._models_folder):
+                self._supply(required.theory)
+                place = place or self._locate(required, namespaces)
             if place is None or place.path in found:
                 continue
             name, path = required.theory, place.path

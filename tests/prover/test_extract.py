@@ -5,6 +5,7 @@ import json
 import pytest
 from notebook_helpers import Notebook
 
+from jazzlab.errors import JazzLabError
 from jazzlab.prover.checking import check_file
 from jazzlab.prover.recordings import FOLDER, RECORD_TO
 
@@ -57,13 +58,44 @@ def test_the_lemma_written_for_the_leakage_form_tells_a_leak_from_none(tmp_path)
         assert "incomplete proof" in notebook.run(f"%%easycrypt\n{leaky}").error
         assert {"Lookups.ec", "BArray32.ec"} <= {file.name for file in (tmp_path / "out").iterdir()}
         for _ in range(2):
-            notebook.succeed("%extract by_public --leakage --as Lookups --save .")
-        assert "[proved] by_public_constant_time" in notebook.succeed(f"%%easycrypt\n{require}\n{safe}").text
-        (tmp_path / "Proof.ec").write_text(f"{require}\n{safe}")
-        assert check_file(tmp_path / "Proof.ec").status == "holds"
+            notebook.succeed("%extract by_public --leakage --as Saved --save .")
         (tmp_path / "Mine.ec").write_text("op mine = true.")
         for name in ("Mine", "List"):
             assert f"a theory {name}" in notebook.run(f"%extract by_public --as {name}").error
+
+
+MANIFEST = 'format = 1\n[Bump]\nsource = "bump.jazz"\nfunctions = ["bump"]\n'
+
+
+@pytest.mark.needs("easycrypt", "jasmin2ec")
+def test_a_file_is_checked_against_the_models_that_its_manifest_lists(tmp_path):
+    (tmp_path / "models.toml").write_text(MANIFEST)
+    (tmp_path / "bump.jazz").write_text(BUMP)
+    (tmp_path / "Array2.ec").write_text(
+        "from Jasmin require import JArray. clone export PolyArray as Array2 with op size <- 2."
+    )
+    (tmp_path / "Proof.ec").write_text(PROOF.replace("%%easycrypt", "require Array2."))
+    assert check_file(tmp_path / "Proof.ec").status == "holds"
+    (tmp_path / "bump.jazz").write_text(BUMP.replace("+= 1", "+= 2"))
+    assert check_file(tmp_path / "Proof.ec").status == "fails"
+
+
+@pytest.mark.parametrize(
+    ("manifest", "says"),
+    [
+        (MANIFEST, "needs `jasmin2ec`"),
+        (MANIFEST.replace("format = 1", "format = 2"), "format = 1"),
+        (MANIFEST.replace("functions", "function"), "malformed"),
+        (MANIFEST.replace("bump.jazz", "gone.jazz"), "gone.jazz"),
+        ("[", "cannot read"),
+    ],
+)
+def test_a_listed_model_that_cannot_be_had_says_why(tmp_path, monkeypatch, open_cells, manifest, says):
+    monkeypatch.setenv("JAZZLAB_TOOLCHAIN", "none")
+    (tmp_path / "models.toml").write_text(manifest)
+    (tmp_path / "bump.jazz").write_text(BUMP)
+    with pytest.raises(JazzLabError, match=says):
+        raise open_cells().refuse("require Bump.")
 
 
 def test_bad_arguments_are_named(tmp_path):

@@ -14,6 +14,8 @@ from jazzlab.prover.recordings import FOLDER
 from jazzlab.resources import EXAMPLES, NOTEBOOKS
 
 COURSE_RECORDINGS = sorted((NOTEBOOKS / FOLDER).glob("*.json"))
+# `jazzlab exercises` writes the others, and the tests of the course check those.
+LESSON_RECORDINGS = [path for path in COURSE_RECORDINGS if not path.name.startswith("exercise-")]
 OPENING = "require import Defs.\nlemma swap_and a b : both a b => b /\\ a.\nproof."
 
 
@@ -81,7 +83,7 @@ def test_checking_a_recording_notices_a_wrong_answer(lesson, capsys):
 
 
 @pytest.mark.needs("easycrypt", "jasmin2ec")
-@pytest.mark.parametrize("recording", COURSE_RECORDINGS, ids=lambda path: path.stem)
+@pytest.mark.parametrize("recording", LESSON_RECORDINGS, ids=lambda path: path.stem)
 def test_the_courses_recordings_are_what_easycrypt_says(recording):
     assert jazzlab("record", "--check", NOTEBOOKS / f"{recording.stem}.ipynb") == 0
 

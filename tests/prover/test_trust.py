@@ -65,6 +65,12 @@ def test_no_way_round_a_proof_is_shown_as_proved(open_cells, tmp_path):
         assert reason in verdict, script
 
 
+def test_a_file_that_the_library_loads_in_place_of_its_own_is_noticed(cells, tmp_path):
+    (tmp_path / "Real.ec").write_text("lemma f : false. proof. trivial. qed.")
+    outcome = cells.accept(f"require import AllCore. {WRONG} by have := Real.f.")
+    assert "[assumed] wrong is accepted, but may rest on:\n    - Real.ec" in proof_view(outcome).text
+
+
 def test_honest_proofs_are_shown_as_proved(cells):
     cells.accept("axiom undone_below : false.", "cell")
     for script in HONEST:

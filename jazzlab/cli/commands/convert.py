@@ -20,7 +20,8 @@ def main(
     """Convert an EasyCrypt file to a notebook, or a notebook to an EasyCrypt file."""
     import nbformat
 
-    from jazzlab.cli.proof_notebooks import read_notebook, to_notebook, to_text
+    from jazzlab.cli.notebooks import read_notebook
+    from jazzlab.cli.proof_notebooks import to_notebook, to_text
     from jazzlab.prover.theories import SUFFIXES, read_source
 
     if file.suffix in SUFFIXES:

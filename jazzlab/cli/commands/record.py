@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-import subprocess
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated, Any
@@ -36,7 +34,10 @@ def main(
     for path in (
         file for place in places for file in (sorted(place.glob("*.ipynb")) if place.is_dir() else [place])
     ):
-        fresh, target = record(path), path.parent / FOLDER / f"{path.stem}.json"
+        try:
+            fresh, target = record(path), path.parent / FOLDER / f"{path.stem}.json"
+        except JazzLabError as error:
+            raise JazzLabError(f"{path}: {error.message}", hint=error.hint) from None
         if check:
             differences = (Recording.read(target) if target.exists() else Recording()).differences(fresh)
             print(f"{path}: {'out of date' if differences else 'up to date'}")
@@ -53,48 +54,45 @@ def main(
 
 
 def record(path: Path) -> Recording:
-    from nbclient import NotebookClient
-    from nbclient.exceptions import CellExecutionError
-
-    from jazzlab.cli.proof_notebooks import read_notebook
+    from jazzlab.cli.notebooks import execute, read_notebook
     from jazzlab.prover.recordings import RECORD_TO, Recording
 
     notebook = read_notebook(path)
-    notebook.cells = _with_alternatives(notebook, path)
+    notebook.cells = _with_alternatives(notebook)
     if not notebook.cells:
         return Recording()
     with TemporaryDirectory() as scratch:
         journal = Path(scratch, "recording.json")
-        client = NotebookClient(notebook, timeout=None, resources={"metadata": {"path": str(path.parent)}})
-        try:
-            client.execute(env={**os.environ, RECORD_TO: str(journal)}, stderr=subprocess.DEVNULL)
-        except CellExecutionError as error:
-            raise JazzLabError(f"{path} stops with {error.ename}: {error.evalue}") from None
+        execute(notebook, path.parent, None, {RECORD_TO: str(journal)})
         for output in (output for cell in notebook.cells for output in cell.get("outputs", ())):
             # A cell may be allowed to fail, but this says nothing about its proof.
             if output.get("ename") in ("MissingSolver", "ProverCrashed", "Unavailable"):
-                raise JazzLabError(f"{path} cannot be recorded here: {output.evalue}")
+                raise JazzLabError(f"cannot be recorded here: {output.evalue}")
         return Recording.read(journal) if journal.exists() else Recording()
 
 
-def _with_alternatives(notebook: Any, path: Path) -> list[Any]:
+def _with_alternatives(notebook: Any) -> list[Any]:
     """The cells as far as the last that needs recording, each after its alternatives, which are asides."""
     from nbformat.v4 import new_code_cell
 
     from jazzlab.cli.proof_notebooks import default_language
+    from jazzlab.course.answers import CHECK_LINE
 
     cells, needed = [], 0
     for cell in notebook.cells:
         alternatives = cell.metadata.get("jazzlab", {}).get("alternatives", [])
         if not isinstance(alternatives, list) or not all(isinstance(text, str) for text in alternatives):
-            raise JazzLabError(f"{path}: a cell's jazzlab.alternatives is not a list of strings")
+            raise JazzLabError("a cell's jazzlab.alternatives is not a list of strings")
         for text in alternatives:
             code = f"%%easycrypt --aside\n{read_cell(text, 'easycrypt').code}"
             cells.append(new_code_cell(code, metadata={"tags": ["raises-exception"]}))
+            needed = len(cells)
+        if CHECK_LINE.search(
+            cell.source
+        ):  # An answer defines nothing, and its exercise has its own recording.
+            continue
         cells.append(cell)
         language = read_cell(cell.source, default_language(notebook)).language
-        if alternatives or (
-            cell.cell_type == "code" and (language == "easycrypt" or "%extract" in cell.source)
-        ):
+        if cell.cell_type == "code" and (language == "easycrypt" or "%extract" in cell.source):
             needed = len(cells)
     return cells[:needed]

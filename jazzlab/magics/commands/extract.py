@@ -10,21 +10,19 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 
 from jazzlab.display.model import model_view
-from jazzlab.errors import JazzLabError, Unavailable
-from jazzlab.language import ir, tokens
+from jazzlab.errors import JazzLabError
+from jazzlab.language import ir
 from jazzlab.language.security import PUBLIC, signature
 from jazzlab.language.types import Storage
 from jazzlab.magics import Arguments, CommandError, Session
 from jazzlab.magics.arguments import unquoted
 from jazzlab.magics.proofs import Proofs
 from jazzlab.prover import noninterference
-from jazzlab.prover.theories import Model, digest
-from jazzlab.settings import find_tool, how_to_get
-from jazzlab.source import Source
+from jazzlab.prover.models import Recipe
+from jazzlab.prover.theories import Model
 
 _THEORY_NAME = re.compile(r"[A-Z][A-Za-z0-9_]*")
 # EasyCrypt's own words, and the theories that a model requires.
@@ -38,17 +36,9 @@ def run(session: Session, line: str) -> None:
         raise CommandError("%extract needs the name of a function", hint="Write it as in %extract f.")
     functions = _functions(session, names)
     theory = _theory_name(unquoted(arguments.options.get("as", "")), functions[0], leakage)
-    fingerprint = partial(_fingerprint, session, names, theory, leakage)
-    proofs = session.slot(Proofs)
-    if find_tool("jasmin2ec"):
-        extraction = session.program(*names).extract(*names, leakage=leakage, theory=theory)
-        model = Model(theory, fingerprint(), extraction.files, extraction.by)
-    elif recorded := proofs.prover.replay.recording.models.get(fingerprint()):
-        model = recorded
-    else:
-        message = "%extract needs `jasmin2ec`, which is not available, and no recording has this code"
-        raise Unavailable(message, hint=how_to_get("jasmin2ec"))
-    proofs.install(model, fingerprint)
+    recipe, proofs = Recipe(theory, names, leakage), session.slot(Proofs)
+    model = recipe.model(session.program(*names).listing, proofs.prover.recorded_models)
+    proofs.install(model, lambda: recipe.fingerprint(session.program(*names).listing))
     usage, notes = _leakage_usage(model, functions) if leakage else _usage(model)
     if "save" in arguments.options:
         notes.append(_save(model, session.folder / Path(unquoted(arguments.options["save"])).expanduser()))
@@ -69,11 +59,6 @@ def _theory_name(given: str, function: ir.Function, leakage: bool) -> str:
         hint = "Give it one with `--as NAME`: a capital, then letters, digits and underscores."
         raise CommandError(f"`{theory}` cannot be the name of a model", hint=hint)
     return theory
-
-
-def _fingerprint(session: Session, names: Sequence[str], theory: str, leakage: bool) -> str:
-    code = tokens(Source.of(session.program(*names).listing.text))
-    return digest(theory, "leakage" if leakage else "normal", " ".join(names), *code)
 
 
 def _usage(model: Model) -> tuple[str, list[str]]:

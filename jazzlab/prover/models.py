@@ -1,0 +1,97 @@
+"""Models of Jasmin code, for `%extract` and for the theories that a `models.toml` lists."""
+
+from __future__ import annotations
+
+import tomllib
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from jazzlab.errors import JazzLabError, Unavailable
+from jazzlab.prover.theories import Model, digest, read_source
+from jazzlab.settings import find_tool, how_to_get
+from jazzlab.source import Source
+
+if TYPE_CHECKING:
+    from jazzlab.language import Listing
+
+MANIFEST = "models.toml"
+FORMAT = 1
+_FIELDS = {"source": str, "functions": list, "leakage": bool}
+
+Recorded = Callable[[], Mapping[str, Model]]
+"""The recorded models by fingerprint. A function, since they are read only when `jasmin2ec` is absent."""
+
+
+@dataclass(frozen=True)
+class Recipe:
+    theory: str
+    functions: tuple[str, ...]
+    leakage: bool = False
+
+    def fingerprint(self, listing: Listing) -> str:
+        from jazzlab.language import tokens
+
+        form = "leakage" if self.leakage else "normal"
+        return digest(self.theory, form, " ".join(self.functions), *tokens(Source.of(listing.text)))
+
+    def model(self, listing: Listing, recorded: Recorded) -> Model:
+        from jazzlab.toolchain import extract
+
+        fingerprint = self.fingerprint(listing)
+        if find_tool("jasmin2ec"):
+            extraction = extract(listing, self.functions, self.theory, leakage=self.leakage)
+            return Model(self.theory, fingerprint, extraction.files, extraction.by)
+        if model := recorded().get(fingerprint):
+            return model
+        message = f"{self.theory} needs `jasmin2ec`, which is not available, and no recording has this code"
+        raise Unavailable(message, hint=how_to_get("jasmin2ec"))
+
+
+class ListedModels:
+    """Each is extracted when first required, and again when its Jasmin files have changed."""
+
+    def __init__(self, folders: Iterable[Path], recorded: Recorded) -> None:
+        """An earlier folder wins."""
+        self._manifests = [folder / MANIFEST for folder in folders]
+        self._recorded = recorded
+        self._made: dict[tuple[Recipe, Path], tuple[dict[Path, str], Model]] = {}
+
+    def find(self, theory: str) -> Model | None:
+        entries = (entry for path in self._manifests if path.is_file() for entry in _read(path, theory))
+        entry = next(entries, None)
+        if entry is None:
+            return None
+        made = self._made.get(entry)
+        if made is None or made[0] != _texts(made[0]):
+            made = self._made[entry] = self._extract(*entry)
+        return made[1]
+
+    def _extract(self, recipe: Recipe, source: Path) -> tuple[dict[Path, str], Model]:
+        from jazzlab import language
+
+        definitions = language.load(language.read_source(source))
+        files = _texts({source, *(each.span.source.path or source for each in definitions)})
+        listing = language.flatten(language.needed(definitions, recipe.functions))
+        return files, recipe.model(listing, self._recorded)
+
+
+def _texts(paths: Iterable[Path]) -> dict[Path, str]:
+    return {path: read_source(path).text for path in paths}
+
+
+def _read(manifest: Path, theory: str) -> Iterator[tuple[Recipe, Path]]:
+    try:
+        tables = tomllib.loads(read_source(manifest).text)
+    except tomllib.TOMLDecodeError as error:
+        raise JazzLabError(f"cannot read {manifest}: {error}") from None
+    if tables.get("format") != FORMAT:
+        raise JazzLabError(f"{manifest} must start with `format = {FORMAT}`")
+    if theory in tables:
+        table = {"leakage": False, **tables[theory]} if isinstance(tables[theory], dict) else {}
+        is_valid = {name: type(value) for name, value in table.items()} == _FIELDS
+        if not is_valid or {type(name) for name in table["functions"]} != {str}:
+            hint = 'It takes source = "FILE", functions = ["NAME", ...] and optionally leakage = true.'
+            raise JazzLabError(f"[{theory}] in {manifest} is malformed", hint=hint)
+        yield Recipe(theory, tuple(table["functions"]), table["leakage"]), manifest.parent / table["source"]
