@@ -1,0 +1,124 @@
+"""Marks the submissions, and tries an assignment on its own solutions and starters."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import dataclass
+from threading import Event
+
+from jazzlab.course.assignments.cell_exercises import code_of
+from jazzlab.course.assignments.isolation import Limits, Mark, judge_apart
+from jazzlab.course.assignments.questions import Question, Sheet
+from jazzlab.course.assignments.submissions import Submission
+from jazzlab.course.exercises import Exercise
+from jazzlab.settings import find_tool
+
+Progress = Callable[[str, int, int], None]
+"""Is told a stage's name, how many of its answers are judged, and how many there are."""
+
+_Attempt = tuple[str, str]  # a question's name and an answer
+
+
+@dataclass(frozen=True)
+class Result:
+    submission: Submission
+    marks: Mapping[str, Mark]
+
+
+class Grader:
+    def __init__(
+        self,
+        sheets: Sequence[Sheet],
+        limits: Limits,
+        jobs: int | None = None,
+        progress: Progress = lambda *_: None,
+    ) -> None:
+        self.questions = [question for sheet in sheets for question in sheet.questions]
+        self._exercises = {each.name: each.exercise for each in self.questions if each.exercise}
+        self._limits, self._jobs, self._progress = limits, jobs or _processors(), progress
+
+    def try_out(self) -> Iterator[tuple[bool, str]]:
+        """What is amiss, each with whether it is certain: a solution must pass, and a starter must not."""
+        solutions = self._solutions()
+        starters = self._judge("Starters", ((name, each.starter) for name, each in self._exercises.items()))
+        for name, exercise in self._exercises.items():
+            if (solution := solutions.get(name)) is None:
+                yield False, f"{name} has no solution to try"
+            elif _lacks_prover(exercise):
+                yield False, f"{name} was not tried: {solution.reason}"
+            elif solution.status != "passed":
+                yield True, f"the solution of {name} does not pass: {solution.reason}"
+            if starters[name, exercise.starter].status == "passed":
+                yield True, f"{name} passes without an answer"
+
+    def ungradable(self) -> dict[str, str]:
+        """Why each such question is. A missing solver or too tight a limit must not fail the class."""
+        reasons = {each.name: "it is to be marked by hand" for each in self.questions if not each.exercise}
+        for name, mark in self._solutions().items():
+            if mark.status != "passed":
+                reasons[name] = f"the lecturer's solution does not pass here: {mark.reason}"
+        return reasons | {name: _NO_PROVER for name, each in self._exercises.items() if _lacks_prover(each)}
+
+    def grade(self, submissions: Sequence[Submission], ungradable: Mapping[str, str]) -> list[Result]:
+        def attempt(question: Question, submission: Submission) -> _Attempt:
+            return question.name, code_of(submission.answers[question.cell])
+
+        gradable = [question for question in self.questions if question.name not in ungradable]
+        attempts = (attempt(q, each) for each in submissions for q in gradable if q.cell in each.answers)
+        judged = self._judge("Answers", attempts)
+
+        def mark(question: Question, submission: Submission) -> Mark:
+            if question.cell not in submission.answers:
+                return Mark("failed", "no answer was found")
+            if question.name in ungradable:
+                return Mark("not graded", ungradable[question.name])
+            return judged[attempt(question, submission)]
+
+        return [Result(each, {q.name: mark(q, each) for q in self.questions}) for each in submissions]
+
+    def _solutions(self) -> dict[str, Mark]:
+        attempts = ((name, each.solution) for name, each in self._exercises.items() if each.solution)
+        return {name: mark for (name, _), mark in self._judge("Solutions", attempts).items()}
+
+    def _judge(self, stage: str, attempts: Iterable[_Attempt]) -> dict[_Attempt, Mark]:
+        """Equal answers are judged once. Cycle budgets wait for the rest, and then run one at a time."""
+        distinct, cancelled = dict.fromkeys(attempts), Event()
+        timed = {name for name, each in self._exercises.items() if _is_timed(each)}
+        marks: dict[_Attempt, Mark] = {}
+        self._progress(stage, 0, len(distinct))
+        for alone in (False, True):
+            pool = ThreadPoolExecutor(1 if alone else self._jobs)
+            try:
+                batch = (each for each in distinct if (each[0] in timed) == alone)
+                futures = {pool.submit(self._judge_one, *each, cancelled): each for each in batch}
+                for future in as_completed(futures):
+                    marks[futures[future]] = future.result()
+                    self._progress(stage, len(marks), len(distinct))
+            except BaseException:
+                cancelled.set()
+                raise
+            finally:
+                pool.shutdown(cancel_futures=True)
+        return marks
+
+    def _judge_one(self, name: str, answer: str, cancelled: Event) -> Mark:
+        if _lacks_prover(exercise := self._exercises[name]):
+            return Mark("not graded", _NO_PROVER)
+        return judge_apart(exercise, answer, self._limits, cancelled)
+
+
+_NO_PROVER = "a proof needs the real EasyCrypt, and this machine has none"
+
+
+def _lacks_prover(exercise: Exercise) -> bool:
+    return exercise.language == "easycrypt" and find_tool("easycrypt") is None
+
+
+def _is_timed(exercise: Exercise) -> bool:
+    return any(judge["kind"] == "cycles" for judge in exercise.judges)
+
+
+def _processors() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -1,0 +1,70 @@
+"""The marks as CSV, and a page of feedback for each student."""
+
+from __future__ import annotations
+
+import csv
+import io
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from jazzlab.course.assignments.grading import Result
+from jazzlab.course.assignments.questions import Question
+
+MARKS = "marks.csv"
+_LONGEST_NOTE = 200
+_LONGEST_FILE_NAME = 200
+
+
+def report_files(questions: Sequence[Question], results: Sequence[Result]) -> dict[str, bytes]:
+    environment = Environment(
+        loader=FileSystemLoader(Path(__file__).parent), autoescape=True, undefined=StrictUndefined
+    )
+    template = environment.get_template("feedback.html")
+    texts = {MARKS: _marks(questions, results)}
+    for name, result in zip(
+        feedback_names(each.submission.student for each in results), results, strict=True
+    ):
+        earned, waiting = (points(questions, result, status) for status in ("passed", "not graded"))
+        texts[name] = template.render(questions=questions, result=result, earned=earned, waiting=waiting)
+    return {name: text.encode(errors="replace") for name, text in texts.items()}
+
+
+def feedback_names(students: Iterable[str]) -> list[str]:
+    """Distinct even where case does not count, and short enough for any file system."""
+    names: dict[str, str] = {}
+    for student in students:
+        stem = student.encode()[:_LONGEST_FILE_NAME].decode(errors="ignore")
+        while stem.casefold() in names:
+            stem += "_"
+        names[stem.casefold()] = f"feedback/{stem}.html"
+    return list(names.values())
+
+
+def points(questions: Sequence[Question], result: Result, status: str) -> float:
+    return sum(question.points for question in questions if result.marks[question.name].status == status)
+
+
+def _marks(questions: Sequence[Question], results: Sequence[Result]) -> str:
+    rows = [
+        ["student", "points", "out of", "not graded", *(question.name for question in questions), "notes"]
+    ]
+    for result in results:
+        totals = (points(questions, result, "passed"), sum(question.points for question in questions))
+        row = [f"{number:g}" for number in (*totals, points(questions, result, "not graded"))]
+        notes = list(result.submission.notes)
+        for question in questions:
+            mark = result.marks[question.name]
+            row.append({"passed": f"{question.points:g}", "failed": "0"}.get(mark.status, mark.status))
+            if mark.reason and (result.submission.answers or not result.submission.notes):
+                notes.append(f"{question.name}: {' '.join(mark.reason.split())[:_LONGEST_NOTE]}")
+        rows.append([result.submission.student, *row, " | ".join(notes)])
+    # Everything is quoted, so that a spreadsheet that splits at `;` cannot find a formula inside a name.
+    csv.writer(text := io.StringIO(), quoting=csv.QUOTE_ALL).writerows(map(_inert, row) for row in rows)
+    return text.getvalue()
+
+
+def _inert(text: str) -> str:
+    is_formula = text.startswith(("\t", "\r")) or text.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{text}" if is_formula else text
