@@ -1,7 +1,7 @@
 // Moves the cursor from sentence to sentence, across cells.
 
 import { CodeCell } from '@jupyterlab/cells';
-import { NotebookActions, NotebookPanel } from '@jupyterlab/notebook';
+import { NotebookPanel, runCell } from '@jupyterlab/notebook';
 
 import { cursorOf, IProof, isEasyCrypt, passed, proofOf } from './proof';
 
@@ -33,10 +33,29 @@ async function moveTo(panel: NotebookPanel, cell: CodeCell, offset: number): Pro
   }
 }
 
+/** JupyterLab's usual action takes the focus from the editor, and the cursor is lost when it comes back. */
+async function runInPlace(panel: NotebookPanel, cell: CodeCell): Promise<void> {
+  try {
+    await runCell({
+      cell,
+      notebook: panel.context.model,
+      notebookConfig: panel.content.notebookConfig,
+      sessionContext: panel.sessionContext,
+      onCellExecuted: () => undefined,
+      onCellExecutionScheduled: () => undefined,
+    });
+  } catch (error) {
+    // A refused sentence is thrown too, and is already in the cell's output.
+    if (!hasFailed(cell)) {
+      throw error;
+    }
+  }
+}
+
 /** Runs a cell whose goals are missing or out of date. False if the cursor cannot go on in this cell. */
 async function advanceIn(panel: NotebookPanel, cell: CodeCell, cursor: number): Promise<boolean> {
   if (!isCurrent(proofOf(cell))) {
-    await NotebookActions.runCells(panel.content, [cell], panel.sessionContext);
+    await runInPlace(panel, cell);
   }
   const proof = proofOf(cell);
   const next = proof?.sentences[passed(proof, cursor)];
