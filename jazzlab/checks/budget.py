@@ -37,6 +37,10 @@ class Budget:
     def seconds_left(self) -> float:
         return self._deadline - monotonic()
 
+    def allow(self, seconds: float) -> None:
+        """Leaves at least this long, to explain a verdict that is already settled."""
+        self._deadline = max(self._deadline, monotonic() + seconds)
+
     def check(self) -> None:
         now = monotonic()
         if now > self._deadline:

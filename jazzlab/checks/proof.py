@@ -29,6 +29,8 @@ from jazzlab.language import ir
 from jazzlab.language.types import U64
 from jazzlab.verdict import Verdict
 
+_SECONDS_TO_EXPLAIN = 2
+
 
 @dataclass(frozen=True)
 class Proof(Verdict):
@@ -100,6 +102,7 @@ class _Contract(Question):
         )
 
     def explain(self, verdict: Verdict, decider: Decider, sample: Sample | None) -> Verdict:
+        decider.budget.allow(_SECONDS_TO_EXPLAIN)
         try:
             self.proved(decider)
             blamed = None if verdict.span else lost_bits(decider, self._assignments, sample)

@@ -40,6 +40,18 @@ def test_the_lost_carry_is_named_and_its_input_gives_a_wrong_product():
     assert (product - mutants.number(h, 64) * mutants.number(r[:2], 64)) % targets.P != 0
 
 
+@pytest.mark.parametrize("clamped", ["{r} & ~{mask} == 0", "{r} & {mask} == {r}"])
+def test_a_precondition_may_be_a_mask(clamped):
+    masks = [
+        clamped.format(r=f"r[{n}]", mask=mask)
+        for n, mask in enumerate((0x0FFFFFFC0FFFFFFF, 0x0FFFFFFC0FFFFFFC))
+    ]
+    requires = " and ".join([*masks, "r[2] == r[1] + (r[1] >> 2)", "h[2] <= 6"])
+    for target, status in ((3, "holds"), (5, "fails")):
+        program = Program(targets.checks()[target][2])
+        assert program.prove("multiply", **targets.SCALAR_PRODUCT | {"requires": requires}).status == status
+
+
 @pytest.mark.parametrize("title", MUTANTS)
 def test_no_mutant_that_behaves_differently_holds(title):
     subject = next(subject for subject in mutants.SUBJECTS if subject.title == title)

@@ -1,6 +1,7 @@
 import pytest
 
 from jazzlab import Program
+from jazzlab.checks.budget import GaveUp
 from jazzlab.checks.contracts import ContractError
 
 # Multiplication modulo 2^40 - 87, on two limbs of 20 bits.
@@ -71,6 +72,16 @@ def test_a_carry_that_random_inputs_never_set():
     assert verdict.witness.inputs["a"][1] + 0x123456789 == 2**64 - 1
 
 
+def test_a_time_out_still_points_at_the_suspect(monkeypatch):
+    def give_up(decider):
+        raise GaveUp("the time limit ran out")
+
+    monkeypatch.setattr("jazzlab.checks.deciding.decider.Decider.decide", give_up)
+    verdict = product(29)
+    assert (verdict.status, verdict.line, verdict.witness) == ("unknown", 5, None)
+    assert "may be lost" in verdict.message
+
+
 def one(body, parameters="reg u32 x y"):
     return Program(f"inline fn f({parameters}) -> reg u32 {{ reg u32 r; {body} return r; }}")
 
@@ -86,6 +97,8 @@ def one(body, parameters="reg u32 x y"):
         ("r = x * y;", "-99 < signed(x) < 99 and -99 < signed(y) < 99", "abs(signed(res)) < 9605", "holds"),
         ("r = x - 3329; r += 3329 & (r >>s 31);", "x < 2 * 3329", "res == x % 3329", "holds"),
         ("r = x - 3329; r += 3329 & (r >>s 31);", "x <= 2 * 3329", "res == x % 3329", "fails"),
+        ("r = x;", "x & 0xf0f == 0x305", "res % 16 == 5 and res >= 0x305", "holds"),
+        ("r = x;", "x & 0xf0f == y", "res == y", "fails"),
         ("r = x / y;", None, "True", "fails"),
         ("if (x < y) { r = 1; }", "x < y", "res == 1", "holds"),
         ("if (x < y) { r = 1; }", "x <= y", "res == 1", "fails"),

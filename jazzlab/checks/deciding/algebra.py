@@ -7,7 +7,7 @@ from math import gcd
 
 from jazzlab.checks.deciding.polynomial import Polynomial
 from jazzlab.checks.deciding.ranges import Exact, Ranges, Variable
-from jazzlab.checks.symbolic.integers import Integer
+from jazzlab.checks.symbolic.integers import Integer, exact_width
 from jazzlab.checks.symbolic.node import Form, Node, cone
 from jazzlab.words import Op
 from jazzlab.words.concrete import signed
@@ -24,7 +24,10 @@ class Algebra:
         self._words: dict[Node, Exact] = {}
         self._unwrapped: dict[Node, Exact] = {}
         self._numbers: dict[int, tuple[Integer, Exact]] = {}
-        facts = [fact for assumption in assumptions for fact in assumption.conjuncts()]
+        facts = [
+            part for assumption in assumptions for fact in assumption.conjuncts() for part in _by_field(fact)
+        ]
+        self.facts = facts
         for _ in range(_ROUNDS):
             for fact in facts:
                 self._learn(fact)
@@ -186,6 +189,23 @@ class Algebra:
 def is_input(variable: Variable) -> bool:
     origin = variable.origin
     return variable.quotient is None and isinstance(origin, Node) and origin.form is Form.VARIABLE
+
+
+def _by_field(fact: Integer) -> list[Integer]:
+    """An equality of masked words, such as `r & MASK == r`, as one equality for each field."""
+    if fact.kind != "==" or any(side.word is None and side.known is None for side in fact.parts):
+        return [fact]
+    width, _ = exact_width(*fact.parts)
+    words = [side.bits(width) for side in fact.parts]
+    masked = next((word for word in words if word.form is Form.CONCAT and word.zeros), None)
+    if masked is None:
+        return [fact]
+    fields, low = [], 0
+    for part in masked.arguments:
+        a, b = (Integer.of(word.extract(low, part.bits)) for word in words)
+        fields += [a == b] if a.word is not b.word else []
+        low += part.bits
+    return fields
 
 
 def _simplified(equations: Sequence[Polynomial], modulus: int) -> list[Polynomial]:

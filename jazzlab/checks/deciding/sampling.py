@@ -8,7 +8,7 @@ from random import Random
 
 from jazzlab.checks.deciding.algebra import Algebra, is_input
 from jazzlab.checks.deciding.polynomial import Polynomial
-from jazzlab.checks.symbolic.node import Node, value_of
+from jazzlab.checks.symbolic.node import Form, Node, value_of
 
 _EXTREME_SHARES = (0.0, 0.0, 1.0, 0.8, 0.5, 1.0, 0.95)
 
@@ -17,10 +17,14 @@ def samples(variables: Sequence[Node], algebra: Algebra) -> Iterator[dict[str, i
     """Endless. The caller must still test the preconditions: only bounds and equations are respected."""
     rng = Random(0)
     ranges = {variable.data: algebra.word(variable)[1:] for variable in variables}
+    fixed = list(_fixed_fields(algebra))
     while True:
         for share in _EXTREME_SHARES:
             lean = rng.choice((0.1, 0.6, 0.9, 0.97))
             sample = {name: _pick(rng, *ends, share, lean) for name, ends in ranges.items()}
+            for field, value in fixed:
+                name = field.arguments[0].data
+                sample[name] = sample.get(name, 0) & ~(field.mask << field.data) | value << field.data
             for number, solution in reversed(algebra.solutions()):
                 variable = algebra.ranges.variables[number]
                 if is_input(variable) and isinstance(variable.origin, Node):
@@ -28,6 +32,20 @@ def samples(variables: Sequence[Node], algebra: Algebra) -> Iterator[dict[str, i
                         polynomial_value(solution, algebra, sample) & variable.origin.mask
                     )
             yield sample
+
+
+def _fixed_fields(algebra: Algebra) -> Iterator[tuple[Node, int]]:
+    """The slices of inputs that a precondition sets to a constant."""
+    for fact in algebra.facts:
+        for side, other in (fact.parts, fact.parts[::-1]) if fact.kind == "==" else ():
+            word = side.word
+            if (
+                word is not None
+                and word.form is Form.SLICE
+                and word.arguments[0].form is Form.VARIABLE
+                and other.known is not None
+            ):
+                yield word, other.known & word.mask
 
 
 def _pick(rng: Random, low: int, high: int, extreme_share: float, lean: float) -> int:
