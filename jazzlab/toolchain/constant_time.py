@@ -5,7 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from jazzlab.errors import JasminError
 from jazzlab.language import Listing, ir
+from jazzlab.language.security import signature
 from jazzlab.toolchain.messages import Places, own_names, read_complaint
 from jazzlab.toolchain.refusal import refusal
 from jazzlab.toolchain.subject import Subject
@@ -14,7 +16,6 @@ from jazzlab.verdict import Verdict
 
 _TOOL = "jasmin-ct"
 _SECONDS = 120
-_LEVELS = frozenset({"public", "secret", "poly", "transient", "msf"})
 _BAD_SIGNATURE = re.compile(r"fully annotated|invalid .*signature|security annotations|is expected after")
 
 
@@ -27,7 +28,9 @@ def check_ct(listing: Listing, function: str, *, speculative: bool = False, doit
     key = "sct" if speculative else "ct"
     if not _has_signature(subject.function, key):
         hint = f"Write one above it, such as {_example(subject.function, key)}."
-        return Verdict("unknown", by, f"`{function}` has no #[{key}] security signature", subject.span, hint)
+        return Verdict(
+            "unknown", by, f"`{function}` has no complete #[{key}] security signature", subject.span, hint
+        )
     options = [*modes, f"--slice={function}", *(["--print"] if supports(_TOOL, "--print") else [])]
     try:
         finished = run(_TOOL, options, listing.text, _SECONDS)
@@ -42,9 +45,13 @@ def check_ct(listing: Listing, function: str, *, speculative: bool = False, doit
 
 def _has_signature(function: ir.Function, key: str) -> bool:
     """Without one the tool infers whatever makes the function pass, which says nothing."""
-    levels = [*(parameter.annotations for parameter in function.parameters), *function.result_annotations]
-    places = len(function.parameters) + len(function.results)
-    return key in function.annotations or sum(not _LEVELS.isdisjoint(level) for level in levels) == places
+    if key == "sct" and "ct" in function.annotations and "sct" not in function.annotations:
+        return False
+    try:
+        declared = signature(function)
+    except JasminError:
+        return True  # It is malformed, and the tool will say how.
+    return declared is not None and declared.complete
 
 
 def _example(function: ir.Function, key: str) -> str:
