@@ -28,5 +28,5 @@ def _coloured(line: str) -> str:
 def details_view(error: JazzLabError) -> View | None:
     if not isinstance(error, JasminError) or not error.details:
         return None
-    summary = "The official tool's own text"
+    summary = "The tool's own text"
     return View(render("details.html", summary=summary, text=error.details), f"{summary}:\n{error.details}")

@@ -32,7 +32,7 @@ def outcome_view(outcome: Outcome) -> View:
         ),
         *(("warn", Remark(f"Warning: {warning.message}", warning.span)) for warning in outcome.warnings),
     ]
-    lines = lines or [("Nothing is defined here.", "")]
+    lines = lines or [("Nothing is defined here. To run a function, use", "%call")]
     html = render("outcome.html", lines=lines, remarks=remarks, tone=remarks[0][0] if remarks else "muted")
     return View(html, "\n".join([*map(" ".join, lines), *(str(remark) for _, remark in remarks)]))
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from IPython.core.magic import no_var_expand
+from IPython.core.magic import needs_local_scope, no_var_expand
 
 from jazzlab.course.answers import CHECK_LINE
 from jazzlab.display.error import details_view, error_lines
@@ -36,22 +36,28 @@ def _install(session: Session) -> None:
     shell = session.shell
     # IPython would expand `$x` and `{x}`, which mean something else here.
     for name in commands.names():
-        shell.register_magic_function(no_var_expand(_line_magic(session, name)), "line", name)
+        shell.register_magic_function(
+            needs_local_scope(no_var_expand(_line_magic(session, name))), "line", name
+        )
     for name in languages.NAMES:
         shell.register_magic_function(no_var_expand(_cell_magic(session, name)), "cell", name)
     shell.input_transformers_cleanup.insert(0, _only_check_line)
     shell.input_transformers_cleanup.append(_without_python_header)
     shell.events.register("pre_run_cell", partial(_note_request, session))
     shell.set_custom_exc((JazzLabError,), _show_error)
-    html = shell.display_formatter.formatters["text/html"]
-    html.for_type_by_name("jazzlab.verdict", "Verdict", _verdict_html)
+    for mime, show in {"text/html": _verdict_html, "text/plain": _verdict_text}.items():
+        shell.display_formatter.formatters[mime].for_type_by_name("jazzlab.verdict", "Verdict", show)
     atexit.register(session.close)
 
 
-def _line_magic(session: Session, name: str) -> Callable[[str], None]:
-    def magic(line: str) -> None:
-        with readable_faults():
-            session.run_command(f"%{name} {line}")
+def _line_magic(session: Session, name: str) -> Callable[..., None]:
+    def magic(line: str, local_ns: dict[str, Any]) -> None:
+        session.locals = {} if local_ns is session.namespace else local_ns
+        try:
+            with readable_faults():
+                session.run_command(f"%{name} {line}")
+        finally:
+            session.locals = {}
 
     magic.__doc__ = f"A JazzLab command. `%{name} ?` explains it."
     return magic
@@ -78,7 +84,7 @@ def _only_check_line(lines: list[str]) -> list[str]:
 
 def _without_python_header(lines: list[str]) -> list[str]:
     """IPython's own `%%python` starts another process, which would not share the notebook's variables."""
-    if not lines or lines[0].split() != ["%%python"]:
+    if not lines or lines[0].lstrip("\ufeff").split()[:1] != ["%%python"]:
         return lines
     return lines[1:] if lines[1:] and lines[1].startswith("%%") else ["\n", *lines[1:]]
 
@@ -100,6 +106,10 @@ def _show_error(shell: Any, kind: type, error: JazzLabError, traceback: Any, tb_
     shell._showtraceback(kind, error, error_lines(error))
     if details := details_view(error):
         session_of(shell).show(details)
+
+
+def _verdict_text(verdict: Any, printer: Any, cycle: bool) -> None:
+    printer.text(str(verdict))
 
 
 def _verdict_html(verdict: Any) -> str:

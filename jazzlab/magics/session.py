@@ -58,6 +58,8 @@ class Session:
     def __init__(self, shell: Any) -> None:
         self.shell = shell
         self.request = Request()
+        self.locals: Mapping[str, Any] = {}
+        """The variables of the Python function that a command stands in, if it stands in one."""
         self._slots: dict[Callable[[Session], Any], Any] = {}
 
     @property
@@ -105,7 +107,7 @@ class Session:
     def evaluate(self, expression: str) -> Any:
         """The value of a Python expression among the notebook's variables."""
         try:
-            return eval(expression.strip(), self.namespace)
+            return eval(expression.strip(), {**self.namespace, **self.locals})
         except JazzLabError:
             raise
         except Exception as error:

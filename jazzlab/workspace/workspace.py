@@ -50,6 +50,10 @@ class Workspace:
     def find(self, name: str) -> Definition | None:
         return self._leaves().get(name)
 
+    def is_exported(self, name: str) -> bool:
+        definition = self.find(name)
+        return isinstance(definition, Function) and definition.linkage == "export"
+
     def define(self, cell: Source, search: Sequence[Path] = (), include: Mapping[str, Path] = {}) -> Outcome:
         """Adds a cell's definitions. If any of them has an error, raises it and changes nothing."""
         new = load(cell, include=include, search=search)
@@ -112,9 +116,7 @@ class Workspace:
         if culprit := next((mate for mate in mates if mate in self.broken), None):
             error = self.broken[culprit]
             message = f"{culprit} is broken: {error.message}"
-            hint = (
-                error.hint or "A later cell changed something that it uses. Fix either one and run it again."
-            )
+            hint = "A later cell changed something that it uses. Fix either one and run it again."
             raise JasminError(message, error.span, hint=hint, related=error.related)
         if self.find(name) is None:
             close = get_close_matches(name, self.functions, n=1)

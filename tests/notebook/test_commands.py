@@ -91,6 +91,12 @@ def test_ct_gives_a_verdict_and_the_offending_line(notebook):
     assert re.search(r"leak: fails .*line 9", notebook.succeed("%ct leak").text)
 
 
+def test_a_verdict_in_a_python_cell_is_drawn(notebook):
+    result = notebook.succeed("%%python\nfrom jazzlab.notebook import program\nprogram().check_ct('leak')")
+    assert result.text.startswith("fails (")
+    assert "first run" in result.html
+
+
 def test_disagreement_is_loud():
     opinions = (Verdict("holds", "one", "fine"), Verdict("fails", "other", "leaks"))
     view = verdict_view(Verdict("fails", "other", "leaks", opinions=opinions))

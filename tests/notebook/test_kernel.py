@@ -38,6 +38,7 @@ def test_an_error_points_at_the_line_in_the_editor(notebook, header):
         ("%call nxt(1)", "Did you mean next"),
         ("%call next(1) --engine fast", "Choose from"),
         ("%cal next(1)", "Did you mean %call"),
+        ("%save out/", "needs a file name"),
         ("%ct", "needs the name"),
         ("%trace next(1) --steps 0", "whole number"),
         ("%trace next(1) --in other", "no step to show"),
@@ -101,6 +102,11 @@ program().call("poly1305_scalar", tag, poly.MESSAGE, len(poly.MESSAGE), poly.KEY
 print(tag == poly.TAG)"""
     assert notebook.succeed(cell).text.strip() == "True"
     assert "poly1305" in notebook.run("%%python\nspec('absent')").error
+
+
+def test_a_command_in_a_python_function_sees_its_variables(notebook):
+    notebook.succeed(NEXT)
+    assert "= 8" in notebook.succeed("%%python\nx = 1\ndef show(x):\n    %call next(x)\nshow(7)").text
 
 
 def test_python_magics_keep_working(notebook, folder):

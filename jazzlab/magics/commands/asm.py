@@ -17,8 +17,8 @@ def run(session: Session, line: str) -> None:
     arguments = Arguments.parse(line, options=("engine", "arch"))
     engine = arguments.choice("engine", (*COMPILERS, "both"))
     arch = arguments.choice("arch", ARCHITECTURES) or "x86-64"
-    if not session.workspace.definitions:
-        raise CommandError("there is nothing to compile", hint="Run a cell that defines a function first.")
+    if not arguments.words and not any(map(session.workspace.is_exported, session.workspace.functions)):
+        raise CommandError("there is no export function to show", hint="Name a function, as in %asm f.")
     for name in arguments.words or (None,):
         program = session.program(name) if name else session.program()
         for each in COMPILERS if engine == "both" else (engine,):

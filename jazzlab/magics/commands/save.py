@@ -19,12 +19,12 @@ from jazzlab.workspace.header import c_header
 
 def run(session: Session, line: str) -> None:
     arguments = Arguments.parse(line, options=("engine",), flags=("force",))
-    if not arguments.words:
+    name, *functions = arguments.words or ("",)
+    name = unquoted(name).removesuffix(".jazz")
+    if not name.rpartition("/")[2].strip("."):
         raise CommandError("%save needs a file name", hint="Write it as in %save poly1305.")
     if not session.workspace.definitions:
         raise CommandError("there is nothing to save", hint="Run a cell that defines a function first.")
-    name, *functions = arguments.words
-    name = unquoted(name).removesuffix(".jazz")
     program = session.program(*functions)
     assembly = program.compile(engine=arguments.choice("engine", COMPILERS))
     stem = session.folder / Path(name).expanduser()

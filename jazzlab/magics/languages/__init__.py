@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 NAMES = ("jasmin", "easycrypt")
 
-_HEADER = re.compile(r"\s*%%(\w+)([^\n]*)")
+_HEADER = re.compile(r"\ufeff?\s*%%(\w+)([^\n]*)")
 
 
 @dataclass(frozen=True)

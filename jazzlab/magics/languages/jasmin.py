@@ -11,7 +11,6 @@ from jazzlab.display.assembly import assembly_view
 from jazzlab.display.outcome import outcome_view, uncompilable_view
 from jazzlab.errors import JasminError, Unavailable
 from jazzlab.language import flatten, load
-from jazzlab.language.syntax import Function
 from jazzlab.magics import commands
 from jazzlab.magics.arguments import Arguments, CommandError, command_end, unquoted
 from jazzlab.magics.languages import blanked
@@ -67,7 +66,7 @@ def _other_language(code: str) -> str | None:
     """A guess, for the commonest first mistake."""
     if re.search(r"(?m)^\s*(require import |lemma |proof\.|qed\.|op )", code):
         return "easycrypt"
-    if re.search(r"(?m)^(import |from \S+ import |def |print\(|\w+ = .*[^;,\s]$)", code):
+    if re.search(r"(?m)^(![a-z]|import |from \S+ import |def |print\(|\w+ = .*[^;,\s]$)", code):
         return "python"
     return None
 
@@ -89,8 +88,7 @@ def _include_folders(session: Session, words: tuple[str, ...]) -> dict[str, Path
 def _compile_errors(session: Session, names: tuple[str, ...]) -> Iterator[tuple[str, JasminError]]:
     """An export function is meant to become machine code, so say at once if it cannot."""
     for name in names:
-        definition = session.workspace.find(name)
-        if isinstance(definition, Function) and definition.linkage == "export":
+        if session.workspace.is_exported(name):
             try:
                 session.program(name).compile(name)
             except JasminError as error:
