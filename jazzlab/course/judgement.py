@@ -10,6 +10,7 @@ from jazzlab.verdict import Verdict
 if TYPE_CHECKING:
     from jazzlab.course.exercises import Exercise
     from jazzlab.prover.goals import Proof
+    from jazzlab.prover.steps import Step
 
 Status = Literal["solved", "not yet", "not checked", "recorded"]
 
@@ -30,6 +31,9 @@ class Judgement:
     recorded: bool = False
     """A proof that met recordings of EasyCrypt, not EasyCrypt."""
     printed: str = ""
+    """By Python's `print`, or by EasyCrypt's `print` and `search`."""
+    steps: tuple[Step, ...] = ()
+    """The sentences of a proof that EasyCrypt accepted."""
 
     @property
     def status(self) -> Status:

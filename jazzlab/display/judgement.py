@@ -11,6 +11,8 @@ from jazzlab.display.view import View, render
 
 if TYPE_CHECKING:
     from jazzlab.course.judgement import Finding, Judgement
+    from jazzlab.prover.goals import Proof
+    from jazzlab.prover.steps import Step
 
 _TONES = {"solved": "good", "not yet": "warn", "not checked": "muted", "recorded": "warn"}
 _RECORDED = (
@@ -24,10 +26,26 @@ def judgement_view(judgement: Judgement) -> View:
     evidence = _evidence(last)
     notes = [_RECORDED] if judgement.recorded else []
     if status == "not yet" and exercise.hints:
-        notes.append(f"For a hint, add the line %hint {exercise.name} and run the cell again.")
-    html = render("judgement.html", judgement=judgement, tone=_TONES[status], evidence=evidence, notes=notes)
+        notes.append(f"For a hint, add the line `%hint {exercise.name}` and run the cell again.")
+    steps = [
+        (step.request.sentence.span.text, goals_view(step.proof, _before(step)))
+        for step in judgement.steps
+        if step.proof and not step.request.sentence.is_query
+    ]
+    html = render(
+        "judgement.html",
+        judgement=judgement,
+        tone=_TONES[status],
+        evidence=evidence,
+        steps=steps,
+        notes=notes,
+    )
     printed = [f"Your code printed:\n{judgement.printed}"] if judgement.printed else []
     return View(html, "\n".join([str(judgement), *([evidence.text] if evidence else []), *printed, *notes]))
+
+
+def _before(step: Step) -> Proof | None:
+    return step.request.after.proof if step.request.after else None
 
 
 def _evidence(finding: Finding) -> View | None:

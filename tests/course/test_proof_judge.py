@@ -66,6 +66,7 @@ def test_a_proof_is_judged_by_easycrypt_and_then_undone(shared):
     assert shared.judge(exercise, f"{helper} {proof}").passed
     assert "halves" in shared.judge(exercise, proof).findings[0].verdict.message
     assert "without `smt`" in str(shared.judge(exercise, f"{statement} by smt()."))
+    assert "modzDml" in shared.judge(exercise, f"search ((_ %% _ + _) %% _). {exercise.starter}").printed
     assert "must end with `qed.`" in str(shared.judge(exercise, exercise.solution.removesuffix("qed.")))
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator, Mapping
 from copy import deepcopy
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -92,7 +93,9 @@ def _equiv(exercise: Exercise, program: Program, name: str, options: Options) ->
 
 
 def _prove(exercise: Exercise, program: Program, name: str, options: Options) -> Verdict:
-    return program.prove(name, **_clauses(exercise, options))
+    verdict = program.prove(name, **_clauses(exercise, options))
+    # The contract is not the learner's to change.
+    return replace(verdict, hint="") if "`requires`" in verdict.hint else verdict
 
 
 def _safety(exercise: Exercise, program: Program, name: str, options: Options) -> Verdict:

@@ -10,16 +10,15 @@ from jazzlab.course.exercises import BadExercise, Exercise
 from jazzlab.course.judgement import Finding, Judgement
 from jazzlab.course.judges.jasmin_rules import RULES, given_definitions
 from jazzlab.errors import Unavailable
-from jazzlab.language import flatten, needed, tokens
+from jazzlab.language import flatten, needed
 from jazzlab.prover.errors import EasyCryptError, Interrupted, NotChecked, ProverError
+from jazzlab.prover.models import Recipe
 from jazzlab.prover.recordings import Recording
 from jazzlab.prover.sentences import Sentence, split
 from jazzlab.prover.session import Outcome, ProofSession
-from jazzlab.prover.theories import Model, digest
+from jazzlab.prover.theories import Model
 from jazzlab.prover.vocabulary import TACTICS
-from jazzlab.settings import find_tool, how_to_get
 from jazzlab.source import Source, Span
-from jazzlab.toolchain import extract
 from jazzlab.verdict import Verdict
 
 # What may begin a sentence. It is a list of what is allowed, so that a new way to assume is not.
@@ -53,12 +52,16 @@ def judge_proof(exercise: Exercise, answer: Source, prover: ExerciseProver) -> J
         return Judgement(exercise, (Finding("Your proof", verdict),), recorded=prover.live is None)
     try:
         _enter_context(exercise, prover)
-        finding = _finding(prover.run(answer, keep=False), sentences, statement.command[1])
+        outcome = prover.run(answer, keep=False)
     except (ProverError, Unavailable) as error:
-        finding = Finding("Your proof", Verdict("unknown", "no prover", error.message, hint=error.hint))
+        verdict = Verdict("unknown", "no prover", error.message, hint=error.hint)
+        return Judgement(exercise, (Finding("Your proof", verdict),), recorded=prover.live is None)
     finally:
         prover.undo([_CONTEXT], "The exercise has been checked")
-    return Judgement(exercise, (finding,), recorded=prover.live is None)
+    queries = (step for step in outcome.steps if step.request.sentence.is_query)
+    printed = "\n".join(message.text for step in queries for message in step.reply.messages)
+    finding = _finding(outcome, sentences, statement.command[1])
+    return Judgement(exercise, (finding,), outcome.recorded, printed, outcome.steps)
 
 
 def _statement(exercise: Exercise, text: str) -> Sentence:
@@ -110,16 +113,9 @@ def _enter_context(exercise: Exercise, prover: ExerciseProver) -> None:
 
 
 def _model(exercise: Exercise, options: Mapping[str, Any], prover: ExerciseProver) -> Model:
-    theory, names, leakage = options["theory"], options["functions"], options.get("leakage", False)
-    listing = flatten(needed(given_definitions(exercise, options["source"]), names))
-    code = tokens(Source.of(listing.text))
-    fingerprint = digest(theory, "leakage" if leakage else "normal", " ".join(names), *code)
-    if find_tool("jasmin2ec"):
-        extraction = extract(listing, names, theory, leakage=leakage)
-        return Model(theory, fingerprint, extraction.files, extraction.by)
-    if recorded := prover.replay.recording.models.get(fingerprint):
-        return recorded
-    raise Unavailable("this exercise needs `jasmin2ec`, which is not available", hint=how_to_get("jasmin2ec"))
+    recipe = Recipe(options["theory"], tuple(options["functions"]), options.get("leakage", False))
+    listing = flatten(needed(given_definitions(exercise, options["source"]), recipe.functions))
+    return recipe.model(listing, prover.recorded_models)
 
 
 def _finding(outcome: Outcome, sentences: Sequence[Sentence], lemma: str) -> Finding:

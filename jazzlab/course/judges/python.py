@@ -104,7 +104,10 @@ class _Watched(Link):
             span = None
             with suppress(IndexError, TypeError):
                 span = self._answer.line_span(error.line) if error.line else None
-            raise AnswerFault(error.message, span) from None
+            hint = "An answer sees what its exercise gives it, and nothing from other cells."
+            raise AnswerFault(
+                error.message, span, hint=hint * error.message.startswith("NameError")
+            ) from None
         except TimeoutError:
             raise AnswerFault(f"your code was stopped after {SECONDS} seconds") from None
         except (EOFError, OSError):

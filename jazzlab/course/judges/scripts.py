@@ -73,7 +73,7 @@ def run_tests(exercise: Exercise, code: str, name: str, call: Callable[..., Any]
         raise BadExercise(f"{exercise.path}: its tests must define either `oracle` or `accept`")
     for count, case in enumerate(names["cases"](), 1):
         arguments = deepcopy(case)
-        written = Remark(f"The failing input, test {count}: {name}({', '.join(map(spell, case))})")
+        written = Remark(f"The failing input, test {count}: `{name}({', '.join(map(spell, case))})`")
         try:
             result = call(*arguments)
         except (JasminError, AnswerFault) as error:
@@ -90,17 +90,17 @@ def _complaint(names: Mapping[str, Any], case: Any, result: Any, after: Any) -> 
         try:
             names["accept"](result, *after)
         except (AssertionError, TypeError, ValueError, LookupError) as error:
-            return f"it returns {spell(result)}: {str(error) or 'that is wrong'}"
+            return f"it returns `{spell(result)}`: {str(error) or 'that is wrong'}"
         return None
     expected_after = deepcopy(case)
     expected = names["oracle"](*expected_after)
     if result != expected:
-        return f"it returns {spell(result)}\nand should return {spell(expected)}"
+        return f"it returns `{spell(result)}`\nand should return `{spell(expected)}`"
     for number, (ours, theirs) in enumerate(zip(after, expected_after, strict=True), 1):
         if isinstance(ours, bytearray) and ours != theirs:
             at = next(n for n, (a, b) in enumerate(zip(ours, theirs, strict=True)) if a != b)
             got, wanted = (data[at : at + 16].hex(" ") for data in (ours, theirs))
-            return f"from byte {at}, argument {number} is left as {got}\nand should be {wanted}"
+            return f"from byte {at}, argument {number} is left as `{got}`\nand should be `{wanted}`"
     return None
 
 
