@@ -156,3 +156,10 @@ def test_no_file_of_yours_is_overwritten(jazzlab, tmp_path):
     assert jazzlab(*again)[0] == jazzlab(*again)[0] == 0
     (tmp_path / "out/a.ipynb").write_text("edited")
     assert "would be overwritten" in jazzlab(*again)[1] and (tmp_path / "out/a.ipynb").read_text() == "edited"
+
+
+def test_a_little_metadata_is_enough(tmp_path):
+    visible = new_code_cell(TEST.replace("HIDDEN TESTS", ""), metadata={"nbgrader": {"grade": True}})
+    hidden = new_code_cell(TEST, metadata={"nbgrader": {"points": 2.5, "grade_id": "named"}})
+    (sheet,) = read_assignment([write_notebook(tmp_path / "a.ipynb", DOUBLE, visible, hidden)])
+    assert [(each.name, each.points) for each in sheet.questions] == [("a-cell-2", 1), ("named", 2.5)]

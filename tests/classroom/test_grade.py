@@ -186,3 +186,15 @@ def test_answers_are_found_in_nbgraders_layout_and_in_damaged_notebooks(square, 
     (folder / "copied.ipynb").write_text(json.dumps({"cells": [{**released, "source": "this"}, released]}))
     found = {each.student: each.answers for each in read_submissions(folder, [square])}
     assert found == dict.fromkeys(("layout", "renamed", "bare", "copied"), {ANSWER: "this"})  # noqa: RUF024
+
+
+def test_a_pasted_cell_answers_the_question_that_it_checks(tmp_path):
+    (sheet,) = read_assignment([SAMPLE])
+    notebook = hand_in(tmp_path / "a.ipynb", sheet, {"reduce61": "first\n%check reduce61"})
+    pasted = nbformat.v4.new_code_cell(
+        "second\n%check multiply61", metadata=cell_named(notebook, "reduce61").metadata
+    )
+    notebook.cells.append(pasted)
+    nbformat.write(notebook, tmp_path / "a.ipynb")
+    (submission,) = read_submissions(tmp_path, [sheet])
+    assert [submission.answers[name].split()[0] for name in ("reduce61", "multiply61")] == ["first", "second"]

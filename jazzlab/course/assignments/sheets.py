@@ -53,17 +53,23 @@ def is_passing(cell: Any) -> bool:
 def annotate(notebook: Any, name: str, exercises: dict[int, Exercise]) -> None:
     """Markers are enough to make a cell a solution or a test. What the lecturer has set is kept."""
     for index, cell in enumerate(notebook.cells):
-        role, own = role_of(cell), {"grade_id": f"{name}-cell-{index + 1}", "points": 1}
+        role = role_of(cell)
         if exercise := exercises.get(index):
             points = role.get("points", DIFFICULTIES.index(exercise.difficulty) + 1)
             role = {"grade_id": exercise.name, "points": points, "solution": True, "grade": True}
         elif "BEGIN SOLUTION" in cell.source:
-            role = {**own, "grade": cell.cell_type != "code", **role, "solution": True}
+            role = {"grade": cell.cell_type != "code", **role, "solution": True}
         elif "BEGIN HIDDEN TESTS" in cell.source:
-            role = {**own, **role, "grade": True, "locked": True}
+            role = {**role, "grade": True, "locked": True}
         if role:
             plain = {"grade": False, "solution": False, "locked": False, "task": False}
-            role = {**plain, **role, "schema_version": SCHEMA_VERSION}
+            role = {
+                **plain,
+                "grade_id": f"{name}-cell-{index + 1}",
+                "points": 1,
+                **role,
+                "schema_version": SCHEMA_VERSION,
+            }
             cell.metadata.nbgrader = nbformat.from_dict(role)
     try:
         MetadataValidator().validate_nb(notebook)

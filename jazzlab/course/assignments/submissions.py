@@ -105,15 +105,18 @@ def _read_cells(path: Path) -> list[_Cell]:
 def _answer(cells: Sequence[_Cell], sheet: Sheet, grade_id: str) -> str | None:
     """Of several copies of an answer cell, the last that was worked on."""
     released = sheet.cell(grade_id)
-    found = [
-        cell.source
-        for cell in cells
-        if grade_id == cell.grade_id
-        or ((check := CHECK_LINE.search(cell.source)) and check[1] == grade_id and cell.grade_id is None)
-        or (cell.grade_id is None and cell.id is not None and cell.id == released.get("id"))
-    ]
+    found = [cell.source for cell in cells if _question_of(cell, sheet) == grade_id]
     worked_on = [source for source in found if source.split() != released.source.split()]
     return (worked_on or found)[-1] if found else None
+
+
+def _question_of(cell: _Cell, sheet: Sheet) -> object:
+    """`%check` comes first, since a pasted cell keeps the metadata of the one it was copied from."""
+    check = CHECK_LINE.search(cell.source)
+    if check and any(check[1] == question.cell for question in sheet.questions):
+        return check[1]
+    same = (released for released in sheet.student.cells if cell.id and released.get("id") == cell.id)
+    return cell.grade_id or next((role_of(released).get("grade_id") for released in same), None)
 
 
 def _edited_checks(cells: Sequence[_Cell], sheet: Sheet) -> Iterator[str]:
