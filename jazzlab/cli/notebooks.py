@@ -9,12 +9,14 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import nbformat
 from jupyter_client.kernelspec import NoSuchKernel
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 
+from jazzlab.course.notebook_files import read_notebook
 from jazzlab.errors import JazzLabError
+
+__all__ = ["execute", "read_notebook", "run_notebook"]
 
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 
@@ -50,12 +52,3 @@ def execute(notebook: Any, folder: Path, timeout: int | None, env: Mapping[str, 
         ) from None
     except DeadKernelError:
         raise JazzLabError(f"the kernel died in code cell {len(started)}") from None
-
-
-def read_notebook(path: Path) -> Any:
-    try:
-        notebook = nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4)
-        nbformat.validate(notebook, relax_add_props=True)
-    except (ValueError, AttributeError, TypeError, nbformat.ValidationError) as error:
-        raise JazzLabError(f"not a notebook: {str(error).splitlines()[0]}") from None
-    return notebook

@@ -91,6 +91,14 @@ def test_ct_gives_a_verdict_and_the_offending_line(notebook):
     assert re.search(r"leak: fails .*line 9", notebook.succeed("%ct leak").text)
 
 
+@pytest.mark.needs("native")
+def test_ct_of_a_call_also_examines_the_machine_code(notebook):
+    result = notebook.succeed("%ct store(bytearray(4), 7)")
+    assert "store: holds" in result.text
+    assert "timing test on code from" in result.text
+    assert "What still depends on secrets when store returns" in result.text
+
+
 def test_a_verdict_in_a_python_cell_is_drawn(notebook):
     result = notebook.succeed("%%python\nfrom jazzlab.notebook import program\nprogram().check_ct('leak')")
     assert result.text.startswith("fails (")

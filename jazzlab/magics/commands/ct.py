@@ -1,6 +1,7 @@
 """Checks that functions are constant-time.
 
 %ct f g ...
+%ct f(arguments)               also times the machine code, and looks for secrets that it leaves behind
     --speculative              also against Spectre v1
     --doit                     only instructions whose timing Intel promises to be independent of data
 
@@ -8,8 +9,11 @@ A function says which inputs are secret with an annotation, as in #[ct = "secret
 The embedded checker always runs, and so does jasmin-ct where it is installed.
 """
 
+from jazzlab.display.notice import notice
 from jazzlab.display.verdict import verdict_view
+from jazzlab.errors import Unavailable
 from jazzlab.magics import Arguments, CommandError, Session
+from jazzlab.magics.session import Call
 
 
 def run(session: Session, line: str) -> None:
@@ -17,7 +21,23 @@ def run(session: Session, line: str) -> None:
     speculative, doit = "speculative" in arguments.flags, "doit" in arguments.flags
     if not arguments.words:
         raise CommandError("%ct needs the name of a function", hint="Write it as in %ct f.")
-    for name in arguments.words:
-        verdict = session.program(name).check_ct(name, speculative=speculative, doit=doit)
-        title = f"{'Speculative constant' if speculative else 'Constant'} time of {name}"
+    for word in arguments.words:
+        call = session.evaluate_call(word)
+        verdict = session.program(call.name).check_ct(call.name, speculative=speculative, doit=doit)
+        title = f"{'Speculative constant' if speculative else 'Constant'} time of {call.name}"
         session.show(verdict_view(verdict, title))
+        if "(" in word:
+            _examine_machine_code(session, call)
+
+
+def _examine_machine_code(session: Session, call: Call) -> None:
+    # Imported here: the histograms bring matplotlib, which a plain %ct should not wait for.
+    from jazzlab.checks.residue import find_residue
+    from jazzlab.display.residue import residue_view
+    from jazzlab.magics.commands.timing import show_timing
+
+    try:
+        show_timing(session, call)
+        session.show(residue_view(find_residue(session.program(call.name).engines, call.name, call.values)))
+    except Unavailable as reason:
+        session.show(notice(f"The machine code was not examined: {reason.message}", "warn"))
