@@ -36,6 +36,11 @@ class ExerciseProver(ProofSession):
         super().__init__(folder)
         self._record_to = None
 
+    def forget_models(self) -> None:
+        """So that no exercise uses another's model, or leaves one of its own out of its recording."""
+        self._supplied.clear()
+        self._installed_by_name.clear()
+
     def record_to(self, path: Path | None) -> None:
         self._record_to, self._recording = str(path) if path else None, Recording()
 
@@ -94,6 +99,7 @@ def _broken_rules(
 
 
 def _enter_context(exercise: Exercise, prover: ExerciseProver) -> None:
+    prover.forget_models()
     for options in exercise.models:
         prover.install(_model(exercise, options, prover))
     # A context of no sentences would hold no place to go back to.
