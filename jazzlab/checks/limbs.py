@@ -16,6 +16,7 @@ from jazzlab.source import Remark, Span
 from jazzlab.words import Op
 
 _MOST_ASSIGNMENTS = 2000
+_UNREDUCED = "Subtract the modulus when the result reaches it, or ask only for a congruence."
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,9 @@ def lost_bits(
     for claim in decider.open:
         if claim.kind != "==" or (sample is not None and value_of(claim.flag, sample)):
             continue
-        residue, modulus = next(algebra.residues(claim))
+        residue, modulus = algebra.residue(claim)
+        if modulus and not residue:
+            return Remark("the two sides are congruent, but one is not fully reduced"), _UNREDUCED
         dropped = _dropped(residue, modulus, algebra)
         happened = [
             v for v in dropped if sample is None or (v.split and polynomial_value(v.split, algebra, sample))

@@ -112,6 +112,14 @@ def test_small_contracts(body, requires, ensures, status):
     assert one(body).prove("f", requires=requires, ensures=ensures).status == status
 
 
+def test_an_unreduced_result_blames_no_line():
+    program = one("r = (x & 0x1fff) + (x >> 13);")
+    assert program.prove("f", requires="x < 2**26", ensures="res % 8191 == x % 8191").status == "holds"
+    verdict = program.prove("f", requires="x < 2**26", ensures="res == x % 8191")
+    assert (verdict.status, verdict.line) == ("fails", None)
+    assert "not fully reduced" in verdict.message
+
+
 def test_memory_before_and_after():
     program = Program("export fn f(reg u64 in) { reg u16 w; w = [:u16 in]; w <<r= 8; [:u16 in] = w; }")
     assert program.prove("f", ensures="after.in_ == in_[::-1]").status == "holds"

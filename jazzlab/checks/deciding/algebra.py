@@ -133,23 +133,25 @@ class Algebra:
             case "<=":
                 a, b = claim.parts
                 return self.ranges.combine([(self.number(a), 1), (self.number(b), -1)]).high <= 0
-            case "==" if any(not residue for residue, _ in self.residues(claim)):
+            case "==" if self._cancels(claim):
                 return True
             case "==":
                 a, b = claim.parts
                 return self.proves(a <= b) and self.proves(b <= a)
         return self.number(claim).low == 1
 
-    def residues(self, equality: Integer) -> Iterator[tuple[Polynomial, int]]:
-        """What is left of an equality after cancelling, with the modulus used, or 0. Zero is a proof."""
+    def _cancels(self, equality: Integer) -> bool:
+        residue, modulus = self.residue(equality)
+        sides = [self.number(side) for side in equality.parts]
+        if not residue and (not modulus or all(side.low >= 0 and side.high < modulus for side in sides)):
+            return True
+        return bool(modulus) and not self.reduce(sides[0].polynomial - sides[1].polynomial, 0)
+
+    def residue(self, equality: Integer) -> tuple[Polynomial, int]:
+        """The difference of the two sides, and a modulus: that of a side which is a remainder, or else 0."""
         a, b = equality.parts
-        for remainder, other in ((a, b), (b, a)):
-            if remainder.kind == "%":
-                dividend, modulus = remainder.parts[0], remainder.parts[1].low
-                value = self.number(other)
-                if value.low >= 0 and value.high < modulus:
-                    yield self.reduce(self.number(dividend).polynomial - value.polynomial, modulus), modulus
-        yield self.reduce(self.number(a).polynomial - self.number(b).polynomial, 0), 0
+        modulus = next((side.parts[1].low for side in (a, b) if side.kind == "%"), 0)
+        return self.reduce(self.number(a).polynomial - self.number(b).polynomial, modulus), modulus
 
     def reduce(self, polynomial: Polynomial, modulus: int) -> Polynomial:
         for number, solution in self.solutions(modulus):
