@@ -46,7 +46,23 @@ class SecretInputs:
         basis = (
             f"the signature {declared}" if declared else "no #[ct] signature, so words are taken as public"
         )
-        self.covers = (f"{basis}; secret here: {', '.join(names)}; the other arguments only as given",)
+        self.covers = (
+            f"{basis}; secret here: {', '.join(names)}; the other arguments only as given",
+            *self._shared_buffers(),
+        )
+
+    def _shared_buffers(self) -> list[str]:
+        """A comparison of a buffer with itself never exits early, so it would seem not to leak."""
+        pointers: dict[Buffer, list[str]] = {}
+        for var, bound in zip(self._function.parameters, self._bound, strict=True):
+            if isinstance(bound, Buffer):
+                pointers.setdefault(bound, []).append(var.name)
+        return [
+            f"{' and '.join(names)} are one buffer, so their bytes never differ; "
+            "to vary them apart, pass a copy with bytearray(...)"
+            for names in pointers.values()
+            if len(names) > 1
+        ]
 
     def drawn(self, generator: random.Random) -> list[Any]:
         return self._with(generator.randbytes)

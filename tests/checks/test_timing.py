@@ -75,3 +75,9 @@ def test_it_needs_native_code(monkeypatch):
     monkeypatch.setenv("CC", "no-such-compiler")
     with pytest.raises(Unavailable):
         timing_test(PROGRAM.engines, "whole", [TAG, TAG])
+
+
+def test_one_object_passed_twice_is_reported_as_one_buffer():
+    function = PROGRAM.engines.function("early_exit")
+    assert "p and q are one buffer" in SecretInputs(function, [TAG, TAG]).covers[-1]
+    assert "one buffer" not in str(SecretInputs(function, [TAG, bytearray(TAG)]).covers)
