@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import cache
 
 from jazzlab.compiler import truth
-from jazzlab.compiler.machine import Address, Condition, Instr, Operand, Value
+from jazzlab.compiler.machine import FRAME, Address, Condition, Instr, Operand, Value
 from jazzlab.compiler.moves import kind_of
 from jazzlab.compiler.registers import BANKS, spelling
 from jazzlab.errors import JasminError
@@ -47,7 +47,7 @@ class Encoder:
                 texts.append(_immediate(operand, bits, shape.immediate_bits, instr, op))
             elif isinstance(operand, Address):
                 texts.append(self.address(operand, instr))
-                if op.aligned and not operand.aligned and op.family == "VMOVDQA":
+                if op.family == "VMOVDQA" and not operand.aligned:
                     raise instr.error(
                         f"{op.family} faults unless {_name(operand)} is aligned, "
                         "and nothing here says that it is",
@@ -64,7 +64,9 @@ class Encoder:
         terms = [
             (spelling(value.place, 64), factor) for value, factor in address.terms if _indexes(value, instr)
         ]
-        if array and array.home == "global":
+        if array is FRAME:
+            terms.insert(0, ("%rsp", 1))
+        elif array:
             if terms:
                 raise instr.error(
                     f"x86 cannot add a run-time index to the address of the global {array} in one "
@@ -72,9 +74,7 @@ class Encoder:
                     f"Point a `reg ptr` at it first, as in `p = {array.name};`, and index that.",
                 )
             return f"{self.label_of(array)}{f'+{offset}' if offset else ''}(%rip)"
-        if array:
-            assert isinstance(array.place, int)
-            terms, offset = [("%rsp", 1), *terms], offset + array.place
+
         terms.sort(key=lambda term: term[1] != 1)
         _check_address(address, [factor for _, factor in terms], offset, instr)
         base = terms.pop(0)[0] if terms and terms[0][1] == 1 else ""
@@ -165,8 +165,11 @@ def _same_place(a: Operand, b: Operand) -> bool:
 
 
 def _position(address: Address) -> object:
-    start = address.array and (address.array if address.array.home == "global" else address.array.place)
-    return start, address.offset, {(value.place, factor) for value, factor in address.terms}
+    return (
+        address.array,
+        address.offset,
+        sorted((str(value.place), factor) for value, factor in address.terms),
+    )
 
 
 def _immediate(value: int, bits: int, room: int, instr: Instr, op: Instruction) -> str:

@@ -23,7 +23,7 @@ _SERIALS = count()
 class Value:
     """A variable, a cell of a register array or a temporary. Splitting makes one of each live range."""
 
-    __slots__ = ("array", "cell_of", "home", "name", "place", "pointer", "serial", "size", "var")
+    __slots__ = ("array", "cell_of", "depth", "home", "name", "place", "pointer", "serial", "size", "var")
 
     def __init__(
         self,
@@ -43,19 +43,26 @@ class Value:
         self.var = var
         self.array = array
         self.pointer = pointer
+        self.depth = 0
+        """How many inlined calls deep its variable was declared."""
         self.cell_of: Value | None = None
         """Until splitting, a stand-in for the whole of the register array that this is a cell of."""
         self.place: str | int | None = None
         """Once allocated: a register, a flag, or an offset in the frame."""
 
     def twin(self) -> Value:
-        return Value(self.name, self.home, self.size, self.var, self.array, self.pointer)
+        twin = Value(self.name, self.home, self.size, self.var, self.array, self.pointer)
+        twin.depth = self.depth
+        return twin
 
     def __str__(self) -> str:
         return f"`{self.name}`" if self.var else self.name
 
     __repr__ = __str__
 
+
+FRAME: Final = Value("the stack frame", "global", 0)
+"""Once arrays are placed, the base of every address on the stack. Like a global, it is always there."""
 
 Terms = tuple[tuple[Value, int], ...]
 Renaming = Callable[[Value], Value]
@@ -73,7 +80,7 @@ class Address(NamedTuple):
     aligned: bool = False
 
     def values(self) -> list[Value]:
-        found = [value for value, _ in self.terms]
+        found = [value for value, _ in self.terms] if self.terms else []
         if self.array and self.array.home != "global":
             found.append(self.array)
         return found
@@ -166,7 +173,7 @@ class Instr:
                 writes.append(operand)
             elif isinstance(operand, Address):
                 reads += operand.values()
-                if operand.array:
+                if operand.array and operand.array.home != "global":
                     writes.append(operand.array)  # and read too: the rest of the array lives on
                 else:
                     self.keep = True

@@ -63,15 +63,9 @@ def remove_renames(body: Block) -> None:
             continue
         larger, smaller = (into, out_of) if len(into.members) > len(out_of.members) else (out_of, into)
         larger.absorb(smaller)
-        leader, other = (target, source) if _is_callers(rename) else (source, target)
+        # The outermost, earliest variable stands for the group, so a parameter stays itself.
+        leader, other = sorted((target, source), key=lambda value: (value.depth, value.serial))
         classes.merge(leader, other)
         groups[leader] = larger
     replace(body, replacements)
     classes.apply(body)
-
-
-def _is_callers(rename: Instr) -> bool:
-    """Whether the target is the caller's variable, whose name the merged value should keep."""
-    target, source = rename.writes[0], rename.reads[0]
-    results = rename.scope.function.results
-    return target.size == source.size and any(result.var is target.var for result in results)

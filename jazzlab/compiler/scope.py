@@ -10,12 +10,13 @@ from jazzlab.source import Remark, Span
 
 
 class Scope:
-    __slots__ = ("call", "caller", "function", "known")
+    __slots__ = ("call", "caller", "depth", "function", "known")
 
     def __init__(self, function: ir.Function, call: Span | None = None, caller: Scope | None = None) -> None:
         self.function = function
         self.call = call
         self.caller = caller
+        self.depth: int = caller.depth + 1 if caller else 0
         self.known: dict[ir.Var, ir.Expr] = {}
         """During expansion, the values of its `inline` and `global` variables."""
 

@@ -88,6 +88,15 @@ def test_refusals_about_parameters(body, cause):
     refusal(f"export fn f(reg ptr u64[2] p q) -> reg ptr u64[2] {{ {body} }}  // <-", cause)
 
 
+def test_a_parameter_stays_read_only_through_an_inlined_call():
+    source = """inline fn same(reg mut ptr u64[1] n) -> reg ptr u64[1] { return n; }
+    fn g(reg ptr u64[1] p) -> reg u64 {
+      reg ptr u64[1] q = p; q = same(q); q[0] = 1; reg u64 t = q[0]; return t;  // <-
+    }
+    export fn f(reg ptr u64[1] p) -> reg u64 { reg u64 t = g(p); t += p[0]; return t; }"""
+    refusal(source, "parameter `p`, which is read-only")
+
+
 def test_an_exported_array_is_changed_in_place():
     source = """export fn f(reg ptr u64[2] p q) -> reg ptr u64[2], reg u64 {
       reg u64 t = q[1]; p[0] += t; return p, t;

@@ -7,6 +7,7 @@ first, swapping two colours along a chain of nodes to get out of a dead end. The
 from __future__ import annotations
 
 from heapq import heapify, heappop, heappush
+from random import Random
 
 _ATTEMPTS = 40
 _SEARCH_EFFORT = 400_000
@@ -51,6 +52,7 @@ class _Painter:
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
         self.neighbours = graph.neighbours
+        self.chance = Random(0)
         self.all = (1 << graph.colours) - 1
         self.colours = [graph.fixed.get(node, _NONE) for node in range(len(graph.neighbours))]
         self.forbidden = list(graph.forbidden)
@@ -107,7 +109,7 @@ class _Painter:
         urgency = dict.fromkeys(hard, 0)
         first_stuck = None
         for _ in range(max(2, min(_ATTEMPTS, _SEARCH_EFFORT // (len(hard) + 1) // 8))):
-            stuck = self._attempt(urgency)
+            stuck = self._attempt(urgency, thrifty=first_stuck is not None)
             if not stuck:
                 return
             first_stuck = stuck[0] if first_stuck is None else first_stuck
@@ -118,7 +120,8 @@ class _Painter:
         assert first_stuck is not None
         raise Uncolourable(first_stuck)
 
-    def _attempt(self, urgency: dict[int, int]) -> list[int]:
+    def _attempt(self, urgency: dict[int, int], thrifty: bool) -> list[int]:
+        """A thrifty attempt ignores moves, and takes the colour that the fewest neighbours could still use."""
         seen = {node: self.forbidden[node] for node in urgency}
         queue = [(-seen[node].bit_count() - urgency[node], node) for node in urgency]
         heapify(queue)
@@ -130,9 +133,15 @@ class _Painter:
             if self.taken(node) == self.all and not self._make_room(node):
                 stuck.append(node)
                 continue
-            self.paint(node, self.taken(node))
+            taken, later = self.taken(node), seen.keys() & self.neighbours[node]
+            if thrifty:
+                free = [chosen for chosen in range(self.graph.colours) if not taken >> chosen & 1]
+                self.chance.shuffle(free)
+                self.colours[node] = max(free, key=lambda c: sum([seen[other] >> c & 1 for other in later]))
+            else:
+                self.paint(node, taken)
             bit = 1 << self.colours[node]
-            for other in seen.keys() & self.neighbours[node]:
+            for other in later:
                 if not seen[other] & bit:
                     seen[other] |= bit
                     heappush(queue, (-seen[other].bit_count() - urgency[other], other))

@@ -186,7 +186,7 @@ class Constraints:
             if len(self._in_bank[bank] & live.union(writes)) > len(BANKS[bank]):
                 self.crowded = self._routine, instr, bank
         if self.crowded:
-            return
+            return  # it will be refused, and there is no need to build large sets for that
         for value in writes:
             self.clashes[value].update(live, writes)
         if not self._flags.isdisjoint(live) and (held := (self._flags & live).difference(writes)):

@@ -32,7 +32,7 @@ def _reason(demand: Demand) -> str:
 
 def two_registers(first: Demand, second: Demand) -> JasminError:
     value, instr = second[1:]
-    copy = f"Copy it to a new value in between, as in `tmp = {value.name};`: each copy can have its own register."
+    copy = f"Copy it in between, as in `tmp = {value.name};`: each copy can have its own register."
     return instr.error(
         f"here {_reason(second)}, but the same value has to be in {first[0]}",
         "x86 cannot move one flag to another: check the order of the results, which is OF, CF, SF, PF, ZF."

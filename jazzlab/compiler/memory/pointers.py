@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from jazzlab.compiler.machine import Address, Instr, Operand, Routine, Value, instructions, replace
+from jazzlab.compiler.machine import FRAME, Address, Instr, Operand, Routine, Value, instructions, replace
 from jazzlab.compiler.memory.slots import Slots
 from jazzlab.compiler.moves import descriptor, move
 
@@ -24,22 +24,19 @@ def lower_pointers(routine: Routine, slots: Slots) -> None:
         elif any(value.array for value in instr.reads):
             outs, ins = ([_based(item, instr, slots) for item in side] for side in (instr.outs, instr.ins))
             instr.set_operands(outs, ins)
-            instr.keep |= any(isinstance(out, Address) for out in outs)
     replace(routine.body, replacements)
 
 
 def _based(operand: Operand, instr: Instr, slots: Slots) -> Operand:
-    """The same place, with a pointer as one more register in the sum."""
+    """The same place, counted from the frame, a global or the register of a pointer."""
     if not isinstance(operand, Address) or operand.array is None:
         return operand
     array = operand.array
     if not array.pointer:
         slot, offset = slots[array]
-        return (
-            operand._replace(array=slot.owner, offset=operand.offset + offset)
-            if slot.kind == "global"
-            else operand
-        )
+        base, start = (slot.owner, offset) if slot.kind == "global" else (FRAME, array.place)
+        assert isinstance(start, int)
+        return Address(base, operand.terms, start + operand.offset, *operand[3:])
     if array.home == "stack":
         raise instr.error(
             f"{array} is a `stack ptr`: the address is itself in memory, so one instruction cannot follow it",
@@ -54,16 +51,15 @@ def _point(instr: Instr, slots: Slots) -> list[Instr]:
     if not (isinstance(target, Value) and target.pointer):
         return []
     assert isinstance(source, Address) and source.array is not None
-    if source.array.pointer and not source.terms and not source.offset:
-        code = move(target, source.array, 64, instr.span, instr.scope)
-    else:
-        code = [instr.derive(descriptor("LEA_64"), [target], [_based(source._replace(size=0), instr, slots)])]
-    if target.home == "stack" and not (
-        source.array.home != "stack" and code[0].op is not descriptor("LEA_64")
-    ):
+    copies_pointer = source.array.pointer and not source.terms and not source.offset
+    if target.home == "stack" and not (copies_pointer and source.array.home != "stack"):
         raise instr.error(
             f"{target} is a `stack ptr`, which can be assigned only a whole `reg ptr`",
             f"Go through one, as in `p = {source.span.text}; {target.name} = p;`.",
         )
+    if copies_pointer:
+        code = move(target, source.array, 64, instr.span, instr.scope)
+    else:
+        code = [instr.derive(descriptor("LEA_64"), [target], [_based(source._replace(size=0), instr, slots)])]
     code[-1].keep = instr.keep
     return code

@@ -147,7 +147,7 @@ class _Checker(Forward[_State]):
                 self.align(region, needs, array, instr)
                 region.slot.prefers = max(region.slot.prefers, prefers)
             if place in writable:
-                self.write(None, region, instr, state, array)
+                self.write(array, region, instr, state, by_callee=True)
         for result, place in (callee.returned if callee else {0: 0}).items():
             self.assign(instr.outs[result], given[place][1], instr, state)
 
@@ -243,11 +243,10 @@ class _Checker(Forward[_State]):
         )
 
     def write(
-        self, array: Value | None, region: _Region, instr: Instr, state: _State, passed: Value | None = None
+        self, through: Value, region: _Region, instr: Instr, state: _State, by_callee: bool = False
     ) -> None:
         """Every other array in the same memory goes stale. After a call, so does the one that was passed."""
-        slot, through = region.slot, array or passed
-        assert through is not None
+        slot = region.slot
         if not slot.writable:
             raise instr.error(
                 f"this writes through {through} to the {slot.kind} {slot.owner}, which is read-only",
@@ -256,7 +255,7 @@ class _Checker(Forward[_State]):
                 else f"A function may write only the arrays that it returns: return {slot.owner} too.",
             )
         for other, theirs in state.regions.items():
-            if theirs.slot is slot and other is not array:
+            if theirs.slot is slot and (by_callee or other is not through):
                 shared = zones.overlap(region.zone, theirs.zone)
                 if shared and shared not in theirs.stale:
                     state.regions[other] = theirs._replace(stale=theirs.stale | {shared})

@@ -156,12 +156,15 @@ def _refusal(builder: Builder, step: Assignment | Operation, error: JasminError)
     ins: list[Operand] = [value for argument in arguments for value in _mentioned(builder, argument)]
     builder.names = into
     outs: list[Operand] = []
+    misses_cell = False
     for target in targets:
         if isinstance(target, ir.Ref | ir.Element | ir.Slice):
-            outs += _values_of(builder, target)
+            values = _values_of(builder, target)
+            outs += values
+            misses_cell |= isinstance(target, ir.Element) and len(values) > 1
             ins += [] if isinstance(target, ir.Ref) else _mentioned(builder, target)
     is_call = isinstance(step, Operation) and not (isinstance(step.statement, ir.Execute) and targets)
-    keep = is_call or any(isinstance(target, ir.Memory) for target in targets)
+    keep = is_call or misses_cell or any(isinstance(target, ir.Memory) for target in targets)
     return Instr(error, outs, ins, builder.span, builder.scope, keep)
 
 

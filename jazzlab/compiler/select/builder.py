@@ -106,6 +106,7 @@ class Builder:
         values = self.values[self.names]
         if var not in values:
             values[var] = self._declare(var)
+            values[var].depth = self.names.depth
         return values[var]
 
     def _declare(self, var: ir.Var) -> Value:
@@ -149,8 +150,8 @@ class Builder:
         if (var, index) not in values:
             assert isinstance(var.type, ArrayType)
             size = var.type.element.size
-            values[var, index] = Value(f"{var.name}[{index}]", _bank(var, size), size, var)
-            values[var, index].cell_of = self.stand_in(var)
+            cell = values[var, index] = Value(f"{var.name}[{index}]", _bank(var, size), size, var)
+            cell.cell_of, cell.depth = self.stand_in(var), self.names.depth
         return values[var, index]
 
     def stand_in(self, var: ir.Var) -> Value:
@@ -159,6 +160,7 @@ class Builder:
         if (var, None) not in values:
             assert isinstance(var.type, ArrayType)
             values[var, None] = Value(var.name, "stack", 8 * var.type.length, var, array=True)
+            values[var, None].depth = self.names.depth
         return values[var, None]
 
     def mark(self, op: Pseudo, array: Value, *sources: Value) -> None:

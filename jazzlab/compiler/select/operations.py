@@ -15,7 +15,7 @@ from jazzlab.compiler.select.conditions import on_flags
 from jazzlab.compiler.select.expressions import require_register
 from jazzlab.errors import Unsupported
 from jazzlab.language import ir
-from jazzlab.language.types import ArrayType, WordType
+from jazzlab.language.types import ArrayType, Storage, WordType
 from jazzlab.x86.descriptor import Instruction, Kind
 
 Targets = Sequence[ir.Target]
@@ -35,6 +35,11 @@ def execute(builder: Builder, statement: ir.Execute, targets: Targets, arguments
             ins.append(builder.operand(argument))
     outs = [builder.operand(target) for target in targets]
     for port, out, target in zip(op.outputs, outs, targets, strict=True):
+        if isinstance(target, ir.Ref) and target.var.storage is Storage.INLINE:
+            raise builder.error(
+                f"{out} is `inline`, so it has no place for the result of an instruction",
+                f"Declare it as `reg {target.type}`.",
+            )
         if port.bits > 1 and kind_of(out) == "memory":
             if statement.zero_extend:
                 require_register(builder, out)
@@ -215,7 +220,7 @@ def _on_pointers(builder: Builder, name: str, targets: Targets, arguments: Argum
     pending: list[tuple[Operand, Address]] = []
     if name == "protect_ptr":
         for node in (arguments[0], targets[0]):
-            if not (isinstance(node, ir.Ref) and node.var.storage.value == "reg ptr"):
+            if not (isinstance(node, ir.Ref) and node.var.storage is Storage.REG_PTR):
                 raise builder.error(
                     f"`#protect_ptr` takes and gives a `reg ptr`, and {quote(node)} is not one",
                     "Assign the array to a `reg ptr` variable, and protect that.",
