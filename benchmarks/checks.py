@@ -4,7 +4,7 @@ Run it with `python benchmarks/checks.py`. It exits with 1 if a check is slow or
 """
 
 import sys
-from time import perf_counter
+from time import perf_counter, process_time
 
 from jazzlab import Program
 from jazzlab.native.machine import cpu_name
@@ -83,12 +83,13 @@ def main():
     print(f"{cpu_name()}; target {TARGET_SECONDS} s each, parsing included")
     missed = 0
     for name, expected, source, ask in checks():
-        start = perf_counter()
+        start, processor_start = perf_counter(), process_time()
         verdict = ask(Program(source, {"Examples": EXAMPLES}))
-        seconds = perf_counter() - start
+        seconds, processor = perf_counter() - start, process_time() - processor_start
         met = verdict.status == expected and seconds <= TARGET_SECONDS
         missed += not met
-        print(f"{name:45} {verdict.status:8} {seconds:6.2f} s{'' if met else f'  MISSED: {verdict}'}")
+        times = f"{seconds:6.2f} s, of which {processor:5.2f} s on the processor"
+        print(f"{name:45} {verdict.status:8} {times}{'' if met else f'  MISSED: {verdict.message}'}")
     return 1 if missed else 0
 
 
