@@ -53,8 +53,8 @@ def test_a_fault_is_reported_and_never_raised(written, answer, reason):
 
 def test_an_endless_loop_is_stopped(written, monkeypatch):
     exercise = written("python", GUESS)
-    monkeypatch.setattr(python, "SECONDS", 3)
-    assert "stopped after 3 seconds" in str(judge(exercise, "import time\nwhile True: time.sleep(1)"))
+    monkeypatch.setattr(python, "SECONDS", 1)
+    assert "stopped after 1 seconds" in str(judge(exercise, "import time\nwhile True: time.sleep(1)"))
 
 
 def test_what_it_prints_is_shown_as_text(written):

@@ -8,6 +8,7 @@ from __future__ import annotations
 import socket
 import subprocess
 import sys
+import time
 from collections.abc import Mapping
 from contextlib import suppress
 from multiprocessing.connection import Connection
@@ -51,7 +52,7 @@ def judge_python(exercise: Exercise, answer: Source) -> Judgement:
 
 
 def _start(descriptor: int, printed: IO[bytes]) -> subprocess.Popen[bytes]:
-    command = [sys.executable, "-Pum", Link.__module__, str(descriptor), str(SECONDS)]
+    command = [sys.executable, "-Pum", Link.__module__, str(descriptor)]
     return subprocess.Popen(
         command, stdin=subprocess.DEVNULL, stdout=printed, stderr=printed, pass_fds=[descriptor]
     )
@@ -62,7 +63,7 @@ def _findings(exercise: Exercise, answer: Source, link: Link) -> tuple[Finding, 
         link.ask("start", str(exercise.home), exercise.context)
     except AnswerFault as error:
         raise BadExercise(f"{exercise.path}: its context fails: {error.message}") from None
-    findings = []
+    findings, link.deadline = [], time.monotonic() + SECONDS
     try:
         link.ask("run", answer.text)
         for options in exercise.judges:
@@ -88,7 +89,7 @@ class _Watched(Link):
     """The judge's end, which takes nothing on trust."""
 
     def __init__(self, connection: Connection, answer: Source) -> None:
-        super().__init__(connection, SECONDS)
+        super().__init__(connection)
         self._answer = answer
 
     def reply(self, request: Any) -> None:

@@ -14,6 +14,8 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
+LIFETIME = 120
+"""In seconds, for starting, the context and the answer together."""
 _FILE = "<answer>"
 _LARGEST_MESSAGE = 1 << 26
 
@@ -29,9 +31,9 @@ class Raised(Exception):
 class Link:
     """Plain data is copied. A function stays where it is, and the other end gets one that calls it."""
 
-    def __init__(self, connection: Connection, seconds: float) -> None:
+    def __init__(self, connection: Connection) -> None:
         self._connection = connection
-        self._deadline = time.monotonic() + seconds
+        self.deadline = time.monotonic() + LIFETIME
         self._lent: list[Callable[..., Any]] = []
 
     def ask(self, *request: Any) -> Any:
@@ -70,7 +72,7 @@ class Link:
         self._connection.send_bytes(data.getvalue())
 
     def _receive(self) -> Any:
-        left = self._deadline - time.monotonic()
+        left = self.deadline - time.monotonic()
         if left < 0 or not self._connection.poll(left):
             raise TimeoutError
         call = partial(self.ask, "call")
@@ -124,6 +126,5 @@ def _describe(error: Exception) -> tuple[str, int | None]:
 
 
 if __name__ == "__main__":
-    descriptor, seconds = map(int, sys.argv[1:])
-    signal.alarm(2 * seconds)  # An endless loop must end even if the judge is killed first.
-    _AnswerEnd(Connection(descriptor), 2 * seconds).serve()
+    signal.alarm(LIFETIME)  # An endless loop must end even if the judge is killed first.
+    _AnswerEnd(Connection(int(sys.argv[1]))).serve()

@@ -33,4 +33,4 @@ def markdown(text: str) -> View:
 
 
 def fenced(exercise: Exercise, code: str) -> str:
-    return f"```{'jazz' if exercise.language == 'jasmin' else exercise.language}\n{code}\n```"
+    return f"```{exercise.language}\n{code}\n```"
