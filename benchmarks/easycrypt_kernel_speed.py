@@ -64,7 +64,8 @@ class Kernel:
 
     def wait(self) -> str:
         """The name of the error, if any, once all output has arrived."""
-        reply = self.client.get_shell_msg()
+        while (reply := self.client.get_shell_msg())["msg_type"] != "execute_reply":
+            pass  # A slow start leaves spare replies to the client's own greetings.
         while True:
             message = self.client.get_iopub_msg()
             is_ours = message["parent_header"].get("msg_id") == reply["parent_header"]["msg_id"]

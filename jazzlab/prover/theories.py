@@ -115,15 +115,25 @@ class Theories:
 
     def dependencies(self, sentence: Sentence, library: Collection[str] = ()) -> tuple[Dependency, ...]:
         """Everything outside the libraries that the sentence loads, directly or not."""
-        found: dict[Path, Dependency] = {}
-        if required := required_by(sentence):
+        wanted = list(required_by(sentence))
+        if wanted:
             # A file with a library theory's name takes its place, even when the library requires it.
-            shadowing = [Required(None, name) for name in sorted(self.files()) if name in library]
-            self._follow([*required, *shadowing], None, found)
+            wanted += [Required(None, name) for name in sorted(self.files()) if name in library]
+        found: dict[Path, Dependency] = {}
+        self._follow(wanted, None, found, set())
         return tuple(found.values())
 
-    def _follow(self, wanted: Iterable[Required], inside: str | None, found: dict[Path, Dependency]) -> None:
+    def _follow(
+        self,
+        wanted: Iterable[Required],
+        inside: str | None,
+        found: dict[Path, Dependency],
+        sought: set[tuple[Required, str | None]],
+    ) -> None:
         for required in wanted:
+            if (required, inside) in sought:
+                continue
+            sought.add((required, inside))
             namespaces: list[str | None] = [required.namespace] if required.namespace else [inside, None]
             place = self._locate(required, namespaces)
             if not required.namespace and (place is None or place.path.parent == self._models_folder):
@@ -135,7 +145,7 @@ class Theories:
             if not self._is_extracted(path):
                 fingerprint, further, is_array = _summary(read_source(path).text)
                 found[path] = Dependency(name, fingerprint, None if is_array else path)
-                self._follow(further, place.namespace, found)
+                self._follow(further, place.namespace, found, sought)
             elif model := self._models.get(path.stem):
                 found[path] = Dependency(name, STALE if path.stem in self._stale else model.fingerprint)
 
@@ -148,7 +158,7 @@ class Theories:
         for namespace, folder in self._search:
             if namespace in namespaces:
                 for file in (stem + end for stem in (name, name[0].lower() + name[1:]) for end in SUFFIXES):
-                    if os.path.isfile(folder / file):
+                    if os.path.isfile(os.path.join(folder, file)):
                         return Folder(namespace, folder / file)
         return None
 
