@@ -155,3 +155,15 @@ def test_python_functions_may_be_used():
 def test_bad_contracts(ensures, message):
     with pytest.raises(ContractError, match=message):
         one("r = x;").prove("f", ensures=ensures)
+
+
+def test_a_python_predicate_may_join_its_conditions_with_and_signs():
+    program = Program("inline fn f(reg u64 a b) -> reg u64 { a *= b; return a; }")
+    where = {
+        "small": lambda a, b: (a < 2**32) & (b < 2**32),
+        "either": lambda a, b: (a < 2**32) | (b < 2**32),
+    }
+    verdicts = [
+        program.prove("f", requires=f"{name}(a, b)", ensures="res == a * b", where=where) for name in where
+    ]
+    assert [verdict.status for verdict in verdicts] == ["holds", "fails"]

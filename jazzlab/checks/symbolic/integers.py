@@ -178,6 +178,9 @@ class Integer:
 
     def _bitwise(self, op: Op, other: Integer | int) -> Integer:
         other = self.like(other)
+        if op is not Op.XOR and self.is_truth and other.is_truth:
+            # A Python function that a contract calls has no other way to say `and`.
+            return self.connect("and" if op is Op.AND else "or", other)
         if op is Op.AND and other.known is not None and other.low >= 0 and (other.low + 1).bit_count() == 1:
             return self % (other.low + 1)
         width, signed = exact_width(self, other)
