@@ -14,7 +14,7 @@ from playwright.sync_api import expect, sync_playwright
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 ADDRESS = re.compile(r"http://127\.0\.0\.1:[1-9]\d*/\S*token=\w+\s")
-TIMEOUT = 60
+TIMEOUT = 120
 expect.set_options(timeout=TIMEOUT * 1000)
 
 

@@ -14,8 +14,14 @@ import { easycrypt } from './easycrypt';
 import { jasmin } from './jasmin';
 
 const LANGUAGES = [
-  { name: 'jasmin', displayName: 'Jasmin', extensions: ['jazz', 'jinc'], parser: jasmin },
-  { name: 'easycrypt', displayName: 'EasyCrypt', extensions: ['ec', 'eca'], parser: easycrypt },
+  { name: 'jasmin', alias: ['jazz'], displayName: 'Jasmin', extensions: ['jazz', 'jinc'], parser: jasmin },
+  {
+    name: 'easycrypt',
+    alias: ['ec'],
+    displayName: 'EasyCrypt',
+    extensions: ['ec', 'eca'],
+    parser: easycrypt,
+  },
 ];
 
 const HEADER = /^\s*%%(\w+)/;
@@ -41,10 +47,17 @@ export const highlighting: JupyterFrontEndPlugin<void> = {
   requires: [IEditorLanguageRegistry, IEditorExtensionRegistry],
   activate: async (app, languages: IEditorLanguageRegistry, editorExtensions: IEditorExtensionRegistry) => {
     const parsers = new Map<string, Language>();
-    for (const { name, displayName, extensions, parser } of LANGUAGES) {
+    for (const { name, alias, displayName, extensions, parser } of LANGUAGES) {
       const mime = `text/x-${name}`;
       parsers.set(name, parser);
-      languages.addLanguage({ name, displayName, mime, extensions, support: new LanguageSupport(parser) });
+      languages.addLanguage({
+        name,
+        alias,
+        displayName,
+        mime,
+        extensions,
+        support: new LanguageSupport(parser),
+      });
       app.docRegistry.addFileType({
         name,
         displayName,

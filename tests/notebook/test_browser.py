@@ -49,6 +49,12 @@ def test_each_cell_is_highlighted_in_its_language(jupyter):
     expect_keyword(jupyter.cell(3), "qed")
 
 
+def test_a_markdown_fence_takes_the_name_that_pygments_needs(jupyter):
+    jupyter.new_notebook("fence", "jasmin", nbformat.v4.new_markdown_cell("```jazz\nexport fn f() {}\n```"))
+    keyword = jupyter.cell(0).locator(".jp-RenderedMarkdown span").get_by_text("export", exact=True)
+    expect(keyword).to_have_css("color", jupyter.page.evaluate(KEYWORD_COLOUR))
+
+
 @pytest.mark.parametrize(("name", "word"), [("a.jazz", "stack"), ("a.jinc", "inline"), ("a.ec", "lemma")])
 def test_files_are_highlighted(jupyter, name, word):
     (jupyter.folder / name).write_text(f"{word} x")

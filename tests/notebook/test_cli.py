@@ -53,7 +53,7 @@ def test_start_is_on_loopback_behind_a_token_whatever_jupyter_is_configured_to_d
     fetch = build_opener(ProxyHandler({})).open
     with served(tmp_path) as address:
         base, token = re.match(r"(http://[^/]+).*token=(\w+)", address).groups()
-        assert "01-tour.ipynb" in address
+        assert "00-start.ipynb" in address
         server = next(child for child in psutil.Process().children() if str(tmp_path) in child.cmdline())
         assert listening(server.pid) == {"127.0.0.1"}
         with pytest.raises(HTTPError, match="403"):

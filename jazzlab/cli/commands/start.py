@@ -13,7 +13,7 @@ from jazzlab import resources
 from jazzlab.cli.course import MANIFEST, copy_course
 
 DEFAULT_FOLDER = Path("jazzlab-course")
-FIRST_NOTEBOOK = "notebooks/01-tour.ipynb"
+FIRST_NOTEBOOK = "notebooks/00-start.ipynb"
 
 
 def main(
