@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 from jazzlab.compiler.allocate import allocate_registers
 from jazzlab.compiler.budget import Budget
-from jazzlab.compiler.dead_code import remove_dead_code
+from jazzlab.compiler.dead_code import remove_dead_code, remove_unused_results
 from jazzlab.compiler.emit import emit
 from jazzlab.compiler.expand import expand
 from jazzlab.compiler.frames import finish_frame
@@ -73,16 +73,13 @@ def _compile(exported: list[ir.Function], functions: list[ir.Function]) -> Assem
     for function in functions:
         check_spills(function)
 
-    budget = Budget(functions)
-    expansions = expand(exported, budget)
+    expansions = expand(exported, Budget(functions))
     routines: dict[ir.Function, Routine] = {}
     for function in functions:  # callees first
-        if function in expansions:
-            routines[function] = select(*expansions.pop(function), routines)
-    program = list(routines.values())
-
-    remove_dead_code(program, keep_arrays=True)
-    for routine in program:
+        if function not in expansions:
+            continue
+        routine = routines[function] = select(*expansions.pop(function), routines)
+        remove_dead_code(routine.body)
         check_register_arrays(routine)
         raise_refusals(routine)
         propagate(routine)
@@ -90,8 +87,9 @@ def _compile(exported: list[ir.Function], functions: list[ir.Function]) -> Assem
         split_live_ranges(routine.body)
         remove_renames(routine.body)
         place_in_memory(routine)
-    remove_dead_code(program, keep_arrays=False)
 
+    program = list(routines.values())
+    remove_unused_results(program)
     changed = allocate_registers(program)
     for routine in program:
         finish_frame(routine, changed[routine])

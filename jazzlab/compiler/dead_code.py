@@ -6,11 +6,15 @@ from collections.abc import Sequence
 
 from jazzlab.compiler.budget import MOST_LIVE
 from jazzlab.compiler.liveness import walk_back
-from jazzlab.compiler.machine import Block, Branch, Instr, Loop, Routine, Value
+from jazzlab.compiler.machine import Block, Branch, Instr, Loop, Operand, Routine, Value
 
 
-def remove_dead_code(routines: Sequence[Routine], keep_arrays: bool) -> None:
-    """`routines` has callees first. Until arrays are placed, a returned one says what a call may change."""
+def remove_dead_code(body: Block) -> None:
+    _Sweeper().block(body, set(), True)
+
+
+def remove_unused_results(routines: Sequence[Routine]) -> None:
+    """A result that nobody reads would only tie up a register. `routines` has callees first."""
     calls: dict[Routine, list[Instr]] = {routine: [] for routine in routines}
     wanted: dict[Routine, set[int]] = {routine: set() for routine in routines}
 
@@ -21,25 +25,16 @@ def remove_dead_code(routines: Sequence[Routine], keep_arrays: bool) -> None:
 
     for routine in reversed(routines):
         if not routine.exported:
-            used, results = wanted[routine], routine.exit.ins
-            if keep_arrays:
-                used.update(
-                    place
-                    for place, result in enumerate(results)
-                    if isinstance(result, Value) and result.array
-                )
-            routine.exit.set_operands((), [v if place in used else None for place, v in enumerate(results)])
+            routine.exit.set_operands((), _only(wanted[routine], routine.exit.ins))
             for call in calls[routine]:
-                call.set_operands(
-                    [v if place in used else None for place, v in enumerate(call.outs)], call.ins
-                )
-        sweep(routine.body)
+                call.set_operands(_only(wanted[routine], call.outs), call.ins)
+        remove_dead_code(routine.body)
         if routine.callees:
             walk_back(routine.body, note)
 
 
-def sweep(body: Block) -> None:
-    _Sweeper().block(body, set(), True)
+def _only(places: set[int], results: Sequence[Operand]) -> list[Operand]:
+    return [result if place in places else None for place, result in enumerate(results)]
 
 
 class _Sweeper:

@@ -6,7 +6,7 @@ jasminc keeps the arrays whole until after inlining, so this replays the functio
 
 from __future__ import annotations
 
-from jazzlab.compiler.dead_code import sweep
+from jazzlab.compiler.dead_code import remove_dead_code
 from jazzlab.compiler.machine import TEST, Block, Branch, Instr, Loop, Routine, Value, instructions, replace
 from jazzlab.compiler.moves import whole
 from jazzlab.compiler.renames import remove_renames
@@ -18,7 +18,7 @@ def check_register_arrays(routine: Routine) -> None:
     passed = {array for mark in marks if mark.op == "rename" for array in mark.reads + mark.writes}
     if passed:
         outline = _outline(routine.body, passed)
-        sweep(outline)
+        remove_dead_code(outline)
         split_live_ranges(outline)
         remove_renames(outline)
     if marks:

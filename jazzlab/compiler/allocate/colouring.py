@@ -121,7 +121,7 @@ class _Painter:
         raise Uncolourable(first_stuck)
 
     def _attempt(self, urgency: dict[int, int], thrifty: bool) -> list[int]:
-        """A thrifty attempt ignores moves, and takes the colour that the fewest neighbours could still use."""
+        """A thrifty attempt ignores moves, and takes the colour that fewest neighbours could still use."""
         seen = {node: self.forbidden[node] for node in urgency}
         queue = [(-seen[node].bit_count() - urgency[node], node) for node in urgency]
         heapify(queue)
