@@ -19,6 +19,16 @@ void aead_seal(uint8_t *out, const uint8_t *in, uint64_t len, const uint8_t *ad,
 uint64_t aead_open(uint8_t *out, const uint8_t *in, uint64_t inlen, const uint8_t *ad, uint64_t adlen,
                    const uint8_t key_nonce[44]);
 
+/* curve25519/x25519.jazz. Needs BMI2 and ADX. A point of small order gives 32 zeros. */
+void x25519(uint8_t out[32], const uint8_t scalar[32], const uint8_t point[32]);
+
+/* sha256/sha256.jazz. Needs the SHA extensions. */
+void sha256(uint8_t out[32], const uint8_t *in, uint64_t inlen);
+
+/* aes/aes.jazz. Whole blocks only. out and in are the same buffer or disjoint. */
+void aes128_cbc_encrypt(uint8_t *out, const uint8_t *in, uint64_t len, const uint8_t key[16], const uint8_t iv[16]);
+void aes128_cbc_decrypt(uint8_t *out, const uint8_t *in, uint64_t len, const uint8_t key[16], const uint8_t iv[16]);
+
 /* gimli/vector.jazz */
 void gimli_vector(uint32_t state[12]);
 

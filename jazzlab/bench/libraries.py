@@ -22,6 +22,8 @@ _PEERS = {
     "OpenSSL (unrestricted)": ("openssl.c",),
     "libsodium": ("sodium.c",),
 }
+_OWN_PEERS = {"x25519": {"OpenSSL (unrestricted)": ("openssl_x25519.c",), "libsodium": ("sodium_x25519.c",)}}
+"""For the primitives whose peers have files of their own."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,7 @@ PRIMITIVES = (
     Primitive("poly1305", lambda n: (bytearray(16), randbytes(n), n, randbytes(32, seed=1))),
     Primitive("chacha20", lambda n: (bytearray(n), randbytes(n), n, randbytes(32, seed=1), randbytes(12), 1)),
     Primitive("aead_seal", lambda n: (bytearray(n + 16), randbytes(n), n, randbytes(13), 13, randbytes(44))),
+    Primitive("x25519", lambda n: (bytearray(32), randbytes(32, seed=1), randbytes(32))),
 )
 
 
@@ -57,10 +60,10 @@ def _shape(arguments: Sequence[Any]) -> list[int | None]:
 
 
 @cache
-def installed() -> dict[str, tuple[Library, str]]:
+def installed(primitive: str | None = None) -> dict[str, tuple[Library, str]]:
     """Each peer that this machine has, with its library's name and version."""
     found = {}
-    for label, (source, *flags) in _PEERS.items():
+    for label, (source, *flags) in _OWN_PEERS.get(primitive or "", _PEERS).items():
         sources = [_SOURCES / source, _SOURCES / "peer.h"]
         library = Library(build_once(sources, ["-O2", "-shared", "-fPIC", *flags, "-ldl"]))
         out = Region("version", bytearray(64))
@@ -73,5 +76,5 @@ def installed() -> dict[str, tuple[Library, str]]:
 def peers(primitive: Primitive, model: ir.Function, arguments: Arguments) -> list[Candidate]:
     return [
         foreign(label, "library", model, library, primitive.name, version, arguments)
-        for label, (library, version) in installed().items()
+        for label, (library, version) in installed(primitive.name).items()
     ]

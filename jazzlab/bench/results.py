@@ -71,6 +71,12 @@ class Results:
     """Why each candidate with a wrong output was left out."""
     warnings: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+    per_call: bool = False
+    """The work has no length, so it is shown as the cost of a call."""
+
+    @property
+    def measure(self) -> str:
+        return f"{self.unit} per {'call' if self.per_call else 'byte'}"
 
     @property
     def labels(self) -> list[str]:
@@ -118,7 +124,9 @@ class Results:
         return text.getvalue()
 
     def table(self) -> list[list[str]]:
-        """Medians per byte: a heading, then a row for each length."""
+        """Medians per byte: a heading, then a row for each length. Per call, there is one row."""
+        if self.per_call:
+            return [self.labels, [f"{s.points[0].median:,.0f}" if s.points else "" for s in self.series]]
         rows = [["bytes", *self.labels]]
         for length in self.lengths:
             points = [series.at(length) for series in self.series]
@@ -140,7 +148,7 @@ class Results:
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         return "\n".join(
             [
-                f"Median {self.unit} per byte on {self.cpu} ({self.producers})",
+                f"Median {self.measure} on {self.cpu} ({self.producers})",
                 *("  ".join(map(str.rjust, row, widths)) for row in rows),
                 *(f"WRONG OUTPUT: {reason}" for reason in self.wrong),
                 *(f"Warning: {warning}" for warning in self.warnings),

@@ -49,6 +49,7 @@ def bench(
     files: Sequence[FilePeer] = (),
     peers: bool = True,
     compare: bool = True,
+    per_call: bool = False,
     seconds: float = 3.0,
     history: History | None = None,
     progress: Progress = lambda results: None,
@@ -57,11 +58,16 @@ def bench(
 
     `arguments` maps a length to a call's arguments, for all the functions or for each by name. `engine` is
     "jasminc", "embedded" or "both". `progress` is given the results so far, after each length.
+    `per_call` is for work that has no length: it is timed at n = 1 only, and shown as the cost of a call.
     """
     if not names:
         raise JazzLabError("there is no function to time", hint="Name at least one Jasmin function.")
     if not isinstance(seconds, int | float) or not 0 < seconds < math.inf:
         raise JazzLabError(f"the time to measure for must be a positive number of seconds, not {seconds!r}")
+    if per_call:
+        if lengths is not None:
+            raise JazzLabError("a cost per call has no lengths", hint="Leave out --lengths or --per-call.")
+        lengths = (1,)
     engines, chosen = program.engines, _checked(LENGTHS if lengths is None else lengths)
     makers = _argument_makers([engines.function(name) for name in names], arguments)
     own = _jasmin_candidates(engines, makers, engine)
@@ -80,7 +86,7 @@ def bench(
             "Each executed statement counts as one instruction, and there are no peers."
         )
         start = Results((), chosen, counts.unit, "the interpreter", warnings=(warning, *warnings))
-        return _measure(counts, start, seconds, progress)
+        return _measure(counts, replace(start, per_call=per_call), seconds, progress)
 
     own += [peer.candidate(engines.function(names[0]), makers[names[0]]) for peer in files]
     field = Field(chosen, compare)
@@ -89,7 +95,7 @@ def bench(
     with Stopwatch() as stopwatch:
         sweep = Sweep(stopwatch, field.calls, chosen)
         start = Results((), chosen, sweep.unit, cpu_name(), wrong=tuple(field.wrong), notes=notes)
-        results = _measure(sweep, replace(start, warnings=warnings), seconds, progress)
+        results = _measure(sweep, replace(start, warnings=warnings, per_call=per_call), seconds, progress)
     return replace(
         results,
         warnings=(*warnings, *noise_warnings(results.series)),

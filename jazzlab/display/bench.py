@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 _LIBRARY_STYLES = {
     "OpenSSL (AVX2)": ("#8d8d8d", "s--"),
+    "OpenSSL (scalar)": ("#8d8d8d", "s--"),
     "OpenSSL (unrestricted)": ("#4f9fa8", "^:"),
     "libsodium": ("#b08968", "x-."),
 }
@@ -27,7 +28,7 @@ _LEAST_COST = 0.5
 
 
 def plot_view(results: Results) -> View:
-    return picture(plot(results), f"Plot of {results.unit} per byte: {', '.join(results.labels)}")
+    return picture(plot(results), f"Plot of {results.measure}: {', '.join(results.labels)}")
 
 
 def summary_view(results: Results) -> View:
@@ -44,6 +45,8 @@ def export(results: Results, csv_path: Path | None, svg_path: Path | None) -> No
 
 
 def plot(results: Results) -> Figure:
+    if results.per_call:
+        return _bars(results)
     figure, axes = new_axes(9.0, 4.4, (0.08, 0.12, 0.62, 0.76))
     _scale(axes, results)
     palette = cycle(PALETTE)
@@ -67,6 +70,27 @@ def plot(results: Results) -> Figure:
     title = plain(fill(f"{results.cpu}; {results.producers}", 115))
     figure.text(0.08, 0.91, title, color=INK, fontsize=9.5)
     axes.legend(loc="upper left", bbox_to_anchor=(1.01, 1), frameon=False, labelcolor=INK, fontsize=9.5)
+    return figure
+
+
+def _bars(results: Results) -> Figure:
+    height = 1.2 + 0.45 * len(results.series)
+    figure, axes = new_axes(9.0, height, (0.26, 0.6 / height, 0.68, 1 - 1.1 / height))
+    palette = cycle(PALETTE)
+    for row, series in enumerate(results.series):
+        colour = _LIBRARY_STYLES[series.label][0] if series.role == "library" else next(palette)
+        for point in series.points:
+            axes.barh(row, point.median, 0.6, color=colour, alpha=0.45 if series.role == "earlier" else 1)
+            axes.plot([point.low, point.high], [row, row], color=INK)
+            axes.text(point.high, row, f"  {point.median:,.0f}", color=INK, va="center")
+    axes.set_yticks(range(len(results.series)), [plain(fill(label, 28)) for label in results.labels])
+    axes.invert_yaxis()
+    axes.margins(x=0.15)
+    axes.xaxis.set_major_formatter("{x:,.0f}")
+    axes.grid(False, axis="y")
+    axes.set_xlabel(results.measure)
+    title = plain(fill(f"{results.cpu}; {results.producers}", 115))
+    figure.text(0.02, 1 - 0.1 / height, title, color=INK, fontsize=9.5, va="top")
     return figure
 
 

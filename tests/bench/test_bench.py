@@ -228,3 +228,22 @@ def test_the_command_line(tmp_path, capsys):
         "256",
     ]
     assert ElementTree.parse(tmp_path / "a.svg").getroot().tag.endswith("svg")
+
+
+@native
+def test_a_cost_per_call_has_one_row_and_its_own_peers():
+    from jazzlab.display.bench import plot
+
+    program = Program.load(EXAMPLES / "curve25519" / "sixteen.jazz")
+    results = bench(program, "x25519_sixteen", per_call=True, engine="embedded", seconds=0.01)
+    assert results.labels == ["x25519_sixteen", *libraries.installed("x25519")]
+    assert not results.wrong
+    assert results.table()[1][0] == f"{results.cycles('x25519_sixteen', 1):,.0f}"
+    (axes,) = plot(results).axes
+    assert axes.get_xlabel() == f"{results.unit} per call"
+    assert [bar.get_width() for bar in axes.patches] == [results.cycles(name, 1) for name in results.labels]
+
+
+def test_a_cost_per_call_takes_no_lengths():
+    with pytest.raises(JazzLabError, match="no lengths"):
+        bench(SUMS, "plain", arguments=message, per_call=True, lengths=[64])

@@ -19,8 +19,8 @@ _ROUNDS = 3
 class Algebra:
     """Everything here is true of the inputs that satisfy `assumptions`, and some input must."""
 
-    def __init__(self, assumptions: Sequence[Integer]) -> None:
-        self.ranges = Ranges()
+    def __init__(self, assumptions: Sequence[Integer], each_carry: bool = False) -> None:
+        self.ranges = Ranges(each_carry)
         self._words: dict[Node, Exact] = {}
         self._unwrapped: dict[Node, Exact] = {}
         self._numbers: dict[int, tuple[Integer, Exact]] = {}

@@ -71,6 +71,7 @@ class Decider:
             self._by_normal_form,
             self._by_algebra,
             lambda: self._test(_MOST_SAMPLES),
+            self._by_settling_carries,
             self._by_a_glance_at_bits,
             self._by_linear_arithmetic,
             self._by_fixing_a_factor,
@@ -138,6 +139,17 @@ class Decider:
     def _by_algebra(self) -> None:
         if len(cone(self._flags)) <= _LARGEST_FOR_ALGEBRA:
             self.open = [claim for claim in self.open if not self.algebra.proves(claim)]
+
+    def _by_settling_carries(self) -> None:
+        from jazzlab.checks.deciding.carries import settle_carries
+
+        if len(cone(self._flags)) > _LARGEST_FOR_ALGEBRA:
+            return
+        algebra = Algebra(self.assumptions, each_carry=True)
+        for claim in self.open:
+            if claim.kind == "==":
+                settle_carries(algebra.residue(claim)[0], algebra.ranges, self.budget)
+        self.open = [claim for claim in self.open if claim.kind != "==" or not algebra.proves(claim)]
 
     def _by_a_glance_at_bits(self) -> None:
         question = [self.assumption, ~self.assumption.graph.all(self._flags)]

@@ -38,7 +38,11 @@ class Variable:
 
 
 class Ranges:
-    def __init__(self) -> None:
+    def __init__(self, each_carry: bool = False) -> None:
+        """Carries are merged by default, so that the order of additions does not matter. With `each_carry`,
+        every addition keeps a variable for its own carry, about which a solver can then be asked.
+        """
+        self.each_carry = each_carry
         self.variables: list[Variable] = []
         self.facts: dict[Polynomial, tuple[int, int]] = {}
         self._numbers: dict[object, int] = {}
@@ -102,6 +106,8 @@ class Ranges:
         if (low, high) == (-1, 0):  # Only the sign matters, so a borrow is the same at every width.
             divisor = min(divisor, 1 << max(-value.low - 1, value.high).bit_length())
         whole, rest = divmod(value.polynomial, divisor)
+        if self.each_carry and rest:
+            whole, rest = Polynomial(), value.polynomial
         common = gcd(rest.content, divisor)
         rest, divisor = divmod(rest, common)[0], divisor // common
         (rest_low, rest_high), outside = self.exact(rest)[1:], self.exact(whole)

@@ -181,7 +181,8 @@ class Graph:
             return word.data, ()
         if word.form is Form.SUM and len(word.arguments) <= _MOST_TERMS:
             return word.data[0], zip(word.arguments, word.data[1:], strict=True)
-        if word.form is Form.CONCAT and len(word.arguments) == 2:
+        # Not in an addition with its carry, which is one bit wider: doubling must keep that carry apart.
+        if word.form is Form.CONCAT and len(word.arguments) == 2 and word.bits % 8 != 1:
             low, high = word.arguments
             if (
                 low.known == 0

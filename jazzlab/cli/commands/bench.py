@@ -19,6 +19,7 @@ def main(
         typer.Option(help="Python in terms of the length n, as '(bytearray(16), randbytes(n), n)'."),
     ] = None,
     lengths: Annotated[str | None, typer.Option(help="Such as 64,1024,16384 or 'range(1, 257)'.")] = None,
+    per_call: Annotated[bool, typer.Option("--per-call", help="For work that has no length.")] = False,
     engine: Annotated[str | None, typer.Option(help="jasminc, embedded or both.")] = None,
     seconds: Annotated[float, typer.Option(help="How long to measure.")] = 3.0,
     opt: Annotated[str, typer.Option(help="Optimisation levels for C peers, such as 0,3.")] = "2",
@@ -56,6 +57,7 @@ def main(
             files=[peer for found in files.values() for peer in found],
             peers=peers,
             compare=compare,
+            per_call=per_call,
             seconds=seconds,
             progress=lambda so_far: bar.update(task, completed=so_far.progress, refresh=True),
         )

@@ -9,6 +9,7 @@ takes those of the one before it. Outputs are compared before anything is timed.
 
 --args (...)                     for every function; may also be a function of n
 --lengths 64,1024,16384          any Python iterable
+--per-call                       one bar each, for work that has no length
 --engine jasminc|embedded|both
 --seconds 3                      how long to measure
 --opt 0,3                        optimisation levels for a C file
@@ -30,7 +31,7 @@ from jazzlab.magics.arguments import unquoted
 from jazzlab.magics.commands._live import Live
 
 _OPTIONS = ("args", "lengths", "engine", "seconds", "opt", "csv", "svg")
-_FLAGS = ("no-peers", "no-compare", "no-history")
+_FLAGS = ("no-peers", "no-compare", "no-history", "per-call")
 
 
 def _history(session: Session) -> History:
@@ -57,6 +58,7 @@ def run(session: Session, line: str) -> None:
         files=files,
         peers="no-peers" not in given.flags,
         compare="no-compare" not in given.flags,
+        per_call="per-call" in given.flags,
         seconds=evaluate(options.get("seconds", "3"), session.namespace),
         history=history,
         progress=live.offer,
