@@ -17,13 +17,19 @@ from jazzlab.native.library import Library, build_once
 from jazzlab.native.memory import Region
 
 _SOURCES = Path(__file__).with_name("c")
-_PEERS = {
-    "OpenSSL (AVX2)": ("openssl.c", "-DHOLD_TO_AVX2"),
-    "OpenSSL (unrestricted)": ("openssl.c",),
-    "libsodium": ("sodium.c",),
+# Bits of OPENSSL_ia32cap: AVX-512 F, DQ, IFMA, BW and VL; then SSSE3 and AVX, with AVX2, BMI2 and SHA.
+_NO_AVX512 = '-DFEATURE_MASK="~0x0:~0xc0230000"'
+_NO_VECTORS = '-DFEATURE_MASK="~0x1000020000000000:~0x20000120"'
+_Peers = dict[str, tuple[str, ...]]
+_OPENSSL: _Peers = {"OpenSSL (unrestricted)": ("openssl.c",)}
+_PEERS: _Peers = {"OpenSSL (AVX2)": ("openssl.c", _NO_AVX512), **_OPENSSL, "libsodium": ("sodium.c",)}
+_OWN_PEERS: dict[str, _Peers] = {
+    "x25519": {"OpenSSL (unrestricted)": ("openssl_x25519.c",), "libsodium": ("sodium_x25519.c",)},
+    "sha256": {"OpenSSL (scalar)": ("openssl.c", _NO_VECTORS), **_OPENSSL},
+    "aes128_cbc_encrypt": _OPENSSL,
+    "aes128_cbc_decrypt": _OPENSSL,
 }
-_OWN_PEERS = {"x25519": {"OpenSSL (unrestricted)": ("openssl_x25519.c",), "libsodium": ("sodium_x25519.c",)}}
-"""For the primitives whose peers have files of their own."""
+"""For the primitives that have other peers than the usual three."""
 
 
 @dataclass(frozen=True)
@@ -47,6 +53,13 @@ PRIMITIVES = (
     Primitive("poly1305", lambda n: (bytearray(16), randbytes(n), n, randbytes(32, seed=1))),
     Primitive("chacha20", lambda n: (bytearray(n), randbytes(n), n, randbytes(32, seed=1), randbytes(12), 1)),
     Primitive("aead_seal", lambda n: (bytearray(n + 16), randbytes(n), n, randbytes(13), 13, randbytes(44))),
+    Primitive("sha256", lambda n: (bytearray(32), randbytes(n), n)),
+    *(
+        Primitive(
+            name, lambda n: (bytearray(n), randbytes(n), n, randbytes(16, seed=1), randbytes(16, seed=2))
+        )
+        for name in ("aes128_cbc_encrypt", "aes128_cbc_decrypt")
+    ),
     Primitive("x25519", lambda n: (bytearray(32), randbytes(32, seed=1), randbytes(32))),
 )
 

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import gc
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 
 from jazzlab.compiler.allocate import allocate_registers
 from jazzlab.compiler.budget import Budget
@@ -24,6 +22,7 @@ from jazzlab.compiler.split import split_live_ranges
 from jazzlab.errors import JasminError
 from jazzlab.language import ir
 from jazzlab.language.assembly import Assembly
+from jazzlab.language.collector import without_cycle_collection
 
 __all__ = ["compile_module"]
 
@@ -56,19 +55,7 @@ def _export(module: ir.Module, name: str) -> ir.Function:
     return function
 
 
-@contextmanager
-def _without_cycle_collection() -> Iterator[None]:
-    """Python's collector would walk the growing program again and again, which nearly doubles the time."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
-
-
-@_without_cycle_collection()
+@without_cycle_collection()
 def _compile(exported: list[ir.Function], functions: list[ir.Function]) -> Assembly:
     for function in functions:
         check_spills(function)

@@ -108,9 +108,9 @@ def element(array: Array, offset: int, size: int, node: ir.Element) -> int:
     try:
         return int.from_bytes(array[offset : offset + size], "little")
     except TypeError:
-        raise _uninitialised(
-            node, f"{node.var.name}{'.' * (node.scale != size)}[{offset // node.scale}]"
-        ) from None
+        assert isinstance(node.var.type, ArrayType)
+        unset_element = array.index(None, offset) // node.var.type.element.size
+        raise _uninitialised(node, f"{node.var.name}[{unset_element}]") from None
 
 
 def whole(array: Sequence[Any], node: ir.Expr) -> bytes:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from jazzlab.language import syntax
+from jazzlab.language.collector import without_cycle_collection
 from jazzlab.language.lexer import Token, scan
 from jazzlab.language.syntax_errors import explain
 from jazzlab.language.tree import TreeBuilder
@@ -27,6 +28,7 @@ def _grammar() -> tuple[Lark, dict[str, str]]:
     return parser, {terminal.pattern.value: terminal.name for terminal in parser.terminals}
 
 
+@without_cycle_collection()
 def parse(source: Source) -> tuple[syntax.Item, ...]:
     from lark import UnexpectedToken
 

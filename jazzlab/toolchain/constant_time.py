@@ -37,7 +37,7 @@ def check_ct(listing: Listing, function: str, *, speculative: bool = False, doit
     except TimedOut as stopped:
         return Verdict("unknown", by, stopped.message, subject.span)
     if finished.status:
-        return _refused(finished, listing, subject, speculative)
+        return _refused(finished, listing, subject, speculative, doit)
     covers = (*_signature(finished.output, subject.function), *_assumptions(subject, speculative, doit))
     message = "speculative constant time" if speculative else "constant time"
     return Verdict("holds", by, message, covers=covers, details=finished.text)
@@ -61,7 +61,9 @@ def _example(function: ir.Function, key: str) -> str:
     return f'#[{key} = "{levels(len(function.parameters))} -> {levels(len(function.results))}"]'
 
 
-def _refused(finished: Finished, listing: Listing, subject: Subject, speculative: bool) -> Verdict:
+def _refused(
+    finished: Finished, listing: Listing, subject: Subject, speculative: bool, doit: bool
+) -> Verdict:
     complaint = read_complaint(finished.errors, Places(listing))
     error = refusal(_TOOL, finished, listing, subject.function.name)
     if not complaint.kind.endswith("checker"):
@@ -76,6 +78,8 @@ def _refused(finished: Finished, listing: Listing, subject: Subject, speculative
     hint = "Branches, addresses, divisions and public results must not depend on secrets."
     if speculative:
         hint += " A transient value is made public by #init_msf or #protect."
+    if doit:
+        hint += " Under DOIT, nor may the operands of any instruction that is not on Intel's list."
     return Verdict("fails", error.by, message, error.span, hint, details=error.details)
 
 

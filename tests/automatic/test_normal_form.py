@@ -151,3 +151,12 @@ def test_every_instruction_means_the_same_as_a_formula():
         sample = {f"x{n}": value for n, value in enumerate(arguments)}
         for result, expected in zip(results, results_of(instruction, arguments) or (), strict=False):
             assert expected is None or value_of(result, sample) == expected, instruction.name
+
+
+def test_logic_is_one_node_exactly_when_its_truth_table_is_the_same():
+    graph = Graph(Budget())
+    a, b, c = (graph.variable(name, 32) for name in "abc")
+    assert (a & b) ^ (~a & c) is ((b ^ c) & a) ^ c
+    assert (a & b) ^ (a & c) ^ (b & c) is (a & b) | ((a | b) & c)
+    assert (a & b) ^ (~a & c) is not ((b ^ c) & a) ^ b
+    assert (a & b) ^ 1 is not (a & b) ^ 2

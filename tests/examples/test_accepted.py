@@ -1,4 +1,4 @@
-"""Every example compiles and is constant-time, as it stands, for both sets of tools."""
+"""Every example compiles and, but for the table AES, is constant-time, for both sets of tools."""
 
 import re
 import subprocess
@@ -9,6 +9,7 @@ from jazzlab import Program
 from jazzlab.resources import EXAMPLES
 
 FILES = sorted(path.relative_to(EXAMPLES).as_posix() for path in EXAMPLES.rglob("*.jazz"))
+LEAKY = "aes/tables.jazz"
 every_file = pytest.mark.parametrize("file", FILES)
 
 
@@ -29,7 +30,7 @@ def test_jasminc_compiles_it_without_a_warning(file, tmp_path):
 @pytest.mark.needs("jasmin-ct")
 def test_jasmin_ct_accepts_it(file):
     done = subprocess.run(["jasmin-ct", EXAMPLES / file], capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
+    assert (done.returncode == 0) == (file != LEAKY), done.stderr
 
 
 @every_file
@@ -39,7 +40,7 @@ def test_the_embedded_engine_compiles_and_accepts_it(file, example, monkeypatch)
     assembly = program.assembly(engine="embedded")
     for name in exports(file):
         assert f"{name}:" in assembly
-        assert program.check_ct(name).status == "holds"
+        assert program.check_ct(name).status == ("fails" if file == LEAKY else "holds")
 
 
 def test_all_of_them_can_be_required_together(tmp_path):

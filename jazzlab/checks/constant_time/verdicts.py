@@ -53,8 +53,7 @@ def _together(own: Verdict, official: Verdict) -> Verdict:
             return replace(own, message=message, opinions=opinions)
         message = f"{official.by} accepts the function, but {own.message}; no input that shows it was found"
         return replace(own, status="unknown", message=message, opinions=opinions)
-    covers = tuple(dict.fromkeys(own.covers + official.covers))
-    return replace(official, covers=covers, opinions=opinions)
+    return replace(official, covers=official.covers or own.covers[:1], opinions=opinions)
 
 
 def check_types(module: ir.Module, name: str) -> Verdict:

@@ -1,8 +1,8 @@
 """Builds formulas in a normal form, so that two ways of computing one value often give one node.
 
 Shuffles, shifts, rotations and masks dissolve into slices and concatenations. Sums and bitwise operations
-forget their order and their brackets. Bitwise operations on wide words are cut into lanes of `grain` bits,
-which is what makes vector code and scalar code meet.
+forget their order and their brackets, and small logic is known by its truth table. Bitwise operations on
+wide words are cut into lanes of `grain` bits, which is what makes vector code and scalar code meet.
 """
 
 from __future__ import annotations
@@ -12,10 +12,11 @@ from typing import Any
 
 from jazzlab.checks.budget import Budget
 from jazzlab.checks.symbolic.node import BITWISE, Form, Node, compute, cone
+from jazzlab.checks.symbolic.truth_tables import Table, truth_table
 from jazzlab.source import Span
 from jazzlab.words import Op, concrete
 
-_MOST_TERMS = 128
+_MOST_TERMS = 512
 """A longer sum or chain is kept whole inside the next one, so that a long loop takes linear time."""
 
 
@@ -27,6 +28,7 @@ class Graph:
         self.forget_carries = forget_carries
         self.span: Span | None = None
         self._nodes: dict[tuple[Any, ...], Node] = {}
+        self._by_truth_table: dict[Table, Node] = {}
         self.false, self.true = self.constant(0, 1), self.constant(1, 1)
 
     def make(self, form: Form | Op, bits: int, arguments: tuple[Node, ...] = (), data: Any = None) -> Node:
@@ -219,7 +221,11 @@ class Graph:
             return self.constant(constant, bits)
         if constant != neutral:
             operands.append(self.constant(constant, bits))
-        return operands[0] if len(operands) == 1 else self.make(op, bits, tuple(operands))
+        if len(operands) == 1:
+            return operands[0]
+        node = self.make(op, bits, tuple(operands))
+        table = truth_table(node)
+        return node if table is None else self._by_truth_table.setdefault(table, node)
 
     def _overlay(self, op: Op, a: Node, b: Node) -> Node | None:
         """The result, if each of its bits is a bit of one word: a mask, or the halves of a rotation."""

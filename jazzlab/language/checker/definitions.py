@@ -12,10 +12,12 @@ from jazzlab.language.checker.expressions import Expressions
 from jazzlab.language.checker.functions import check_function
 from jazzlab.language.checker.globals import check_global
 from jazzlab.language.checker.scope import Scope, Table, check_nesting
+from jazzlab.language.collector import without_cycle_collection
 from jazzlab.language.types import ArrayType
 from jazzlab.source import Remark, Span
 
 
+@without_cycle_collection()
 def typecheck(definitions: Iterable[syntax.Definition]) -> ir.Module:
     definitions = tuple(definitions)
     checker = _Definitions()

@@ -1,0 +1,58 @@
+"""AES-128 as FIPS 197 defines it, and CBC mode. Byte 4c + r of a block is row r of column c."""
+
+
+def times(a: int, b: int) -> int:
+    """The product in GF(2^8), modulo x^8 + x^4 + x^3 + x + 1."""
+    product = 0
+    for bit in range(8):
+        product ^= a * (b >> bit & 1)
+        a = a << 1 ^ 0x11B * (a >> 7)
+    return product
+
+
+def substitute(byte: int) -> int:
+    inverse = 1
+    for _ in range(7):  # byte^2 * byte^4 * ... * byte^128 = byte^254
+        byte = times(byte, byte)
+        inverse = times(inverse, byte)
+    spread = inverse ^ inverse << 1 ^ inverse << 2 ^ inverse << 3 ^ inverse << 4
+    return spread & 0xFF ^ spread >> 8 ^ 0x63
+
+
+SBOX = bytes(map(substitute, range(256)))
+
+
+def xor(a: bytes, b: bytes) -> bytes:
+    return bytes(x ^ y for x, y in zip(a, b, strict=True))
+
+
+def round_keys(key: bytes) -> list[bytes]:
+    words, constant = [key[i : i + 4] for i in range(0, 16, 4)], 1
+    for i in range(4, 44):
+        word = words[-1]
+        if i % 4 == 0:
+            word = xor((word[1:] + word[:1]).translate(SBOX), bytes([constant, 0, 0, 0]))
+            constant = times(constant, 2)
+        words.append(xor(words[-4], word))
+    return [b"".join(words[i : i + 4]) for i in range(0, 44, 4)]
+
+
+def mix_columns(s: bytes) -> bytes:
+    columns = (2 * s[i : i + 4] for i in range(0, 16, 4))
+    return bytes(times(c[r], 2) ^ times(c[r + 1], 3) ^ c[r + 2] ^ c[r + 3] for c in columns for r in range(4))
+
+
+def encrypt_block(block: bytes, key: bytes) -> bytes:
+    keys = round_keys(key)
+    state = xor(block, keys[0])
+    for number in range(1, 11):
+        state = bytes(SBOX[state[5 * i % 16]] for i in range(16))  # SubBytes and ShiftRows
+        state = xor(mix_columns(state) if number < 10 else state, keys[number])
+    return state
+
+
+def cbc_encrypt(message: bytes, key: bytes, iv: bytes) -> bytes:
+    blocks = [iv]
+    for start in range(0, len(message), 16):
+        blocks.append(encrypt_block(xor(message[start : start + 16], blocks[-1]), key))
+    return b"".join(blocks[1:])

@@ -1,0 +1,17 @@
+"""Keeps Python's cycle collector out of the passes that build large trees."""
+
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+@contextmanager
+def without_cycle_collection() -> Iterator[None]:
+    """The collector would walk the growing program again and again, which nearly doubles the time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
