@@ -128,7 +128,7 @@ proof.
   seq 2 : (#[/:5]pre /\ ready k last_0 last5 r4 r45 /\ forall j, lane h j = (0, 0, 0, 0, 0)).
   + conseq (_ : are_powers k h ==> ready k last_0 last5 r4 r45 /\ forall j, lane h j = (0, 0, 0, 0, 0)) => //.
     unroll for ^while; inline *; wp; skip => &m powers /=.
-    split; last by move=> j; rewrite /lane /set0_256 /= W4u64.get_zero.
+    split; last by move=> j; rewrite /lane /= W4u64.get_zero.
     suff tables : forall (final final5 r4 r45 : BArray160.t), (forall j, 0 <= j < 4 =>
         lane final j = lane h{m} j /\ lane final5 j = times5 (lane h{m} j) /\
         lane r4 j = lane h{m} 0 /\ lane r45 j = times5 (lane h{m} 0)) => ready k final final5 r4 r45.

@@ -67,7 +67,8 @@ lemma add_blocks_ok (a : BArray160.t) (mem : global_mem_t) (at n : int) :
 proof.
   proc; seq 7 : (h = a /\ all_below a (2 * two26) /\ loaded m (read mem at n)).
   + ecall (to_limbs_ok low high Poly1305_avx2.oNES); wp; skip => &m /= [# -> -> -> -> long inside] /= m cut_up j hj.
-    have one : Poly1305_avx2.oNES \bits64 j = W64.one by case: (each_lane j hj) => [|[|[|]]] ->; rewrite W4u64.of_int_bits64_div.
+    have one : Poly1305_avx2.oNES \bits64 j = W64.one
+      by case: (each_lane j hj) => [|[|[|]]] ->; rewrite W4u64.of_int_bits64_div.
     have [bounded ->] := cut_up j hj _; first by rewrite one.
     split; first exact bounded.
     rewrite /three_words one low_halves high_halves !load_lane // advance // 1:/# whole_block 1,2:/# -load_two_words.

@@ -1,0 +1,106 @@
+"""The real EasyCrypt accepts every proof in examples/, and refuses it once the Jasmin code is broken."""
+
+import re
+import shutil
+import subprocess
+import tomllib
+
+import pytest
+
+from jazzlab import Program
+from jazzlab.prover.checking import check_file
+from jazzlab.prover.installation import Installation
+from jazzlab.resources import EXAMPLES
+from jazzlab.settings import toolchain_mode
+
+PROOFS = sorted(EXAMPLES.glob("*/*.ec"))
+each_proof = pytest.mark.parametrize("path", PROOFS, ids=lambda path: path.stem)
+needs_tools = pytest.mark.needs("easycrypt", "jasmin2ec")
+
+
+def listed_models(folder):
+    tables = tomllib.loads((folder / "models.toml").read_text())
+    return {theory: table for theory, table in tables.items() if theory != "format"}
+
+
+@needs_tools
+@each_proof
+def test_it_holds_with_nothing_assumed(path):
+    verdict = check_file(path)
+    assert verdict.status == "holds", verdict
+
+
+MUTATIONS = {
+    "last carry dropped": (
+        "poly1305/scalar.jinc",
+        "  _, h[2] += 0 + cf;  //",
+        "  //",
+        "ScalarLimbs",
+        "fold_ok",
+    ),
+    "wrong swap": (
+        "gimli/vector.jazz",
+        "[2, 3, 0, 1]",
+        "[2, 3, 1, 0]",
+        "GimliEquivalence",
+        "vector_is_reference",
+    ),
+    "branch on the tag": (
+        "poly1305/verify.jinc",
+        "equal = no if expected[0] != 0;",
+        "if (expected[0] != 0) { equal = no; }",
+        "Poly1305ConstantTime",
+        "poly1305_verify_constant_time",
+    ),
+}
+
+
+@needs_tools
+@pytest.mark.parametrize(("source", "old", "new", "theory", "lemma"), MUTATIONS.values(), ids=MUTATIONS)
+def test_broken_code_breaks_its_lemma(source, old, new, theory, lemma, tmp_path):
+    folder = shutil.copytree((EXAMPLES / source).parent, (tmp_path / source).parent)
+    text = (tmp_path / source).read_text()
+    assert text.count(old) == 1
+    (tmp_path / source).write_text(text.replace(old, new))
+    proof = folder / f"{theory}.ec"
+    verdict = check_file(proof)
+    assert verdict.status == "fails", verdict
+    above = "\n".join(proof.read_text().splitlines()[: verdict.line])
+    assert re.findall(r"^(?:lemma|equiv) (\w+)", above, re.MULTILINE)[-1] == lemma
+
+
+@pytest.mark.parametrize("name", ["poly1305", "chacha20", "gimli"])
+def test_every_export_has_a_constant_time_lemma(name):
+    folder = EXAMPLES / name
+    (proof,) = folder.glob("*ConstantTime.ec")
+    stated = re.findall(r"^equiv (\w+)_constant_time :\n  \w+_ct\.M\.\1 ~", proof.read_text(), re.MULTILINE)
+    code = "".join(path.read_text() for path in folder.glob("*.j*"))
+    assert sorted(stated) == sorted(re.findall(r"^export fn (\w+)", code, re.MULTILINE))
+
+
+def test_no_model_is_kept_beside_the_proofs():
+    models = {theory for path in EXAMPLES.glob("*/models.toml") for theory in listed_models(path.parent)}
+    assert models
+    assert not models & {path.stem for path in PROOFS}
+
+
+@pytest.fixture(scope="module")
+def batch_command(tmp_path_factory):
+    scratch = tmp_path_factory.mktemp("models")
+    for manifest in EXAMPLES.glob("*/models.toml"):
+        for theory, table in listed_models(manifest.parent).items():
+            program = Program.load(manifest.parent / table["source"])
+            model = program.extract(*table["functions"], leakage=table.get("leakage", False), theory=theory)
+            for name, text in model.files.items():
+                (scratch / name).write_text(text)
+    installed = Installation("easycrypt", scratch)
+    paths = ["-I", f"Jasmin:{installed.jasmin_library}", "-I", scratch, "-why3", installed.why3_configuration]
+    return ["easycrypt", "compile", "-no-eco", "-p", "Z3", *paths]
+
+
+@needs_tools
+@pytest.mark.skipif(toolchain_mode() != "required", reason="a second pass, for JAZZLAB_TOOLCHAIN=required")
+@each_proof
+def test_it_passes_in_batch_mode_with_z3_alone(path, batch_command):
+    finished = subprocess.run([*batch_command, path], capture_output=True, text=True, check=False)
+    assert finished.returncode == 0, finished.stderr[-2000:]
