@@ -119,7 +119,9 @@ def build_once(sources: Sequence[Path], flags: Sequence[str]) -> bytes:
 @cache
 def compiler_version() -> str:
     """Such as "gcc 12.2.0"."""
-    banner = subprocess.run([*_compiler(), "-v"], capture_output=True, text=True).stderr
+    banner = subprocess.run(
+        [*_compiler(), "-v"], capture_output=True, text=True, env=os.environ.copy()
+    ).stderr
     found = re.search(r"(gcc|clang) version (\S+)", banner)
     return f"{found[1]} {found[2]}" if found else Path(_compiler()[0]).name
 

@@ -76,6 +76,7 @@ class Worker:
                     ["jazzlab-worker"],
                     executable=f"/proc/self/fd/{program}",
                     pass_fds=[program],
+                    env=os.environ.copy(),
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
                     stderr=nowhere,

@@ -61,6 +61,8 @@ def _run(command: list[str], folder: Path | None, timeout: float | None) -> subp
         process = subprocess.Popen(
             command,
             cwd=folder,
+            # A copy: NumPy changes the real one while it loads in another thread, and exec then fails.
+            env=os.environ.copy(),
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
