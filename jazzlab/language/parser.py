@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from jazzlab.language import syntax
+from jazzlab.errors import TooLarge
+from jazzlab.language import limits, syntax
 from jazzlab.language.collector import without_cycle_collection
 from jazzlab.language.lexer import Token, scan
 from jazzlab.language.syntax_errors import explain
@@ -34,7 +36,7 @@ def parse(source: Source) -> tuple[syntax.Item, ...]:
 
     parser, terminal_names = _grammar()
     state: Any = parser.parse_interactive("").parser_state
-    tokens = list(scan(source))
+    tokens = list(_within_limits(scan(source)))
     end = tokens[-1].span.end if tokens else 0
     tokens.append(Token("$END", "", Span(source, end, end)))
     for position, token in enumerate(tokens):
@@ -46,3 +48,14 @@ def parse(source: Source) -> tuple[syntax.Item, ...]:
             expected = {spellings.get(name, name) for name in error.expected}
             raise explain(tokens, position, expected) from None
     return items
+
+
+def _within_limits(tokens: Iterable[Token]) -> Iterator[Token]:
+    """Stops absurd nesting before all of it is parsed. The type checker applies the exact limit."""
+    depth = run = 0
+    for token in tokens:
+        depth += (token.text in ("(", "[", "#[", "{")) - (token.text in (")", "]", "}"))
+        run = 0 if token.text in (";", ",", "{", "}") else run + 1
+        if depth > 4 * limits.NESTING or run > limits.EXPRESSION_TOKENS:
+            raise TooLarge("this is nested too deeply", token.span, hint="Break it into smaller steps.")
+        yield token
