@@ -3,6 +3,8 @@
 ARG BASE_IMAGE=debian:trixie-slim
 FROM ${BASE_IMAGE}
 
+# Debian drops the old version of a package when it is patched, so a pin would break the build.
+# hadolint ignore=DL3008
 RUN apt-get update --quiet \
     && apt-get install --yes --quiet --no-install-recommends \
         ca-certificates node-configurable-http-proxy python3 python3-venv \
