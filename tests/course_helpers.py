@@ -11,7 +11,7 @@ from jazzlab.errors import JasminError
 from jazzlab.language import parse, syntax, tokens
 from jazzlab.magics.arguments import command_end
 from jazzlab.magics.languages import blanked, read_cell
-from jazzlab.magics.languages.easycrypt import take_commands
+from jazzlab.magics.languages.easycrypt import is_undone_afterwards, take_commands
 from jazzlab.prover.names import declared_in
 from jazzlab.prover.sentences import split
 from jazzlab.resources import NOTEBOOKS
@@ -81,7 +81,7 @@ def shown_definitions(lesson):
         is_variation = "variation" in cell.metadata.get("tags", ())
         if read.language == "jasmin" and not is_variation:
             yield from (("jasmin", *found) for found in jasmin_definitions(read.code))
-        elif read.language == "easycrypt" and not read.options:
+        elif read.language == "easycrypt" and not is_undone_afterwards(read.options):
             script.append((read.code, is_variation))
     yield from (("easycrypt", *found) for found in easycrypt_definitions(script))
 

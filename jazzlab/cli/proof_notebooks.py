@@ -11,7 +11,7 @@ import nbformat
 
 from jazzlab.course.answers import CHECK_LINE
 from jazzlab.magics.languages import read_cell
-from jazzlab.magics.languages.easycrypt import take_commands
+from jazzlab.magics.languages.easycrypt import is_undone_afterwards, take_commands
 from jazzlab.prover.sentences import split
 from jazzlab.prover.tokens import scan
 from jazzlab.source import Source
@@ -67,7 +67,7 @@ def _as_paragraph(cell: Any, default: str) -> str:
         return _comment("(**\n", cell.source, "\n**)")
     read = read_cell(cell.source, default)
     may_fail = "raises-exception" in cell.metadata.get("tags", ())
-    is_aside = read.options or may_fail or CHECK_LINE.search(cell.source)
+    is_aside = is_undone_afterwards(read.options) or may_fail or CHECK_LINE.search(cell.source)
     if read.language != "easycrypt" or is_aside:
         return _comment("(*\n", cell.source, "\n*)")
     code, commands = take_commands(read.code)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from jazzlab.display.goals import goals_view, summary
+from jazzlab.display.proof_notes import Note, notes, standing
 from jazzlab.display.view import View, render
 from jazzlab.prover.checking import GOALS_TYPE
 from jazzlab.prover.errors import EasyCryptError
@@ -17,29 +18,16 @@ from jazzlab.prover.replies import Message
 from jazzlab.prover.sentences import Sentence
 from jazzlab.prover.session import Outcome, Undone
 from jazzlab.prover.steps import Step
-from jazzlab.prover.trust import Assumption
 
 RECORDED = "recorded, not checked on this machine"
 _HEADLINE_LENGTH = 90
-_MOST_ASSUMPTIONS = 8
-
-
-@dataclass(frozen=True)
-class _Note:
-    badge: str
-    tone: str
-    text: str
-    items: tuple[str, ...] = ()
-
-    def __str__(self) -> str:
-        return "\n".join([f"[{self.badge}] {self.text}", *(f"  - {item}" for item in self.items)])
 
 
 @dataclass(frozen=True)
 class _Entry:
     sentence: Sentence
     messages: tuple[Message, ...]
-    notes: tuple[_Note, ...] = ()
+    notes: tuple[Note, ...] = ()
     goals: View | None = None
     status: str = ""
     failed: bool = False
@@ -72,7 +60,7 @@ def proof_view(outcome: Outcome, remarks: Sequence[str] = (), expected_failure: 
 
 
 def undone_view(undone: Undone) -> View:
-    note = _Note("stale" if undone.stale else "undone", "warn", f"{undone.reason}. Run this cell again.")
+    note = Note("stale" if undone.stale else "undone", "warn", f"{undone.reason}. Run this cell again.")
     data = {"version": 1, "stale": True, "sentences": []}
     return View(render("undone.html", note=note), str(note), {GOALS_TYPE: data})
 
@@ -93,10 +81,10 @@ def _entries(outcome: Outcome) -> Iterator[_Entry]:
         sentence, before = step.request.sentence, step.request.after
         messages = tuple(message for message in step.reply.messages if not message.added("lemma"))
         if step.proof is None or sentence.is_query:
-            yield _Entry(sentence, messages, tuple(_notes(step, outcome)))
+            yield _Entry(sentence, messages, tuple(notes(step, outcome)))
         else:
             goals = goals_view(step.proof, before.proof if before else None)
-            yield _Entry(sentence, messages, tuple(_notes(step, outcome)), goals, summary(step.proof))
+            yield _Entry(sentence, messages, tuple(notes(step, outcome)), goals, summary(step.proof))
     failure = outcome.failure
     if failure and failure.sentence:
         at_failure = _goals_at(outcome.end)
@@ -110,32 +98,6 @@ def _goals_at(step: Step | None) -> View | None:
     return goals_view(proof) if proof else None
 
 
-def _notes(step: Step, outcome: Outcome) -> Iterator[_Note]:
-    assumptions = step.trust.assumptions
-    lemmas = step.reply.added("lemma")
-    for lemma in lemmas:
-        if assumptions:
-            yield _Note("assumed", "warn", f"{lemma} is accepted, but may rest on:", _listed(assumptions))
-        elif outcome.failure:
-            yield _Note("undone", "muted", f"{lemma} was accepted, and is undone with the cell")
-        elif outcome.recorded:
-            yield _Note("recorded", "muted", f"{lemma} was accepted when the recording was made")
-        else:
-            yield _Note("proved", "good", lemma)
-    earlier = step.request.after.trust.assumptions if step.request.after else ()
-    if not lemmas and len(assumptions) > len(earlier):
-        yield _Note(
-            "assumed", "warn", "From here on, lemmas may rest on:", _listed(assumptions[len(earlier) :])
-        )
-
-
-def _listed(assumptions: Sequence[Assumption]) -> tuple[str, ...]:
-    """The latest, since a lemma's own `admit` comes last."""
-    shown = tuple(assumption.description for assumption in assumptions[-_MOST_ASSUMPTIONS:])
-    hidden = len(assumptions) - len(shown)
-    return (*shown, f"and {hidden} from further up") if hidden else shown
-
-
 def _panel_data(outcome: Outcome, entries: Sequence[_Entry]) -> dict[str, Any]:
     before = _goals_at(outcome.start)
     sentences, html = [], before.html if before else ""
@@ -143,9 +105,7 @@ def _panel_data(outcome: Outcome, entries: Sequence[_Entry]) -> dict[str, Any]:
         if not entry.sentence.is_query:
             html = entry.goals.html if entry.goals else ""
         span = entry.sentence.span
-        sentences.append(
-            {"start": span.start, "end": span.end, "html": html} | ({"failed": True} if entry.failed else {})
-        )
+        sentences.append({"start": span.start, "end": span.end, "html": html, **_response(entry, outcome)})
     required = {load.path: None for step in outcome.steps for load in step.request.loads if load.path}
     return {
         "version": 1,
@@ -154,5 +114,23 @@ def _panel_data(outcome: Outcome, entries: Sequence[_Entry]) -> dict[str, Any]:
         "recorded": outcome.recorded,
         "before": before.html if before else "",
         "sentences": sentences,
+        "lemmas": [
+            {"name": name, "standing": standing(step, outcome)}
+            for step in outcome.steps
+            for name in step.reply.added("lemma")
+        ],
         "requires": [os.path.relpath(path) for path in required],
+        "verified": [
+            {"path": os.path.relpath(file.path), "assumes": [each.description for each in file.inherited]}
+            for step in outcome.steps
+            for file in step.verified
+        ],
     }
+
+
+def _response(entry: _Entry, outcome: Outcome) -> dict[str, Any]:
+    if entry.failed and outcome.failure:
+        return {"failed": True, "response": render("response.html", entry=entry, error=outcome.failure.error)}
+    if entry.messages or entry.notes:
+        return {"response": render("response.html", entry=entry, error=None)}
+    return {}

@@ -21,6 +21,7 @@ from jazzlab.prover.replies import Message, Reply
 from jazzlab.prover.sentences import Sentence, split
 from jazzlab.prover.steps import Prover, Request, Step
 from jazzlab.prover.theories import STALE, Dependency, Model, Theories, required_by
+from jazzlab.prover.trust import Verified
 from jazzlab.settings import find_tool
 from jazzlab.source import Source
 
@@ -31,6 +32,9 @@ _REFUSED = {
     ("pragma", "reset"): _RUN_AGAIN,
     ("pragma", "restart"): _RUN_AGAIN,
 }
+
+Verify = Callable[["ProofSession", Dependency], Verified | None]
+"""Vouches for the proofs of a file that a session has loaded, or declines to."""
 
 
 @dataclass(frozen=True)
@@ -117,6 +121,11 @@ class ProofSession:
     def proof(self) -> Proof | None:
         return self.tip.proof if self.tip else None
 
+    @property
+    def library(self) -> Collection[str]:
+        """The names of the installed theories."""
+        return self.live.installation.theories if self.live else ()
+
     def history(self) -> Iterator[Step]:
         """The steps in force, latest first."""
         step = self.tip
@@ -125,7 +134,13 @@ class ProofSession:
             step = step.request.after
 
     def run(
-        self, source: Source, cell: str | None = None, *, order: Sequence[str] = (), keep: bool = True
+        self,
+        source: Source,
+        cell: str | None = None,
+        *,
+        order: Sequence[str] = (),
+        keep: bool = True,
+        verify: Verify = lambda session, load: None,
     ) -> Outcome:
         """Adds a cell after those in force, or with `order` after those above it.
 
@@ -139,7 +154,7 @@ class ProofSession:
         takes_a_place = failure is not None or not all(sentence.is_query for sentence in sentences)
         if takes_a_place and cell in order:
             self._follow(order, str(cell))
-        outcome = self._check(source, sentences)
+        outcome = self._check(source, sentences, verify)
         if failure:
             outcome = replace(outcome, failure=failure)
         if outcome.failure and isinstance(outcome.failure.error, ReplayFailed):
@@ -179,6 +194,15 @@ class ProofSession:
                 self._undo_from(index, change, stale=True)
                 return
 
+    def record_to(self, path: Path | None) -> None:
+        """Starts a new recording, or with None stops recording."""
+        self._record_to, self._recording = str(path) if path else None, Recording()
+
+    def forget_models(self) -> None:
+        """Each is installed afresh when it is next wanted, and so goes into the recording again."""
+        self._supplied.clear()
+        self._installed_by_name.clear()
+
     def install(self, model: Model) -> None:
         """Makes a model available to `require`, in place of any that a manifest lists under its name."""
         self._install(model)
@@ -186,7 +210,7 @@ class ProofSession:
         self.refresh()
 
     def dependencies(self, sentence: Sentence) -> tuple[Dependency, ...]:
-        return self.theories.dependencies(sentence, self.live.installation.theories if self.live else ())
+        return self.theories.dependencies(sentence, self.library)
 
     def recorded_models(self) -> Mapping[str, Model]:
         return self.replay.recording.models
@@ -198,7 +222,7 @@ class ProofSession:
             self._supplied[theory] = model
 
     def _install(self, model: Model) -> None:
-        if self.live and model.theory in self.live.installation.theories:
+        if model.theory in self.library:
             raise JazzLabError(
                 f"EasyCrypt's library already has a theory {model.theory}",
                 hint="Give the model another name, with `--as NAME`.",
@@ -217,7 +241,7 @@ class ProofSession:
             return None
         return f"{first.path.name if first.path else f'The Jasmin code behind {first.theory}'} has changed"
 
-    def _check(self, source: Source, sentences: Sequence[Sentence]) -> Outcome:
+    def _check(self, source: Source, sentences: Sequence[Sentence], verify: Verify) -> Outcome:
         start = tip = self.tip
         steps, failure = [], None
         for sentence in sentences:
@@ -228,7 +252,8 @@ class ProofSession:
                     span = sentence.between(reply.fault.first, reply.fault.last)
                     failure = Failure(EasyCryptError(reply.fault.message, span), sentence, reply.messages)
                     break
-                steps.append(Step.of(request, reply))
+                verified = tuple(filter(None, (verify(self, load) for load in request.loads)))
+                steps.append(Step.of(request, reply, verified))
                 tip = tip if sentence.is_query else steps[-1]
             except ProverError as error:
                 error.span = error.span or sentence.span

@@ -9,7 +9,7 @@ from jazzlab.prover.goals import Proof
 from jazzlab.prover.replies import Reply
 from jazzlab.prover.sentences import Sentence
 from jazzlab.prover.theories import Dependency, digest
-from jazzlab.prover.trust import Trust
+from jazzlab.prover.trust import Trust, Verified
 
 
 @dataclass(frozen=True)
@@ -37,11 +37,13 @@ class Step:
     request: Request
     reply: Reply
     trust: Trust
+    verified: tuple[Verified, ...] = ()
+    """Those of the files that it loads whose proofs were checked too."""
 
     @classmethod
-    def of(cls, request: Request, reply: Reply) -> Step:
+    def of(cls, request: Request, reply: Reply, verified: tuple[Verified, ...] = ()) -> Step:
         before = request.after.trust if request.after else Trust()
-        return cls(request, reply, before.after(request.sentence, reply, request.loads))
+        return cls(request, reply, before.after(request.sentence, reply, request.loads, verified), verified)
 
     @property
     def proof(self) -> Proof | None:

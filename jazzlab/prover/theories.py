@@ -10,7 +10,7 @@ import hashlib
 import os
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
@@ -55,6 +55,8 @@ class Dependency:
     theory: str
     fingerprint: str
     path: Path | None = None
+    namespace: str | None = field(default=None, compare=False)
+    """Where it was found, and so where its own `require`s look first."""
 
 
 class Required(NamedTuple):
@@ -109,18 +111,33 @@ class Theories:
         return theory_files(folder for _, folder in reversed(self._search))
 
     @property
+    def models(self) -> tuple[Model, ...]:
+        return tuple(self._models.values())
+
+    @property
     def folders(self) -> list[Path]:
         """Those that a plain `require` searches, in order."""
         return [folder for namespace, folder in self._search if namespace is None]
 
     def dependencies(self, sentence: Sentence, library: Collection[str] = ()) -> tuple[Dependency, ...]:
         """Everything outside the libraries that the sentence loads, directly or not."""
-        wanted = list(required_by(sentence))
+        return self._closure(required_by(sentence), None, library)
+
+    def beneath(self, file: Path, namespace: str | None, library: Collection[str]) -> tuple[Dependency, ...]:
+        """The same for a whole file, when it is loaded from this namespace."""
+        _, wanted, _ = _summary(read_source(file).text)
+        return self._closure(wanted, namespace, library)
+
+    def _closure(
+        self, wanted: tuple[Required, ...], inside: str | None, library: Collection[str]
+    ) -> tuple[Dependency, ...]:
+        found: dict[Path, Dependency] = {}
+        sought: set[tuple[Required, str | None]] = set()
+        self._follow(wanted, inside, found, sought)
         if wanted:
             # A file with a library theory's name takes its place, even when the library requires it.
-            wanted += [Required(None, name) for name in sorted(self.files()) if name in library]
-        found: dict[Path, Dependency] = {}
-        self._follow(wanted, None, found, set())
+            stand_ins = [Required(None, name) for name in sorted(self.files()) if name in library]
+            self._follow(stand_ins, None, found, sought)
         return tuple(found.values())
 
     def _follow(
@@ -144,7 +161,7 @@ class Theories:
             name, path = required.theory, place.path
             if not self._is_extracted(path):
                 fingerprint, further, is_array = _summary(read_source(path).text)
-                found[path] = Dependency(name, fingerprint, None if is_array else path)
+                found[path] = Dependency(name, fingerprint, None if is_array else path, place.namespace)
                 self._follow(further, place.namespace, found, sought)
             elif model := self._models.get(path.stem):
                 found[path] = Dependency(name, STALE if path.stem in self._stale else model.fingerprint)

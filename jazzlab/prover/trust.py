@@ -15,7 +15,7 @@ from jazzlab.prover.replies import Reply
 from jazzlab.prover.sentences import Sentence
 from jazzlab.prover.theories import Dependency
 
-Kind = Literal["admit", "axiom", "declared", "weak", "required"]
+Kind = Literal["admit", "axiom", "declared", "weak", "required", "inherited"]
 _OPENS_A_PROOF = frozenset({"lemma", "equiv", "hoare", "ehoare", "phoare", "realize"})
 _UNCHECKED_MODES = {"weakcheck": "Proofs:weak", "report": "Proofs:report"}
 
@@ -25,6 +25,22 @@ class Assumption:
     kind: Kind
     description: str
     path: Path | None = None
+
+
+@dataclass(frozen=True)
+class Verified:
+    """A project file whose proofs EasyCrypt has checked on this machine, and what it assumes itself."""
+
+    path: Path
+    lemmas: int
+    assumptions: tuple[Assumption, ...]
+
+    @property
+    def inherited(self) -> tuple[Assumption, ...]:
+        """What requiring it assumes. An abstract theory's axioms count in the clones that leave them."""
+        is_abstract = self.path.suffix == ".eca"
+        kept = (each for each in self.assumptions if not (is_abstract and each.kind == "axiom"))
+        return tuple(Assumption("inherited", f"{self.path.name}: {each.description}") for each in kept)
 
 
 @dataclass(frozen=True)
@@ -43,12 +59,19 @@ class Trust:
     """The lemma being proved."""
     lemma_start: int = 0
 
-    def after(self, sentence: Sentence, reply: Reply, loaded: Sequence[Dependency]) -> Trust:
+    def after(
+        self,
+        sentence: Sentence,
+        reply: Reply,
+        loaded: Sequence[Dependency],
+        verified: Sequence[Verified] = (),
+    ) -> Trust:
         """What is assumed once EasyCrypt has accepted the sentence."""
         if sentence.is_query or sentence.is_attempt:
             return self
         trust = self._enter_or_leave(sentence.command)
-        new = [found for found in trust._made_by(sentence, reply, loaded) if found not in trust.assumptions]
+        made = (*trust._made_by(sentence, reply), *_from_files(loaded, verified))
+        new = [found for found in made if found not in trust.assumptions]
         lemma = trust.lemma if reply.proof else ""
         return replace(trust, assumptions=(*trust.assumptions, *new), lemma=lemma)
 
@@ -69,9 +92,7 @@ class Trust:
             return Trust((*self.assumptions[: scope.start], *kept), self.scopes[:-1])
         return self
 
-    def _made_by(
-        self, sentence: Sentence, reply: Reply, loaded: Sequence[Dependency]
-    ) -> Iterator[Assumption]:
+    def _made_by(self, sentence: Sentence, reply: Reply) -> Iterator[Assumption]:
         head = sentence.command[0]
         if "admit" in sentence.words or head == "admitted":
             where = self.lemma or f"a `{head}`"
@@ -87,8 +108,13 @@ class Trust:
                 yield Assumption("axiom", f"the axiom {name}")
         for name in reply.axioms:
             yield Assumption("axiom", f"the axiom {name}, which a clone left unproved")
-        for path in (dependency.path for dependency in loaded if dependency.path):
-            yield Assumption("required", f"{path.name}, whose proofs `require` does not check", path)
+
+
+def _from_files(loaded: Sequence[Dependency], verified: Sequence[Verified]) -> Iterator[Assumption]:
+    inherited = {file.path.resolve(): file.inherited for file in verified}
+    for path in (dependency.path for dependency in loaded if dependency.path):
+        unchecked = Assumption("required", f"{path.name}, whose proofs `require` does not check", path)
+        yield from inherited.get(path.resolve(), [unchecked])
 
 
 def _silent_axioms(command: tuple[str, ...]) -> tuple[str, ...]:

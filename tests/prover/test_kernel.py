@@ -6,7 +6,7 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 from notebook_helpers import Notebook
 
-from jazzlab.prover.checking import GOALS_TYPE, check_required
+from jazzlab.prover.checking import GOALS_TYPE
 
 pytestmark = pytest.mark.needs("easycrypt")
 
@@ -132,4 +132,3 @@ def test_nbclient_appends_cells_and_stops_at_a_failure(tmp_path):
         NotebookClient(notebook, kernel_name="python3", resources={"metadata": {"path": tmp_path}}).execute()
     assert "[assumed] both" in notebook.cells[3].outputs[0].data["text/plain"]
     assert not notebook.cells[-1].outputs
-    assert [verdict.status for verdict in check_required(notebook, tmp_path)] == ["fails"]

@@ -79,23 +79,6 @@ def test_honest_proofs_are_shown_as_proved(cells):
         ), script
 
 
-@pytest.mark.parametrize(
-    ("required", "status", "says"),
-    [
-        ("lemma f : true. proof. trivial. qed.", "holds", "proved 2 lemmas in Main.ec"),
-        ("lemma f : false. proof. trivial. qed.", "fails", "Inner.ec, line 1"),
-        ("lemma f : false. admitted.", "unknown", "Inner.ec: an admitted step in f"),
-    ],
-)
-def test_checking_a_file_checks_what_it_requires(tmp_path, required, status, says):
-    (tmp_path / "Inner.ec").write_text(required)
-    (tmp_path / "Middle.ec").write_text("require export Inner.")
-    (tmp_path / "Main.ec").write_text("require import Middle. lemma g : true by have := f.")
-    verdict = check_file(tmp_path / "Main.ec")
-    assert verdict.status == status
-    assert says in str(verdict)
-
-
 def test_a_file_that_ends_in_a_proof_fails(tmp_path):
     (tmp_path / "Open.ec").write_text("lemma f : false. proof.")
     assert check_file(tmp_path / "Open.ec").status == "fails"

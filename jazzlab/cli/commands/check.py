@@ -57,17 +57,14 @@ def _check_theory(file: Path, timeout: int) -> tuple[bool, str]:
 
 
 def _check_notebook(file: Path, timeout: int) -> tuple[bool, str]:
-    from jazzlab.cli.notebooks import run_notebook
-    from jazzlab.prover.checking import GOALS_TYPE, check_required
+    from jazzlab.cli.notebooks import execute, read_notebook
+    from jazzlab.cli.proof_report import proof_report
+    from jazzlab.prover.required import VERIFY
 
-    notebook = run_notebook(file, timeout)
+    notebook = execute(read_notebook(file), file.parent, timeout, {VERIFY: "1"})
     cells = sum(cell.cell_type == "code" for cell in notebook.cells)
-    required = check_required(notebook, file.parent)
-    lines = [f"ran {cells} code cell{'s' * (cells != 1)}", *map(str, required)]
-    outputs = (output for cell in notebook.cells for output in cell.get("outputs", ()))
-    if any(output.get("data", {}).get(GOALS_TYPE, {}).get("recorded") for output in outputs):
-        lines.append("Its proofs were replayed from a recording, and not checked on this machine.")
-    return all(required), "\n".join(lines)
+    passed, lines = proof_report(notebook)
+    return passed, "\n".join([f"ran {cells} code cell{'s' * (cells != 1)}", *lines])
 
 
 _CHECKERS: dict[str, Callable[[Path, int], tuple[bool, str]]] = {

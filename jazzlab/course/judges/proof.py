@@ -13,7 +13,6 @@ from jazzlab.errors import Unavailable
 from jazzlab.language import flatten, needed
 from jazzlab.prover.errors import EasyCryptError, Interrupted, NotChecked, ProverError
 from jazzlab.prover.models import Recipe
-from jazzlab.prover.recordings import Recording
 from jazzlab.prover.sentences import Sentence, split
 from jazzlab.prover.session import Outcome, ProofSession
 from jazzlab.prover.theories import Model
@@ -34,15 +33,7 @@ class ExerciseProver(ProofSession):
 
     def __init__(self, folder: Path) -> None:
         super().__init__(folder)
-        self._record_to = None
-
-    def forget_models(self) -> None:
-        """So that no exercise uses another's model, or leaves one of its own out of its recording."""
-        self._supplied.clear()
-        self._installed_by_name.clear()
-
-    def record_to(self, path: Path | None) -> None:
-        self._record_to, self._recording = str(path) if path else None, Recording()
+        self.record_to(None)
 
 
 def judge_proof(exercise: Exercise, answer: Source, prover: ExerciseProver) -> Judgement:
@@ -99,7 +90,7 @@ def _broken_rules(
 
 
 def _enter_context(exercise: Exercise, prover: ExerciseProver) -> None:
-    prover.forget_models()
+    prover.forget_models()  # No exercise may use another's.
     for options in exercise.models:
         prover.install(_model(exercise, options, prover))
     # A context of no sentences would hold no place to go back to.

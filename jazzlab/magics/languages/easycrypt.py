@@ -1,6 +1,7 @@
 """An EasyCrypt cell: its sentences are accepted all or none.
 
 `%%easycrypt --fails` marks a cell as meant to fail, and `%%easycrypt --aside` as one to check and undo.
+`%%easycrypt --verify` also checks the proofs of the project files that the cell requires.
 """
 
 from __future__ import annotations
@@ -24,7 +25,7 @@ _COMMAND = re.compile(r"^[ \t]*(%%?[A-Za-z_])", re.MULTILINE)
 
 
 def run(session: Session, cell: Source, options: str) -> None:
-    arguments = Arguments.parse(options, flags=("fails", "aside"))
+    arguments = Arguments.parse(options, flags=("fails", "aside", "verify"))
     if arguments.words:
         raise CommandError(
             f"%%easycrypt does not understand `{arguments.text}`", hint="Code starts on the next line."
@@ -38,12 +39,17 @@ def run(session: Session, cell: Source, options: str) -> None:
         return
     proofs, source = session.slot(Proofs), Source(cell.name, code)
     try:
-        proofs.run(source, keep="aside" not in arguments.flags, must_fail="fails" in arguments.flags)
+        flags = arguments.flags
+        proofs.run(source, keep="aside" not in flags, must_fail="fails" in flags, verify="verify" in flags)
         for command in (text for start, text in commands.items() if start >= end):
             session.run_command(command)
     except BaseException:
         proofs.prover.retract(source)
         raise
+
+
+def is_undone_afterwards(options: str) -> bool:
+    return not {"--fails", "--aside"}.isdisjoint(options.split())
 
 
 def is_complete(code: str) -> bool:

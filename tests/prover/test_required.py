@@ -1,0 +1,143 @@
+"""`require` checks no proof. JazzLab does, against the very files and models that were loaded."""
+
+import nbformat
+import pytest
+from notebook_helpers import Notebook
+
+from jazzlab.cli import main
+from jazzlab.display.proof import proof_view
+from jazzlab.prover.checking import check_file
+from jazzlab.prover.errors import EasyCryptError
+from jazzlab.prover.required import recall, verify
+
+pytestmark = pytest.mark.needs("easycrypt")
+
+TRUE, LIE = "lemma f : true. proof. trivial. qed.", "lemma f : false. proof. trivial. qed."
+USER = "require Facts. lemma g : true by have := Facts.f."
+ABOUT_BASE = "require import Base. lemma one : c = 1 by rewrite /c."
+
+
+def write(root, files):
+    for name, text in files.items():
+        (root / name).parent.mkdir(exist_ok=True)
+        (root / name).write_text(text)
+
+
+def check_notebook(folder, capsys, *codes, kernel="easycrypt"):
+    metadata = {"kernelspec": {"name": kernel, "display_name": kernel}}
+    cells = [nbformat.v4.new_code_cell(code) for code in codes]
+    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=metadata), folder / "n.ipynb")
+    with pytest.raises(SystemExit) as exit:
+        main(["check", str(folder / "n.ipynb")])
+    return exit.value.code, capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("required", "status", "says"),
+    [
+        (TRUE, "holds", "proved 2 lemmas in Main.ec"),
+        (LIE, "fails", "Inner.ec, line 1"),
+        ("lemma f : false. admitted.", "unknown", "Inner.ec: an admitted step in f"),
+    ],
+)
+def test_checking_a_file_checks_what_it_requires(tmp_path, required, status, says):
+    main = "require import Middle. lemma g : true by have := f."
+    write(tmp_path, {"Inner.ec": required, "Middle.ec": "require export Inner.", "Main.ec": main})
+    verdict = check_file(tmp_path / "Main.ec")
+    assert verdict.status == status
+    assert says in str(verdict)
+
+
+@pytest.mark.parametrize(("beside_main", "status"), [("op c = 2.", "fails"), ("op c = 0 + 1.", "holds")])
+def test_a_library_is_checked_against_the_files_that_its_user_gives_it(tmp_path, beside_main, status):
+    write(tmp_path, {"lib/Base.ec": "op c = 1.", "lib/Lib.ec": ABOUT_BASE})
+    write(
+        tmp_path,
+        {
+            "main/easycrypt.project": "[general]\nidirs = ../lib\n",
+            "main/Base.ec": f"require import Int. {beside_main}",
+            "main/Main.ec": "require import Base Lib. lemma mine : c = 1 by exact one.",
+        },
+    )
+    assert check_file(tmp_path / "lib/Lib.ec").status == "holds"
+    assert check_file(tmp_path / "main/Main.ec").status == status
+
+
+def test_a_library_may_need_folders_that_only_its_user_names(tmp_path):
+    project = "[general]\nidirs = ../lib\nidirs = ../base\n"
+    write(tmp_path, {"base/Base.ec": "op c = 1.", "lib/Lib.ec": ABOUT_BASE})
+    write(tmp_path, {"main/easycrypt.project": project, "main/Main.ec": "require Lib."})
+    assert check_file(tmp_path / "main/Main.ec").status == "holds"
+
+
+def test_a_file_that_cannot_be_checked_as_it_was_loaded_is_unknown(tmp_path):
+    """Its namespace has a `Base` that neither its own folder nor its user's would find."""
+    project = "[general]\nidirs = Far:../lib\nidirs = Far:../base\n"
+    write(tmp_path, {"base/Base.ec": "op c = 2.", "lib/Lib.ec": ABOUT_BASE})
+    write(tmp_path, {"main/easycrypt.project": project, "main/Main.ec": "from Far require Lib."})
+    verdict = check_file(tmp_path / "main/Main.ec")
+    assert verdict.status == "unknown"
+    assert "another Base" in verdict.message
+
+
+def test_a_verified_file_is_remembered_until_it_or_what_it_loads_changes(cells, tmp_path):
+    def shown(vouch):
+        code = "require import Base Lib. lemma g : c = 1 by exact one."
+        return proof_view(cells.accept(code, "cell", verify=vouch)).text
+
+    write(tmp_path, {"Base.ec": "op c = 1.", "Lib.ec": ABOUT_BASE})
+    assert "[assumed] g" in shown(recall)
+    assert "--verify" in shown(recall)
+    assert "[checked] 1 lemma in Base.ec, Lib.ec" in shown(verify)
+    assert "[proved] g" in shown(recall)
+    write(tmp_path, {"Base.ec": "op c = 2."})
+    assert "Lib.ec, whose proofs" in shown(recall)
+    error = cells.refuse("require Lib.", "cell", verify=verify)
+    assert isinstance(error, EasyCryptError)
+    assert error.span.source.name == "Lib.ec"
+    assert not cells.knows("Lib.one")
+
+
+def test_what_a_verified_file_assumes_outlives_the_theory_that_required_it(cells, tmp_path):
+    write(tmp_path, {"Facts.ec": "axiom f : false."})
+    code = "abstract theory T. require Facts. end T. lemma wrong : false by exact Facts.f."
+    verdict = proof_view(cells.accept(code, verify=verify)).text.rpartition("\n> ")[2]
+    assert "[assumed] wrong" in verdict
+    assert "Facts.ec: the axiom f" in verdict
+
+
+def test_a_cell_asks_for_it_with_a_flag(tmp_path):
+    write(tmp_path, {"Facts.ec": TRUE})
+    with Notebook("easycrypt", cwd=tmp_path) as notebook:
+        assert "[assumed] g" in notebook.succeed(USER, cell_id="a").text
+        assert "[proved] g" in notebook.succeed(f"%%easycrypt --verify\n{USER}", cell_id="a").text
+
+
+@pytest.mark.parametrize(
+    ("facts", "code", "says"),
+    [
+        (TRUE, 0, ["Proved 1 lemma.", "Assumed, and not proved: sketch.", "Checked the required Facts.ec."]),
+        (LIE, 1, ["Facts.ec, line 1"]),
+        ("lemma f : false. admitted.", 1, ["Proved 0 lemmas.", "Facts.ec: an admitted step in f"]),
+    ],
+)
+def test_checking_a_notebook_checks_what_it_requires(tmp_path, capsys, facts, code, says):
+    write(tmp_path, {"Facts.ec": facts})
+    status, report = check_notebook(tmp_path, capsys, USER, "lemma sketch : false. admitted.")
+    assert status == code
+    assert all(words in report for words in says), report
+
+
+@pytest.mark.needs("easycrypt", "jasmin2ec")
+@pytest.mark.parametrize(("step", "code"), [(1, 0), (2, 1)])
+def test_a_proof_file_is_checked_against_the_notebooks_own_model(tmp_path, capsys, step, code):
+    """The manifest's model is right, and the notebook puts its own in that one's place."""
+    bump = "export fn bump(reg u64 x) -> reg u64 { x = x; x += %d; return x; }"
+    proof = """from Jasmin require import JModel_x86. require import Bump.
+    hoare adds_one (a : W64.t) : M.bump : x = a ==> res = a + W64.one. proof. proc. by auto. qed."""
+    manifest = 'format = 1\n[Bump]\nsource = "bump.jazz"\nfunctions = ["bump"]\n'
+    write(tmp_path, {"bump.jazz": bump % 1, "models.toml": manifest, "Proof.ec": proof})
+    cells = f"{bump % step}\n%extract bump", "%%easycrypt\nrequire Proof."
+    status, report = check_notebook(tmp_path, capsys, *cells, kernel="jasmin")
+    assert status == code
+    assert "Proof.ec" in report
