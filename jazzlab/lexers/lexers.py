@@ -8,10 +8,12 @@ from typing import Any
 
 from pygments.lexer import Lexer, RegexLexer, bygroups, using, words
 from pygments.lexers.python import PythonLexer
-from pygments.token import Comment, Generic, Keyword, Name, Number, Operator, Punctuation, String, Whitespace
+from pygments.token import Comment, Error, Keyword, Name, Number, Operator, Punctuation, String, Whitespace
 
 from jazzlab.lexers import words as vocabulary
 
+# Jupyter's style has no colour for `Name.Builtin`, which would suit tactics and instructions better.
+_BUILT_IN = Keyword.Pseudo
 _STRING = r'"(?:\\.|[^"\\\n])*"?'
 
 
@@ -55,7 +57,7 @@ class JasminLexer(_CellLexer):
             (r"/\*", Comment.Multiline, "comment"),
             (_STRING, String),
             (r"#\[\s*\w+", Name.Decorator),
-            (r"#\w+", Name.Builtin),
+            (r"#\w+", _BUILT_IN),
             (r"(fn)(\s+)(\w+)", bygroups(Keyword, Whitespace, Name.Function)),
             (words(vocabulary.JASMIN_KEYWORDS, suffix=r"\b"), Keyword),
             (words(vocabulary.JASMIN_STORAGE, suffix=r"\b"), Keyword.Declaration),
@@ -85,9 +87,9 @@ class EasyCryptLexer(_CellLexer):
             (r"\(\*", Comment.Multiline, "comment"),
             (_STRING, String),
             (r"(?:[A-Z][\w']*\.)+[A-Za-z_][\w']*", Name),
-            (words(vocabulary.EASYCRYPT_ESCAPES, suffix=r"(?![\w'])"), Generic.Error),
+            (words(vocabulary.EASYCRYPT_ESCAPES, suffix=r"(?![\w'])"), Error),
             (words(vocabulary.EASYCRYPT_KEYWORDS, suffix=r"(?![\w'])"), Keyword),
-            (words(vocabulary.EASYCRYPT_TACTICS, suffix=r"(?![\w'])"), Name.Builtin),
+            (words(vocabulary.EASYCRYPT_TACTICS, suffix=r"(?![\w'])"), _BUILT_IN),
             (words(vocabulary.EASYCRYPT_TYPES, suffix=r"(?![\w'])"), Keyword.Type),
             (words(vocabulary.EASYCRYPT_CONSTANTS, suffix=r"(?![\w'])"), Keyword.Constant),
             (r"\d+(?:\.\d+)?", Number),
