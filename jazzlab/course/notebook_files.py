@@ -26,6 +26,8 @@ def read_notebook(path: Path) -> Any:
     try:
         notebook = nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4)
         nbformat.validate(notebook, relax_add_props=True)
+    except AssertionError:  # This is how nbformat refuses a version such as "4.0".
+        raise JazzLabError(f"{path} is not a notebook: its format's version is not a whole number") from None
     except (ValueError, AttributeError, TypeError, nbformat.ValidationError) as error:
         raise JazzLabError(f"{path} is not a notebook: {str(error).splitlines()[0]}") from None
     return notebook

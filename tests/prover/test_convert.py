@@ -33,6 +33,12 @@ def canonical(text):
     return [sentence.canonical for sentence in split(Source.of(text))]
 
 
+def convert(*arguments):
+    with pytest.raises(SystemExit) as exit:
+        main(["convert", *map(str, arguments)])
+    return exit.value.code
+
+
 def test_paragraphs_become_cells_and_come_back():
     notebook = to_notebook(Source.of(FILE))
     assert [cell.cell_type for cell in notebook.cells] == ["markdown", "code", "code", "code", "code"]
@@ -61,11 +67,6 @@ def test_whatever_is_not_part_of_the_proof_becomes_a_comment():
 
 
 def test_the_command_goes_both_ways_and_overwrites_nothing(tmp_path, capsys):
-    def convert(*arguments):
-        with pytest.raises(SystemExit) as exit:
-            main(["convert", *map(str, arguments)])
-        return exit.value.code
-
     original = (EXAMPLES / "poly1305" / "Horner.ec").read_text()
     (tmp_path / "Horner.ec").write_text(original)
     assert convert(tmp_path / "Horner.ec") == 0
@@ -74,6 +75,19 @@ def test_the_command_goes_both_ways_and_overwrites_nothing(tmp_path, capsys):
     assert "exists" in capsys.readouterr().err
     assert convert(tmp_path / "Horner.ipynb", "-o", tmp_path / "Back.ec") == 0
     assert (tmp_path / "Back.ec").read_text() == original
-    (tmp_path / "broken.ipynb").write_text("not JSON")
-    assert convert(tmp_path / "broken.ipynb") == 1
-    assert "not a notebook" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "complaint"),
+    [
+        ("a.ipynb", b"not JSON", "not a notebook"),
+        ("a.ipynb", b'{"nbformat": 4.0, "nbformat_minor": 5, "cells": [], "metadata": {}}', "whole number"),
+        ("a.ec", "op a = 1.\n(* Grégoire *)".encode("latin-1"), "line 2 of"),
+        ("A.EC", "op a = 1.".encode("utf-16"), "not UTF-8"),
+    ],
+)
+def test_a_file_that_cannot_be_read_whole_is_refused(tmp_path, capsys, name, content, complaint):
+    (tmp_path / name).write_bytes(content)
+    assert convert(tmp_path / name) == 1
+    assert complaint in " ".join(capsys.readouterr().err.split())
+    assert [path.name for path in tmp_path.iterdir()] == [name]

@@ -24,9 +24,11 @@ def main(
     from jazzlab.cli.proof_notebooks import to_notebook, to_text
     from jazzlab.prover.theories import SUFFIXES, read_source
 
-    if file.suffix in SUFFIXES:
-        suffix, text = ".ipynb", nbformat.writes(to_notebook(read_source(file))) + "\n"
-    elif file.suffix == ".ipynb":
+    if file.suffix.lower() in SUFFIXES:
+        source = read_source(file)
+        _refuse_other_encodings(file)
+        suffix, text = ".ipynb", nbformat.writes(to_notebook(source)) + "\n"
+    elif file.suffix.lower() == ".ipynb":
         suffix, text = ".ec", to_text(read_notebook(file))
     else:
         raise JazzLabError(f"cannot convert {file}", hint="Give a .ec, .eca or .ipynb file.")
@@ -37,3 +39,12 @@ def main(
         )
     output.write_text(text, encoding="utf-8")
     print(f"Wrote {output}")
+
+
+def _refuse_other_encodings(file: Path) -> None:
+    """EasyCrypt skips any byte in a comment, but a notebook would lose the letter that it stands for."""
+    try:
+        file.read_bytes().decode()
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise JazzLabError(f"line {line} of {file} is not UTF-8", hint="Save the file as UTF-8.") from None
