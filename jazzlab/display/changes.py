@@ -11,6 +11,7 @@ from typing import NamedTuple
 _WORD = re.compile(r"\s*(?:[\w']+(?:\{\w+\})?|[^\w\s'(){}\[\],]+|\S)")
 # Matching takes quadratic time. Beyond this many pairs of words, all between the common ends is marked.
 _MOST_PAIRS = 40_000
+_EDGE_WORDS = 2
 
 
 class Piece(NamedTuple):
@@ -40,12 +41,16 @@ def novelties(new: Sequence[str], old: Sequence[str]) -> list[bool]:
     """For each item of `new`, whether it has no counterpart in `old`."""
     head = _common_start(new, old)
     tail = _common_start(new[head:][::-1], old[head:][::-1])
+    # The words at the edge of a change may belong to a longer match inside it.
+    head, tail = max(0, head - _EDGE_WORDS), max(0, tail - _EDGE_WORDS)
     middle, old_middle = new[head : len(new) - tail], old[head : len(old) - tail]
     flags = [True] * len(middle)
     if len(middle) * len(old_middle) <= _MOST_PAIRS:
-        for start, _, size in SequenceMatcher(None, middle, old_middle, autojunk=False).get_matching_blocks():
+        matcher = SequenceMatcher(None, middle, old_middle, autojunk=False)
+        ends = (0, 0), (len(middle) - 1, len(old_middle) - 1)
+        for start, old_start, size in matcher.get_matching_blocks():
             # A lone bracket or name between two changes matches by chance.
-            if size > 1 or (size and len(middle[start]) > 8):
+            if size > 1 or (size and (len(middle[start]) > 8 or (start, old_start) in ends)):
                 flags[start : start + size] = [False] * size
     return [False] * head + flags + [False] * tail
 

@@ -39,6 +39,15 @@ def test_a_removal_is_marked_where_it_happened():
     ]
 
 
+@pytest.mark.parametrize(
+    ("text", "before", "kept"),
+    [(r"(i = j /\ n = m) /\ j < m", "n = m", ["n = m"]), ("x <= 2", "x < 1", ["x"])],
+)
+def test_what_stayed_is_found_whole(text, before, kept):
+    pieces = [piece.text.strip() for piece in marked(text, before) if not piece.changed]
+    assert list(filter(None, pieces)) == kept
+
+
 @given(st.text("ab (+)\n", max_size=30), st.text("ab (+)\n", max_size=30))
 def test_marking_keeps_the_text(text, before):
     assert "".join(piece.text for piece in marked(text, before)).rstrip() == text.rstrip()
