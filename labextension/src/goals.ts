@@ -1,6 +1,6 @@
 // Wires the goal panel to the notebook that is in front.
 
-import { JupyterFrontEnd, JupyterFrontEndPlugin } from '@jupyterlab/application';
+import { JupyterFrontEnd, JupyterFrontEndPlugin, LabShell } from '@jupyterlab/application';
 import { ICommandPalette, ISanitizer } from '@jupyterlab/apputils';
 import { CodeCell, ICodeCellModel } from '@jupyterlab/cells';
 import { EditorExtensionRegistry, IEditorExtensionRegistry } from '@jupyterlab/codemirror';
@@ -21,6 +21,8 @@ const turnstile = new LabIcon({
     '<path class="jp-icon3" fill="#616161" d="M5 4h3v6.5h12v3H8V20H5z"/></svg>',
 });
 
+const ROOM_FOR_BOTH_SIDE_BARS = 1700;
+
 const STEPS = [
   { id: 'jazzlab:previous-sentence', name: 'Previous', keys: 'Alt+P', step: previousSentence },
   { id: 'jazzlab:next-sentence', name: 'Next', keys: 'Alt+N', step: nextSentence },
@@ -29,6 +31,9 @@ const STEPS = [
 function addCommands(app: JupyterFrontEnd, notebooks: INotebookTracker, panel: GoalPanel): void {
   const show = () => {
     if (!panel.isVisible) {
+      if (app.shell instanceof LabShell && window.innerWidth < ROOM_FOR_BOTH_SIDE_BARS) {
+        app.shell.collapseLeft();
+      }
       app.shell.activateById(panel.id);
     }
   };

@@ -1,5 +1,5 @@
 import { goals } from './goals';
 import { highlighting } from './highlighting';
-import { cellOrder } from './order';
+import { cellOrder } from './requests';
 
 export default [highlighting, cellOrder, goals];

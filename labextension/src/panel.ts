@@ -7,6 +7,9 @@ import { Widget } from '@lumino/widgets';
 import { markSentence } from './marker';
 import { cursorOf, IProof, isEasyCrypt, passed, proofOf } from './proof';
 
+const OPENS_WIDE = 'jazzlab-mod-opensWide';
+const LAYOUT_MILLISECONDS = 500;
+
 function noteOn(proof: IProof): string {
   if (proof.stale) {
     return 'This cell no longer holds. Run it again.';
@@ -35,6 +38,7 @@ export class GoalPanel extends Widget {
     super();
     this.id = 'jazzlab-goals';
     this.addClass('jazzlab-Goals');
+    this.addClass(OPENS_WIDE);
     this.goal.setAttribute('aria-live', 'polite');
   }
 
@@ -55,6 +59,11 @@ export class GoalPanel extends Widget {
   }
 
   protected onAfterShow(): void {
+    // A side bar has no preferred width, but keeps the one that it has once been forced to.
+    setTimeout(() => {
+      this.removeClass(OPENS_WIDE);
+      this.parent?.fit();
+    }, LAYOUT_MILLISECONDS);
     this.update();
   }
 
@@ -74,7 +83,8 @@ export class GoalPanel extends Widget {
     const place = sentence
       ? `${sentence.failed ? 'Failed at' : 'After'} ${count} of ${proof.sentences.length}`
       : 'Before this cell';
-    const html = proof.stale ? '' : (sentence?.html ?? proof.before) || '<p>No proof is open here.</p>';
+    const parts = (sentence?.response ?? '') + (sentence?.html ?? proof.before);
+    const html = proof.stale ? '' : parts || '<p>No proof is open here.</p>';
     this.display(
       proof.stale ? '' : `${place} · ${proof.by}`,
       noteOn(proof),

@@ -9,6 +9,8 @@ export interface ISentence {
   end: number;
   /** The goal after the sentence; if it failed, the goal that it failed on. */
   html: string;
+  /** The error, what was printed, or how a lemma stands. */
+  response?: string;
   failed?: boolean;
 }
 

@@ -1,9 +1,13 @@
 // Moves the cursor from sentence to sentence, across cells.
 
 import { CodeCell } from '@jupyterlab/cells';
-import { NotebookPanel, runCell } from '@jupyterlab/notebook';
+import { NotebookPanel } from '@jupyterlab/notebook';
 
 import { cursorOf, IProof, isEasyCrypt, passed, proofOf } from './proof';
+import { hasFailed, runUpTo } from './running';
+
+/** The notebooks in which a step is waiting for the kernel. A key that repeats must not queue more. */
+const waiting = new WeakSet<NotebookPanel>();
 
 function isCurrent(proof: IProof | null): proof is IProof {
   return !!proof && !proof.stale && !proof.edited;
@@ -33,50 +37,27 @@ async function moveTo(panel: NotebookPanel, cell: CodeCell, offset: number): Pro
   }
 }
 
-/** JupyterLab's usual action takes the focus from the editor, and the cursor is lost when it comes back. */
-async function runInPlace(panel: NotebookPanel, cell: CodeCell): Promise<void> {
-  try {
-    await runCell({
-      cell,
-      notebook: panel.context.model,
-      notebookConfig: panel.content.notebookConfig,
-      sessionContext: panel.sessionContext,
-      onCellExecuted: () => undefined,
-      onCellExecutionScheduled: () => undefined,
-    });
-  } catch (error) {
-    // A refused sentence is thrown too, and is already in the cell's output.
-    if (!hasFailed(cell)) {
-      throw error;
-    }
-  }
-}
-
-/** Runs a cell whose goals are missing or out of date. False if the cursor cannot go on in this cell. */
+/** Runs a cell whose goals are missing or out of date. False if the cursor should go on to the next cell. */
 async function advanceIn(panel: NotebookPanel, cell: CodeCell, cursor: number): Promise<boolean> {
-  if (!isCurrent(proofOf(cell))) {
-    await runInPlace(panel, cell);
+  // A cell that failed is tried again from its top, since the cells above it may have been put right.
+  const mustRun = !isCurrent(proofOf(cell)) || (cursor === 0 && hasFailed(cell));
+  const reached = mustRun ? await runUpTo(panel, cell) : cell;
+  const proof = proofOf(reached);
+  if (reached !== cell) {
+    await moveTo(panel, reached, proof?.sentences.at(-1)?.end ?? 0);
+    return true;
   }
-  const proof = proofOf(cell);
   const next = proof?.sentences[passed(proof, cursor)];
   if (next) {
     await moveTo(panel, cell, next.end);
   }
-  return !!next;
+  return !!next || hasFailed(cell);
 }
 
-function hasFailed(cell: CodeCell): boolean {
-  return cell.model.outputs.toJSON().some((output) => output.output_type === 'error');
-}
-
-export async function nextSentence(panel: NotebookPanel): Promise<void> {
+async function advance(panel: NotebookPanel): Promise<void> {
   const cell = panel.content.activeCell;
   if (cell && isEasyCrypt(cell)) {
-    if (
-      cell.model.executionState === 'running' ||
-      (await advanceIn(panel, cell, cursorOf(cell))) ||
-      hasFailed(cell)
-    ) {
+    if (cell.model.executionState === 'running' || (await advanceIn(panel, cell, cursorOf(cell)))) {
       return;
     }
   }
@@ -84,6 +65,13 @@ export async function nextSentence(panel: NotebookPanel): Promise<void> {
   if (below) {
     await moveTo(panel, below, 0);
     await advanceIn(panel, below, 0);
+  }
+}
+
+export async function nextSentence(panel: NotebookPanel): Promise<void> {
+  if (!waiting.has(panel)) {
+    waiting.add(panel);
+    await advance(panel).finally(() => waiting.delete(panel));
   }
 }
 

@@ -140,3 +140,48 @@ def test_a_cell_moved_into_a_proof_runs_where_it_stands(jupyter):
     jupyter.run(1)
     expect(jupyter.cell(1).locator(".jp-OutputArea")).to_contain_text("hb")
     expect(jupyter.cell(2).locator(".jp-OutputArea")).to_contain_text(re.compile("undone", re.I))
+
+
+def step_from_the_top_of(jupyter, index):
+    jupyter.cell(index).locator(".cm-content").click()
+    jupyter.page.keyboard.press("Control+Home")
+    jupyter.page.keyboard.press("Alt+n")
+
+
+@pytest.mark.needs("easycrypt")
+def test_next_first_runs_the_cells_above_that_the_kernel_lacks(jupyter):
+    aside = "%%easycrypt --aside\nfail."
+    jupyter.new_notebook("behind", "easycrypt", LEMMA, aside, "split.", "exact hb.\nexact ha.\nqed.")
+    page, panel = jupyter.page, jupyter.page.locator("#jazzlab-goals")
+    step_from_the_top_of(jupyter, 2)
+    expect(panel).to_contain_text("After 1 of 1")
+    expect(jupyter.cell(1).locator(".jp-OutputArea-child")).to_have_count(0)
+    page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
+    step_from_the_top_of(jupyter, 3)
+    for place in ("After 1 of 3", "After 2 of 3"):
+        expect(panel).to_contain_text(place)
+        page.keyboard.press("Alt+n")
+    expect(panel).to_contain_text("proved")
+
+
+@pytest.mark.needs("easycrypt")
+def test_next_stops_at_a_failure_above_and_the_panel_says_why(jupyter):
+    jupyter.new_notebook("stops", "easycrypt", LEMMA, "split.\nexact nonsense.", "exact ha.")
+    panel = jupyter.page.locator("#jazzlab-goals")
+    step_from_the_top_of(jupyter, 2)
+    expect(panel).to_contain_text("Failed at 2 of 2")
+    expect(panel).to_contain_text(re.compile("unknown.*nonsense"))
+    expect(jupyter.cell(2).locator(".jp-OutputArea-child")).to_have_count(0)
+
+
+def test_the_panel_opens_wide_and_can_be_narrowed(jupyter):
+    jupyter.command("jazzlab:show-goals")
+    page, panel = jupyter.page, jupyter.page.locator("#jazzlab-goals")
+    expect(panel).not_to_have_class(re.compile("opensWide"))
+    before = panel.bounding_box()
+    assert before["width"] > 500
+    page.mouse.move(before["x"] - 2, 400)
+    page.mouse.down()
+    page.mouse.move(before["x"] + 200, 400, steps=5)
+    page.mouse.up()
+    page.wait_for_function("document.getElementById('jazzlab-goals').offsetWidth < 400")
