@@ -4,6 +4,7 @@ import re
 import subprocess
 
 import pytest
+from notebook_helpers import Notebook
 
 from jazzlab import Program
 from jazzlab.display.verdict import verdict_view
@@ -170,3 +171,10 @@ def test_save_replaces_its_own_files_but_not_an_edit(notebook, folder):
     assert "store" in (folder / "mine.jazz").read_text()
     notebook.succeed("%save mine leak --force")
     assert "leak(" in (folder / "mine.h").read_text()
+
+
+def test_without_native_code_the_leak_tests_say_so_and_the_notebook_goes_on():
+    with Notebook(env={"CC": "no-such-compiler"}) as notebook:
+        notebook.succeed(CODE)
+        for command in ("%timing", "%residue", "%ct"):
+            assert "not examined" in notebook.succeed(f"{command} leak(1)").text

@@ -9,10 +9,9 @@ A function says which inputs are secret with an annotation, as in #[ct = "secret
 The embedded checker always runs, and so does jasmin-ct where it is installed.
 """
 
-from jazzlab.display.notice import notice
 from jazzlab.display.verdict import verdict_view
-from jazzlab.errors import Unavailable
 from jazzlab.magics import Arguments, CommandError, Session
+from jazzlab.magics.commands._machine_code import examining_machine_code
 from jazzlab.magics.session import Call
 
 
@@ -36,8 +35,6 @@ def _examine_machine_code(session: Session, call: Call) -> None:
     from jazzlab.display.residue import residue_view
     from jazzlab.magics.commands.timing import show_timing
 
-    try:
+    with examining_machine_code(session):
         show_timing(session, call)
         session.show(residue_view(find_residue(session.program(call.name).engines, call.name, call.values)))
-    except Unavailable as reason:
-        session.show(notice(f"The machine code was not examined: {reason.message}", "warn"))

@@ -12,11 +12,13 @@ from jazzlab.checks.residue import find_residue
 from jazzlab.display.residue import residue_view
 from jazzlab.engines import COMPILERS
 from jazzlab.magics import Arguments, Session
+from jazzlab.magics.commands._machine_code import examining_machine_code
 
 
 def run(session: Session, line: str) -> None:
     given = Arguments.parse(line, options=("engine",))
     call = session.evaluate_call(given.text)
     engines = session.program(call.name).engines
-    residue = find_residue(engines, call.name, call.values, engine=given.choice("engine", COMPILERS))
-    session.show(residue_view(residue))
+    with examining_machine_code(session):
+        residue = find_residue(engines, call.name, call.values, engine=given.choice("engine", COMPILERS))
+        session.show(residue_view(residue))

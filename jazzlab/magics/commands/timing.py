@@ -14,13 +14,15 @@ from jazzlab.display.timing import histogram_view, timing_view
 from jazzlab.engines import COMPILERS
 from jazzlab.magics import Arguments, Session
 from jazzlab.magics.commands._live import Live
+from jazzlab.magics.commands._machine_code import examining_machine_code
 from jazzlab.magics.session import Call
 
 
 def run(session: Session, line: str) -> None:
     given = Arguments.parse(line, options=("engine", "seconds"))
     seconds = session.evaluate(given.options.get("seconds", "2"))
-    show_timing(session, session.evaluate_call(given.text), given.choice("engine", COMPILERS), seconds)
+    with examining_machine_code(session):
+        show_timing(session, session.evaluate_call(given.text), given.choice("engine", COMPILERS), seconds)
 
 
 def show_timing(session: Session, call: Call, engine: str | None = None, seconds: float = 2.0) -> Timing:
