@@ -36,6 +36,8 @@ lock: | $(BIN)/python
 
 # Rebuilds labextension/bundle, which is committed so that installing needs no Node.
 extension: setup
+	@node -e 'process.exit(+(parseInt(process.versions.node) < 20))' || \
+		{ echo "Building the extension needs Node 20.19 or newer."; exit 1; }
 	$(BIN)/python -m jazzlab.lexers > labextension/src/words.json
 	cd labextension && npm ci --no-audit --no-fund && npm run lint
 	cd labextension && PATH="$(CURDIR)/$(BIN):$$PATH" npm run build

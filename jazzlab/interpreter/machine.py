@@ -47,8 +47,8 @@ class Machine:
         buffer, offset, size = self.buffers[number - 1], address - (number << _SPACING_BITS), node.type.size
         if not 0 <= offset <= len(buffer.data) - size:
             raise JasminError(
-                f"out of bounds: {size} bytes at offset {offset} of `{buffer.name}`, which has "
-                f"{len(buffer.data)}",
+                f"out of bounds: {size} byte{'s' * (size > 1)} at offset {offset} of `{buffer.name}`, "
+                f"which has {len(buffer.data)}",
                 node.span,
                 hint="Check the length that was passed, and the bound of the loop.",
             )
