@@ -73,8 +73,14 @@ def through_compile(path: Path, why3_configuration: Path) -> Run:
         return Run("accepted", seconds)
     reason = "".join(re.findall(r"^E critical (.*)", run.stderr, re.MULTILINE)[-1:])
     place = re.search(r": line (\d+)", reason)
-    line = int(place[1]) if place else 0
+    line = int(place[1]) if place else last_full_stop(path, run.stderr)
     return Run("rejected", seconds, reason[:300], line, line)
+
+
+def last_full_stop(path: Path, progress: str) -> int:
+    """The line that ends the last sentence read. EasyCrypt's offset takes in the blank after the stop."""
+    offsets = re.findall(r"^P \d+ (\d+)", progress, re.MULTILINE)
+    return path.read_bytes().count(b"\n", 0, int(offsets[-1]) - 1) + 1 if offsets else 0
 
 
 def through_kernel(path: Path) -> Run:
