@@ -72,7 +72,8 @@ def through_compile(path: Path, why3_configuration: Path) -> Run:
     if not run.returncode:
         return Run("accepted", seconds)
     reason = "".join(re.findall(r"^E critical (.*)", run.stderr, re.MULTILINE)[-1:])
-    place = re.search(r": line (\d+)", reason)
+    # The end of the range, since it may start at a comment before the sentence.
+    place = re.search(r": (?:line \d+ \(\d+\) to )?line (\d+)", reason)
     line = int(place[1]) if place else last_full_stop(path, run.stderr)
     return Run("rejected", seconds, reason[:300], line, line)
 
