@@ -44,7 +44,9 @@ class Hub:
             "SimpleLocalProcessSpawner": {
                 "home_dir_template": f"{folder}/{{username}}",
                 "cmd": [str(Path(sys.executable).with_name("jupyterhub-singleuser"))],
-                "args": ["--allow-root"],
+                # With no container each, servers that start together can pick the same port for a kernel.
+                "args": ["--allow-root", "--KernelManager.transport=ipc"],
+                "environment": {"JUPYTER_RUNTIME_DIR": str(folder / "run")},  # A socket's path must be short.
                 "ip": "127.0.0.1",
                 "env_keep": ["PATH", "LANG", MARK, "JAZZLAB_TOOLCHAIN"],
                 "http_timeout": SECONDS,
