@@ -1,7 +1,7 @@
 """Seeded arguments for instructions, and their results as plain numbers."""
 
+from jazzlab.targets.descriptor import Partial
 from jazzlab.words import Concrete
-from jazzlab.x86.descriptor import Partial
 
 
 def awkward(bits, rng):

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
 
+from jazzlab import host
+
 MANIFEST = ".jazzlab-course.json"
 """`{"version": 1, "files": {path: SHA-256}}`: each file as it was when JazzLab wrote it."""
 
@@ -33,10 +35,10 @@ def copy_course(course: Path, folder: Path) -> Copied:
             kept += [name] if digests.get(name) != newest else []
             continue
         if present != newest:
-            _write(target, content)
+            host.write_file(target, content)
             written.append(name)
         digests[name] = newest
-    _write(folder / MANIFEST, json.dumps({"version": 1, "files": digests}, indent=1).encode())
+    host.write_file(folder / MANIFEST, json.dumps({"version": 1, "files": digests}, indent=1).encode())
     return Copied(tuple(written), tuple(kept))
 
 
@@ -59,11 +61,3 @@ def _read_manifest(path: Path) -> dict[str, str]:
 
 def _digest(content: bytes) -> str:
     return sha256(content).hexdigest()
-
-
-def _write(path: Path, content: bytes) -> None:
-    # Whole or not at all: half a file would pass for an edit from then on.
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.partial")
-    partial.write_bytes(content)
-    partial.replace(path)

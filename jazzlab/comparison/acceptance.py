@@ -10,8 +10,9 @@ from typing import Literal
 
 from jazzlab.compiler import compile_module
 from jazzlab.errors import JasminError, Unsupported
+from jazzlab.host import LimitReached
 from jazzlab.language import ir, load, read_source, typecheck
-from jazzlab.toolchain.tools import TimedOut, run
+from jazzlab.toolchain.tools import run
 
 JASMINC_SECONDS = 300
 _PLACE = re.compile(r'"([^"\n]*)", line (\d+) \([\d-]+\)(?: to line (\d+))?')
@@ -53,7 +54,7 @@ def official(path: Path, include: Mapping[str, Path]) -> Acceptance:
         finished = run(
             "jasminc", [*options, "-nowarning", "-o", "out.s"], f'require "{quoted}"', JASMINC_SECONDS
         )
-    except TimedOut as error:
+    except LimitReached as error:
         return Acceptance("crashed", error.message)
     if finished.status == 0:
         return Acceptance("compiles")

@@ -13,7 +13,7 @@ from jazzlab.compiler.registers import spelling
 from jazzlab.errors import EMBEDDED, JasminError
 from jazzlab.language.assembly import Assembly
 from jazzlab.source import Span
-from jazzlab.x86.descriptor import Instruction
+from jazzlab.targets.descriptor import Instruction
 
 RANDOMBYTES = "__jasmin_syscall_randombytes__"
 

@@ -10,8 +10,8 @@ from jazzlab.compiler.machine import FRAME, Address, Condition, Instr, Operand, 
 from jazzlab.compiler.moves import kind_of
 from jazzlab.compiler.registers import BANKS, spelling
 from jazzlab.errors import JasminError
-from jazzlab.x86 import descriptor
-from jazzlab.x86.descriptor import Instruction, Kind, Port
+from jazzlab.targets import descriptor
+from jazzlab.targets.descriptor import Instruction, Kind, Port
 
 Form = tuple[descriptor.Operand, ...]
 

@@ -11,7 +11,7 @@ from jazzlab.compiler.scope import Scope
 from jazzlab.errors import JasminError
 from jazzlab.language import ir
 from jazzlab.source import Remark, Span
-from jazzlab.x86.descriptor import Instruction
+from jazzlab.targets.descriptor import Instruction
 
 Home = Literal["register", "vector", "mmx", "flag", "stack", "global", "inline"]
 """Where a value is kept. An `inline` one has no place, and must be replaced by what it stands for."""

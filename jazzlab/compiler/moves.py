@@ -5,11 +5,11 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import cache
 
-from jazzlab import x86
 from jazzlab.compiler.machine import Address, Instr, Operand, Value
 from jazzlab.compiler.scope import Scope
 from jazzlab.source import Span
-from jazzlab.x86.descriptor import Instruction
+from jazzlab.targets import x86
+from jazzlab.targets.descriptor import Instruction
 
 
 @cache

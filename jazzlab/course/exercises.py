@@ -11,7 +11,7 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-from jazzlab import resources
+from jazzlab import host, resources
 from jazzlab.errors import JazzLabError
 
 FORMAT = 1
@@ -112,7 +112,7 @@ def exercise_files(folder: Path) -> list[Path]:
 
 def load_exercise(path: Path) -> Exercise:
     try:
-        return _exercise(path.resolve(), tomllib.loads(path.read_text(encoding="utf-8-sig")))
+        return _exercise(path.resolve(), tomllib.loads(host.read_text(path)))
     except (OSError, ValueError) as error:
         hint = "docs/writing-lessons.md describes the format."
         raise BadExercise(f"{path}: {getattr(error, 'strerror', None) or error}", hint=hint) from None

@@ -8,6 +8,7 @@ from typing import Any
 
 import nbformat
 
+from jazzlab import host
 from jazzlab.errors import JazzLabError
 
 
@@ -24,7 +25,7 @@ def notebook_paths(paths: Iterable[Path]) -> list[Path]:
 
 def read_notebook(path: Path) -> Any:
     try:
-        notebook = nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4)
+        notebook = nbformat.reads(host.read_text(path), as_version=4)
         nbformat.validate(notebook, relax_add_props=True)
     except AssertionError:  # This is how nbformat refuses a version such as "4.0".
         raise JazzLabError(f"{path} is not a notebook: its format's version is not a whole number") from None

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
+from jazzlab import host
 from jazzlab.course.exercises import Exercise
 from jazzlab.course.judging import Judge
 from jazzlab.prover.recordings import FOLDER, Recording
@@ -34,7 +34,7 @@ def recording_path(exercise: Exercise) -> Path:
 def record(exercise: Exercise, judge: Judge) -> tuple[list[str], Recording]:
     """The faults of a proof exercise, and all that EasyCrypt said while they were looked for."""
     prover = judge.prover(exercise.home)
-    with TemporaryDirectory() as scratch:
+    with host.temporary_folder() as scratch:
         prover.record_to(journal := Path(scratch, "recording.json"))
         try:
             found = list(faults(exercise, judge))

@@ -8,7 +8,7 @@ from textwrap import fill
 
 from jazzlab.display.view import View
 from jazzlab.source import Span
-from jazzlab.x86.descriptor import Instruction, Kind, Operand, Port
+from jazzlab.targets.descriptor import Instruction, Kind, Operand, Port
 
 _MOST_LINES = 40
 _KINDS = {

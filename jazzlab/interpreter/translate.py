@@ -12,9 +12,9 @@ from jazzlab.interpreter.expressions import Writer
 from jazzlab.interpreter.observer import Access
 from jazzlab.language import ir, operators
 from jazzlab.language.types import ArrayType, Type, WordType
+from jazzlab.targets.descriptor import Partial, Result
 from jazzlab.words import Op, concrete
 from jazzlab.words.term import Term
-from jazzlab.x86.descriptor import Partial, Result
 
 _SUPPORT: list[Any] = [
     *(machine.element, machine.fault, machine.offset_in, machine.unset, machine.whole),

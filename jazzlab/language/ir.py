@@ -16,7 +16,7 @@ from jazzlab.source import Remark, Span
 
 if TYPE_CHECKING:
     from jazzlab.language.syntax import Definition
-    from jazzlab.x86.descriptor import Instruction
+    from jazzlab.targets.descriptor import Instruction
 
 Annotations = Mapping[str, object]
 """A value is None (a bare key), an int, a str (a string, a name or a word type) or nested annotations."""

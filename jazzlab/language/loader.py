@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-import codecs
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
+
+import webencodings
 
 from jazzlab.errors import JasminError, TooLarge
 from jazzlab.language import limits, syntax
@@ -26,8 +27,7 @@ def read_source(path: Folder, wanted_at: Span | None = None) -> Source:
         reason = getattr(error, "strerror", None) or error
         raise JasminError(f"cannot read {path}: {reason}", wanted_at, hint="Check the path.") from None
     # Stray bytes become U+FFFD, which is harmless in a comment and is reported anywhere else.
-    encoding = "utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8"
-    return _file_source(data.decode(encoding, errors="replace"), path.resolve())
+    return _file_source(webencodings.decode(data, "utf-8")[0], path.resolve())
 
 
 @lru_cache(maxsize=256)

@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
 import re
 import struct
-import subprocess
 from bisect import bisect_right
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
+from jazzlab import host
 from jazzlab.errors import JazzLabError, Unavailable
 from jazzlab.language.assembly import Assembly
 from jazzlab.native.machine import c_compiler
@@ -78,50 +75,31 @@ def compile_file(path: Path, flags: Sequence[str] = ()) -> Library:
 
 def build(arguments: Sequence[str], what: str, standard_input: str = "") -> bytes:
     """What the C compiler makes of these arguments."""
-    with TemporaryDirectory(prefix="jazzlab-") as folder:
-        output = Path(folder, "output")
-        finished = subprocess.run(
-            [*_compiler(), *arguments, "-o", output],
-            input=standard_input,
-            capture_output=True,
-            encoding="utf-8",
-            errors="replace",
-            env={**os.environ, "TMPDIR": folder},
-        )
-        if finished.returncode or not output.exists():
-            complaint = "\n".join(finished.stderr.strip().splitlines()[:20])
+    with host.temporary_folder() as folder:
+        output = folder / "output"
+        command: list[str | Path] = [*_compiler(), *arguments, "-o", output]
+        finished = host.run(command, environment={"TMPDIR": str(folder)}, standard_input=standard_input)
+        if finished.status or not output.exists():
+            complaint = "\n".join(finished.errors.strip().splitlines()[:20])
             raise BuildError(f"the C compiler could not build {what}:\n{complaint}")
         return output.read_bytes()
 
 
 def build_once(sources: Sequence[Path], flags: Sequence[str]) -> bytes:
-    """Builds JazzLab's own C, or finds it in the user's cache folder. A missing cache only costs time."""
-    recipe = repr([_compiler(), flags, os.uname(), *(source.read_bytes() for source in sources)])
-    folder = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "jazzlab")
-    kept = folder / hashlib.sha256(recipe.encode()).hexdigest()[:32]
-    with suppress(OSError):
-        # The digest in front tells a whole file from one that is damaged or still being written.
-        stored = kept.read_bytes()
-        if stored[:32] == hashlib.sha256(stored[32:]).digest():
-            return stored[32:]
+    """Builds JazzLab's own C, or finds it in the cache."""
+    recipe = [_compiler(), flags, os.uname(), *(source.read_bytes() for source in sources)]
     files = [str(source) for source in sources if source.suffix != ".h"]
     try:
-        image = build([*files, *flags], "JazzLab's own C code")
+        return host.cached(recipe, lambda: build([*files, *flags], "JazzLab's own C code"))
     except BuildError as error:
         hint = "Install the C library's headers (on Debian, the package build-essential)."
         raise Unavailable(error.message, hint=hint) from None
-    with suppress(OSError):
-        folder.mkdir(parents=True, exist_ok=True)
-        kept.write_bytes(hashlib.sha256(image).digest() + image)
-    return image
 
 
 @cache
 def compiler_version() -> str:
     """Such as "gcc 12.2.0"."""
-    banner = subprocess.run(
-        [*_compiler(), "-v"], capture_output=True, text=True, env=os.environ.copy()
-    ).stderr
+    banner = host.run([*_compiler(), "-v"]).errors
     found = re.search(r"(gcc|clang) version (\S+)", banner)
     return f"{found[1]} {found[2]}" if found else Path(_compiler()[0]).name
 

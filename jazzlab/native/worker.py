@@ -17,6 +17,7 @@ from functools import cache
 from pathlib import Path
 from typing import Self
 
+from jazzlab import host
 from jazzlab.errors import JazzLabError, Unavailable
 from jazzlab.native.library import TEXT_START, BuildError, Library, build_once
 from jazzlab.native.script import Script, Step
@@ -71,19 +72,17 @@ class Worker:
                 writable.write(image)
                 # Some kernels refuse to execute a file that is still open for writing.
                 program = os.open(f"/proc/self/fd/{writable.fileno()}", os.O_RDONLY)
-            with open(program, "rb"), open(os.devnull, "r+b") as nowhere:
-                self.process = subprocess.Popen(
+            with open(program, "rb"):
+                self._child = host.Child(
                     ["jazzlab-worker"],
                     executable=f"/proc/self/fd/{program}",
                     pass_fds=[program],
-                    env=os.environ.copy(),
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
-                    stderr=nowhere,
-                    process_group=0,  # Jupyter interrupts the kernel's whole group; an idle worker lives on.
                 )
-        except OSError as error:
+        except (OSError, Unavailable) as error:
             raise Unavailable(f"the process for native code could not start: {error}") from None
+        self.process = self._child.process
         assert self.process.stdin and self.process.stdout
         self._requests, self._replies = self.process.stdin, self.process.stdout
 
@@ -167,8 +166,7 @@ class Worker:
         return self.process.poll() is None and len(self._handles) < _MOST_LIBRARIES
 
     def close(self) -> None:
-        self.process.kill()
-        self.process.wait()
+        self._child.close()
         self.hang_up()
 
     def hang_up(self) -> None:

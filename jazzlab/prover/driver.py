@@ -8,7 +8,6 @@ import selectors
 import signal
 import subprocess
 import time
-import weakref
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from itertools import count
@@ -17,6 +16,8 @@ from typing import NamedTuple
 
 import psutil
 
+from jazzlab import host
+from jazzlab.errors import Unavailable
 from jazzlab.prover.errors import ProverCrashed
 
 # On a line that is not a notice, since a notice can quote the user's own text.
@@ -36,25 +37,23 @@ class Driver:
     def __init__(self, command: Sequence[str], folder: Path, environment: Mapping[str, str]) -> None:
         pipe = subprocess.PIPE
         try:
-            # In a session of its own: Jupyter interrupts the kernel's whole process group, and a signal
-            # that finds EasyCrypt idle makes it print one prompt too many.
-            self._process = subprocess.Popen(
-                command, cwd=folder, env=environment, stdin=pipe, stdout=pipe, stderr=pipe,
-                bufsize=0, start_new_session=True,
+            self._child = host.Child(
+                command, folder=folder, environment=environment,
+                stdin=pipe, stdout=pipe, stderr=pipe, bufsize=0,
             )  # fmt: skip
-        except OSError as error:
+        except Unavailable as error:
             raise ProverCrashed(f"EasyCrypt would not start: {error}") from None
+        self._process = self._child.process
         assert self._process.stdin and self._process.stdout and self._process.stderr
         self._input = self._process.stdin.fileno()
         self._output, self._errors = bytearray(), bytearray()
-        self._pipes = selectors.DefaultSelector()
+        self._pipes = selectors.PollSelector()
         self._pipes.register(self._process.stdout, selectors.EVENT_READ, self._output)
         self._pipes.register(self._process.stderr, selectors.EVENT_READ, self._errors)
-        self._status = psutil.Process(self._process.pid)
         self._marks = count()
         self._in_step = False
         self.level, self.mode = 0, "check"
-        self.close = weakref.finalize(self, _end_session, self._process, self._pipes, _watchdog(self.pid))
+        self.close = self._child.close
         try:
             self._await_prompt()
         except BaseException:
@@ -70,7 +69,7 @@ class Driver:
     def ready(self) -> bool:
         """It is running, and everything it has printed is accounted for."""
         # An idle EasyCrypt prints only if someone else signalled it.
-        return self._in_step and self._running() and not self._pipes.select(0)
+        return self._in_step and self._child.running and not self._pipes.select(0)
 
     def send(self, sentence: str) -> Exchange:
         """Takes exactly one sentence. After a KeyboardInterrupt, the driver is either ready or closed."""
@@ -96,7 +95,7 @@ class Driver:
             if wait <= 0:
                 return False
             # Why3's server inherits the pipes, so a dead EasyCrypt need not close them.
-            if not self._read(wait) and not self._running():
+            if not self._read(wait) and not self._child.running:
                 raise self._crash()
         # An error is written before the prompt, so by now it is all in the pipe.
         while self._read(0):
@@ -163,18 +162,10 @@ class Driver:
 
     def _kill_solvers(self) -> None:
         """They are the children of Why3's server, which is EasyCrypt's child."""
-        with suppress(psutil.Error):
-            for process in self._status.children(recursive=True):
-                with suppress(psutil.Error):
-                    if any(parent.name() == "why3server" for parent in process.parents()):
-                        process.kill()
-
-    def _running(self) -> bool:
-        # Not `poll()`: that would free the process id, which `_end_session` needs to find the solvers.
-        try:
-            return self.close.alive and self._status.status() != psutil.STATUS_ZOMBIE
-        except psutil.Error:
-            return False
+        for process in self._child.family.descendants():
+            with suppress(psutil.Error):
+                if any(parent.name() == "why3server" for parent in process.parents()):
+                    process.kill()
 
     def _crash(self) -> ProverCrashed:
         self._read(0)
@@ -183,26 +174,3 @@ class Driver:
         how = f"was ended by signal {-code}" if code < 0 else f"exited with status {code}"
         last_words = re.sub(r"\[error-\d+-\d+\]", "", self._errors.decode(errors="replace")).strip()
         return ProverCrashed(f"EasyCrypt {how}: {last_words}" if last_words else f"EasyCrypt {how}")
-
-
-def _watchdog(pid: int) -> subprocess.Popen[bytes]:
-    """Its input ends if this process is killed outright. A busy EasyCrypt would never notice that."""
-    command = ["/bin/sh", "-c", f"read never; kill -KILL {pid}"]
-    return subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL, start_new_session=True)
-
-
-def _end_session(
-    process: subprocess.Popen[bytes], pipes: selectors.BaseSelector, watchdog: subprocess.Popen[bytes]
-) -> None:
-    """Why3's server leaves EasyCrypt's process group and can outlive it, but stays in its session."""
-    with watchdog:
-        watchdog.kill()
-    with suppress(OSError):
-        os.kill(process.pid, signal.SIGKILL)
-    for pid in psutil.pids():
-        with suppress(OSError):
-            if pid and os.getsid(pid) == process.pid:
-                os.kill(pid, signal.SIGKILL)
-    pipes.close()
-    with process:
-        pass

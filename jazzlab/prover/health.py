@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
+from jazzlab import host
 from jazzlab.errors import JazzLabError
 from jazzlab.prover.installation import GET_A_SOLVER
 from jazzlab.prover.session import ProofSession
@@ -34,7 +34,7 @@ class Health:
 
 def examine() -> Health:
     try:
-        with TemporaryDirectory() as folder, ProofSession(Path(folder)) as session:
+        with host.temporary_folder() as folder, ProofSession(folder) as session:
             return _examine(session)
     except JazzLabError as error:
         return Health(None, advice=(str(error),))

@@ -5,12 +5,13 @@ from __future__ import annotations
 import os
 import re
 import shutil
-import subprocess
 import sysconfig
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
+from jazzlab import host
+from jazzlab.errors import JazzLabError
 from jazzlab.prover.driver import Driver
 from jazzlab.prover.errors import ProverCrashed
 from jazzlab.prover.theories import project_setting, theory_files
@@ -41,10 +42,8 @@ class Installation:
             command += ["-I", f"Jasmin:{self.jasmin_library}"]
         for path in include:
             command += ["-I", str(path)]
-        environment = dict(os.environ)
-        if len(os.fsencode(self._scratch)) <= _LONGEST_TMPDIR:
-            environment["TMPDIR"] = str(self._scratch)
-        return Driver(command, folder, environment)
+        fits = len(os.fsencode(self._scratch)) <= _LONGEST_TMPDIR
+        return Driver(command, folder, {"TMPDIR": str(self._scratch)} if fits else {})
 
     @cached_property
     def why3_configuration(self) -> Path:
@@ -91,10 +90,7 @@ class Installation:
 
     def _ask(self, *arguments: str, **variables: str) -> str:
         try:
-            return subprocess.run(
-                [self.executable, *arguments], cwd=self._scratch, env=os.environ | variables,
-                stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
-                text=True, errors="replace", timeout=_SETUP_SECONDS, check=False,
-            ).stdout  # fmt: skip
-        except (OSError, subprocess.TimeoutExpired) as error:
+            command, limits = [self.executable, *arguments], host.Limits(_SETUP_SECONDS)
+            return host.run(command, folder=self._scratch, environment=variables, limits=limits).text
+        except JazzLabError as error:
             raise ProverCrashed(f"`easycrypt {arguments[0]}` failed: {error}") from None

@@ -13,7 +13,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from jazzlab import resources
+from jazzlab import host, resources
 from jazzlab.errors import JazzLabError
 from jazzlab.prover.errors import NotChecked
 from jazzlab.prover.replies import Fault, Reply
@@ -44,7 +44,7 @@ class Recording:
     def read(cls, path: Path) -> Recording:
         hint = "Write it again with `jazzlab record`, or delete it."
         try:
-            data = json.loads(path.read_text(encoding="utf-8"))
+            data = json.loads(host.read_text(path))
             if data["format"] != FORMAT:
                 raise JazzLabError(f"{path} has format {data['format']!r}, not {FORMAT}", hint=hint)
             entries = {key: _read_entry(entry, data["by"]) for key, entry in data["sentences"].items()}
@@ -67,10 +67,7 @@ class Recording:
                 for key, model in self.models.items()
             },
         }
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draft = path.with_suffix(".draft")
-        draft.write_text(json.dumps(data, indent=1) + "\n", encoding="utf-8")
-        draft.replace(path)
+        host.write_file(path, json.dumps(data, indent=1) + "\n")
 
     def differences(self, fresh: Recording) -> list[str]:
         """Where a new run disagrees. Tool versions are provenance, and do not count."""

@@ -16,7 +16,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from jazzlab import resources
+from jazzlab import host, resources
 from jazzlab.errors import JazzLabError
 from jazzlab.prover.errors import EasyCryptError
 from jazzlab.prover.sentences import Sentence, split
@@ -197,10 +197,7 @@ def required_by(sentence: Sentence) -> tuple[Required, ...]:
 
 
 def read_source(path: Path) -> Source:
-    try:
-        return Source.of(path.read_text(encoding="utf-8", errors="replace"), path.name, path)
-    except OSError as error:
-        raise JazzLabError(f"cannot read {path}: {error.strerror}") from None
+    return Source.of(host.read_text(path, errors="replace"), path.name, path)
 
 
 def _is_copy(path: Path, model: Model) -> bool:

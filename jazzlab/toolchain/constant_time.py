@@ -6,12 +6,13 @@ import re
 from collections.abc import Iterator
 
 from jazzlab.errors import JasminError
+from jazzlab.host import LimitReached
 from jazzlab.language import Listing, ir
 from jazzlab.language.security import signature
 from jazzlab.toolchain.messages import Places, own_names, read_complaint
 from jazzlab.toolchain.refusal import refusal
 from jazzlab.toolchain.subject import Subject
-from jazzlab.toolchain.tools import Finished, TimedOut, label, require_option, run, supports
+from jazzlab.toolchain.tools import Finished, label, require_option, run, supports
 from jazzlab.verdict import Verdict
 
 _TOOL = "jasmin-ct"
@@ -34,7 +35,7 @@ def check_ct(listing: Listing, function: str, *, speculative: bool = False, doit
     options = [*modes, f"--slice={function}", *(["--print"] if supports(_TOOL, "--print") else [])]
     try:
         finished = run(_TOOL, options, listing.text, _SECONDS)
-    except TimedOut as stopped:
+    except LimitReached as stopped:
         return Verdict("unknown", by, stopped.message, subject.span)
     if finished.status:
         return _refused(finished, listing, subject, speculative, doit)

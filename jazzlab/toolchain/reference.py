@@ -10,6 +10,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from jazzlab.errors import JasminError, Unsupported
+from jazzlab.host import LimitReached
 from jazzlab.language import Listing, ir
 from jazzlab.language.arguments import Buffer
 from jazzlab.language.types import BOOL, INT, ArrayType, Type, WordType
@@ -17,7 +18,7 @@ from jazzlab.source import Source
 from jazzlab.toolchain.literals import literal
 from jazzlab.toolchain.messages import GENERATED, is_users
 from jazzlab.toolchain.refusal import refusal
-from jazzlab.toolchain.tools import Finished, TimedOut, label, run
+from jazzlab.toolchain.tools import Finished, label, run
 
 _CALLER = "jazzlab_reference_caller"
 _SPACING = 1 << 36
@@ -42,7 +43,7 @@ def evaluate(
         finished = run(
             "jasminc", ["-nowarning", "-linting-level", "0", "-until_wintword"], whole.text, timeout
         )
-    except TimedOut as stopped:
+    except LimitReached as stopped:
         raise JasminError(
             stopped.message, function.span, hint="Does every loop end?", by=label("jasminc")
         ) from None

@@ -6,6 +6,7 @@ import re
 import shutil
 from collections.abc import Iterator
 
+from jazzlab.host import LimitReached
 from jazzlab.language import Listing, ir
 from jazzlab.source import Remark, Span
 from jazzlab.toolchain.messages import PLACE, Places, own_names
@@ -13,7 +14,7 @@ from jazzlab.toolchain.ranges import memory_ranges
 from jazzlab.toolchain.refusal import refusal
 from jazzlab.toolchain.roles import pointers_and_lengths
 from jazzlab.toolchain.subject import Subject
-from jazzlab.toolchain.tools import TimedOut, label, run, supports
+from jazzlab.toolchain.tools import label, run, supports
 from jazzlab.verdict import Verdict
 
 _SEPARATE_TOOL = "jasmin-checksafety"
@@ -43,7 +44,7 @@ def check_safety(listing: Listing, function: str, timeout: float = 60.0) -> Verd
         return Verdict("unknown", by, "the official checker takes only export functions", subject.span, hint)
     try:
         finished = run(tool, options, listing.text, timeout)
-    except TimedOut as stopped:
+    except LimitReached as stopped:
         return Verdict("unknown", by, stopped.message, subject.span, "Allow it more time.")
 
     places = Places(listing)

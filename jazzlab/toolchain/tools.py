@@ -4,17 +4,13 @@ from __future__ import annotations
 
 import os
 import re
-import signal
-import subprocess
-import sys
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from jazzlab.errors import JazzLabError, Unavailable
+from jazzlab import host
+from jazzlab.errors import Unavailable
+from jazzlab.host import TimedOut as TimedOut
 from jazzlab.settings import find_tool, need_tool
 
 TOOLS = ("jasminc", "jasmin-ct", "jasmin2ec")
@@ -22,78 +18,26 @@ INPUT = "program.jazz"
 MOST_MEMORY = 2 << 30
 
 
-class TimedOut(JazzLabError):
-    """A tool was stopped at its time limit."""
-
-
 @dataclass(frozen=True)
-class Finished:
-    status: int
-    output: str
-    errors: str
+class Finished(host.Finished):
     files: Mapping[str, str]
     """What it wrote beside its input."""
 
-    @property
-    def text(self) -> str:
-        return f"{self.output.strip()}\n{self.errors.strip()}".strip()
-
 
 def run(tool: str, options: Sequence[str], program: str, timeout: float | None = None) -> Finished:
-    """Runs a tool in a folder of its own, which is gone afterwards, as is the process."""
-    path = os.path.abspath(need_tool(tool))
-    with TemporaryDirectory(prefix="jazzlab-") as name:
-        folder = Path(name)
+    """Runs a tool on a program in a temporary folder. Raises `host.LimitReached` if it had to be stopped."""
+    command = [os.path.abspath(need_tool(tool)), *options, INPUT]
+    with host.temporary_folder() as folder:
         (folder / INPUT).write_text(program, encoding="utf-8")
-        try:
-            done = _run([path, *options, INPUT], folder, timeout)
-        except subprocess.TimeoutExpired:
-            raise TimedOut(f"{label(tool)} was stopped after {timeout:g} s") from None
-        if done.returncode == -signal.SIGINT:
-            raise KeyboardInterrupt
+        done = host.run(command, folder=folder, limits=host.Limits(timeout, MOST_MEMORY >> 20))
         written = sorted(file for file in folder.iterdir() if file.name != INPUT)
-        files = {file.name: file.read_text(encoding="utf-8", errors="replace") for file in written}
-    return Finished(done.returncode, done.stdout, done.stderr, files)
-
-
-def _run(command: list[str], folder: Path | None, timeout: float | None) -> subprocess.CompletedProcess[str]:
-    try:
-        process = subprocess.Popen(
-            command,
-            cwd=folder,
-            # A copy: NumPy changes the real one while it loads in another thread, and exec then fails.
-            env=os.environ.copy(),
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            encoding="utf-8",
-            errors="replace",
-        )
-    except OSError as error:
-        raise Unavailable(f"`{command[0]}` could not start: {error.strerror}") from None
-    with process:
-        try:
-            _limit_memory(process.pid)
-            output, errors = process.communicate(timeout=timeout)
-        except BaseException:
-            process.kill()
-            process.wait()
-            raise
-    return subprocess.CompletedProcess(command, process.returncode, output, errors)
-
-
-def _limit_memory(process: int) -> None:
-    if sys.platform == "linux":
-        import resource
-
-        with suppress(OSError, ValueError):  # It has ended already, or has a lower limit.
-            resource.prlimit(process, resource.RLIMIT_DATA, (MOST_MEMORY, MOST_MEMORY))
+        files = {file.name: host.read_text(file, errors="replace") for file in written}
+    return Finished(done.status, done.output, done.errors, files)
 
 
 @cache
 def _ask(path: str, question: str) -> str:
-    done = _run([path, question], None, None)
-    return done.stdout + done.stderr
+    return host.run([path, question]).text
 
 
 def _version(tool: str, path: str) -> str:

@@ -1,5 +1,5 @@
-"""One descriptor per instruction. The table is built on first use."""
+"""The released name of `jazzlab.targets.x86`, kept for programs that import it."""
 
-from jazzlab.x86.table import UNSUPPORTED, families, find, names
+from jazzlab.targets.x86 import UNSUPPORTED, families, find, names
 
 __all__ = ["UNSUPPORTED", "families", "find", "names"]

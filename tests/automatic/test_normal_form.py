@@ -5,7 +5,6 @@ import random
 import pytest
 from instruction_helpers import arguments_for, awkward, results_of
 
-from jazzlab import x86
 from jazzlab.checks.budget import Budget
 from jazzlab.checks.contracts import Contract, Unsigned
 from jazzlab.checks.deciding.algebra import Algebra
@@ -14,9 +13,10 @@ from jazzlab.checks.deciding.sampling import polynomial_value
 from jazzlab.checks.symbolic.graph import Graph
 from jazzlab.checks.symbolic.integers import Integer
 from jazzlab.checks.symbolic.node import cone, evaluate, value_of
+from jazzlab.targets import x86
+from jazzlab.targets.descriptor import Partial
+from jazzlab.targets.x86.arithmetic import add_with_carry, subtract_with_borrow, wide_product
 from jazzlab.words import Concrete, Op
-from jazzlab.x86.arithmetic import add_with_carry, subtract_with_borrow, wide_product
-from jazzlab.x86.descriptor import Partial
 
 ARITHMETIC = [Op.ADD, Op.ADD, Op.SUB, Op.MUL, Op.AND, Op.OR, Op.XOR, Op.XOR]
 

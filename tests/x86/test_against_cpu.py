@@ -10,10 +10,10 @@ from itertools import product
 import pytest
 from instruction_helpers import arguments_for, results_of
 
-from jazzlab import x86
+from jazzlab.targets import x86
+from jazzlab.targets.descriptor import Kind
 from jazzlab.words import Concrete
 from jazzlab.words.concrete import signed
-from jazzlab.x86.descriptor import Kind
 
 pytestmark = pytest.mark.needs("native")
 

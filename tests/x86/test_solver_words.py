@@ -6,10 +6,10 @@ import pytest
 import z3
 from instruction_helpers import arguments_for, awkward, results_of
 
-from jazzlab import x86
+from jazzlab.targets import x86
+from jazzlab.targets.descriptor import Partial
 from jazzlab.words import Concrete, Op
 from jazzlab.words.solver import Symbolic
-from jazzlab.x86.descriptor import Partial
 
 
 def value_of(word, variables, values):

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 from instruction_helpers import arguments_for, results_of
 
-from jazzlab import x86
+from jazzlab.targets import x86
 
 ARRAY_OPERATIONS = {"copy", "swap", "protect_ptr"}
 SIGNED_SUFFIX = {"VPMIN", "VPMAX"}

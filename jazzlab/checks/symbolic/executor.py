@@ -14,7 +14,7 @@ from jazzlab.checks.symbolic.storage import Cell, Memory, Value, cells_of, merge
 from jazzlab.language import ir
 from jazzlab.language.types import ArrayType, WordType
 from jazzlab.source import Span
-from jazzlab.x86.descriptor import Partial, Result
+from jazzlab.targets.descriptor import Partial, Result
 
 MOST_UNKNOWN_ITERATIONS = 128
 _MOST_LIMBS = 32

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from jazzlab.checks.symbolic.integers import Integer
 from jazzlab.checks.symbolic.node import Node
-from jazzlab.x86.descriptor import Partial
+from jazzlab.targets.descriptor import Partial
 
 
 class Byte(NamedTuple):

@@ -7,7 +7,9 @@ from typing import Annotated
 
 import typer
 
+from jazzlab import host
 from jazzlab.errors import JazzLabError
+from jazzlab.source import Source
 
 
 def main(
@@ -22,11 +24,11 @@ def main(
 
     from jazzlab.cli.notebooks import read_notebook
     from jazzlab.cli.proof_notebooks import to_notebook, to_text
-    from jazzlab.prover.theories import SUFFIXES, read_source
+    from jazzlab.prover.theories import SUFFIXES
 
     if file.suffix.lower() in SUFFIXES:
-        source = read_source(file)
-        _refuse_other_encodings(file)
+        # Strictly: EasyCrypt skips any byte in a comment, but a notebook would lose its letter.
+        source = Source.of(host.read_text(file), file.name, file)
         suffix, text = ".ipynb", nbformat.writes(to_notebook(source)) + "\n"
     elif file.suffix.lower() == ".ipynb":
         suffix, text = ".ec", to_text(read_notebook(file))
@@ -37,14 +39,5 @@ def main(
         raise JazzLabError(
             f"{output} exists", hint="Choose another name with -o, or replace it with --force."
         )
-    output.write_text(text, encoding="utf-8")
+    host.write_file(output, text)
     print(f"Wrote {output}")
-
-
-def _refuse_other_encodings(file: Path) -> None:
-    """EasyCrypt skips any byte in a comment, but a notebook would lose the letter that it stands for."""
-    try:
-        file.read_bytes().decode()
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise JazzLabError(f"line {line} of {file} is not UTF-8", hint="Save the file as UTF-8.") from None

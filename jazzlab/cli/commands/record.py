@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from jazzlab import resources
+from jazzlab import host, resources
 from jazzlab.errors import JazzLabError
 from jazzlab.magics.languages import read_cell
 from jazzlab.settings import need_tool
@@ -61,7 +60,7 @@ def record(path: Path) -> Recording:
     notebook.cells = _with_alternatives(notebook)
     if not notebook.cells:
         return Recording()
-    with TemporaryDirectory() as scratch:
+    with host.temporary_folder() as scratch:
         journal = Path(scratch, "recording.json")
         execute(notebook, path.parent, None, {RECORD_TO: str(journal)})
         for output in (output for cell in notebook.cells for output in cell.get("outputs", ())):

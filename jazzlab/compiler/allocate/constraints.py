@@ -10,7 +10,7 @@ from typing import NamedTuple
 from jazzlab.compiler.liveness import walk_back
 from jazzlab.compiler.machine import Block, Branch, Instr, Operand, Routine, Value
 from jazzlab.compiler.registers import ARGUMENTS, BANK_NAMES, BANKS, RESULTS
-from jazzlab.x86.descriptor import FLAGS, Instruction, Port
+from jazzlab.targets.descriptor import FLAGS, Instruction, Port
 
 _ALL_FLAGS = frozenset(FLAGS)
 _LOOP_WEIGHT = 8

@@ -12,7 +12,7 @@ from jazzlab.compiler.machine import Instr, Routine, Value, instructions
 from jazzlab.compiler.registers import BANK_NAMES, BANKS, CALLEE_SAVED
 from jazzlab.errors import JasminError
 from jazzlab.source import Remark
-from jazzlab.x86.descriptor import FLAGS, Instruction
+from jazzlab.targets.descriptor import FLAGS, Instruction
 
 Demand = tuple[str, Value, Instr]
 

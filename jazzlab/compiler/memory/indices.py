@@ -7,7 +7,7 @@ from collections.abc import Hashable
 
 from jazzlab.compiler.machine import Address, Instr, Operand, Routine, Value, instructions
 from jazzlab.compiler.memory.zones import Symbols
-from jazzlab.x86.descriptor import Instruction
+from jazzlab.targets.descriptor import Instruction
 
 Sum = tuple[Symbols, int]
 Sums = dict[Value, Sum]

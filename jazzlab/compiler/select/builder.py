@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import cache
 
-from jazzlab import x86
 from jazzlab.compiler.budget import MOST_CELLS
 from jazzlab.compiler.machine import Address, Block, Home, Instr, Operand, Pseudo, Routine, Value
 from jazzlab.compiler.moves import kind_of, move, on_one_register, temporary, too_wide
@@ -14,7 +13,8 @@ from jazzlab.errors import JasminError, TooLarge
 from jazzlab.language import ir
 from jazzlab.language.types import ArrayType, BoolType, IntType, Storage, Type, WordType
 from jazzlab.source import Span
-from jazzlab.x86.descriptor import FLAGS, Instruction
+from jazzlab.targets import x86
+from jazzlab.targets.descriptor import FLAGS, Instruction
 
 _find = cache(x86.find)
 

@@ -16,7 +16,7 @@ from jazzlab.compiler.select.expressions import require_register
 from jazzlab.errors import Unsupported
 from jazzlab.language import ir
 from jazzlab.language.types import ArrayType, Storage, WordType
-from jazzlab.x86.descriptor import Instruction, Kind
+from jazzlab.targets.descriptor import Instruction, Kind
 
 Targets = Sequence[ir.Target]
 Arguments = Sequence[ir.Expr]

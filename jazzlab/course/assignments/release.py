@@ -10,7 +10,7 @@ from pathlib import Path
 import nbformat
 import tomli_w
 
-from jazzlab import resources
+from jazzlab import host, resources
 from jazzlab.course.assignments.questions import Sheet
 from jazzlab.course.exercises import FOLDER, Exercise
 from jazzlab.prover import recordings
@@ -67,7 +67,7 @@ def _squeezed(text: str) -> str:
 
 
 def _student_exercise(exercise: Exercise, hints: bool) -> str:
-    data = tomllib.loads(exercise.path.read_text(encoding="utf-8-sig"))
+    data = tomllib.loads(host.read_text(exercise.path))
     public = {key: data[key] for key in (*_PUBLIC, *["hints"] * hints) if key in data}
     # A proof's judge holds only its statement, which the student has to know.
     judges = [judge for judge in data["judge"] if not judge.get("hidden") or judge["kind"] == "proof"]

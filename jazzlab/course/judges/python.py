@@ -5,16 +5,14 @@ So an endless loop is stopped, the notebook's variables are safe, and an answer 
 
 from __future__ import annotations
 
-import socket
-import subprocess
-import sys
 import time
 from collections.abc import Mapping
 from contextlib import suppress
 from multiprocessing.connection import Connection
 from tempfile import TemporaryFile
-from typing import IO, Any
+from typing import Any
 
+from jazzlab import host
 from jazzlab.course.exercises import BadExercise, Exercise
 from jazzlab.course.judgement import Finding, Judgement
 from jazzlab.course.judges.python_process import Link, Raised
@@ -38,24 +36,12 @@ class Answer:
 
 
 def judge_python(exercise: Exercise, answer: Source) -> Judgement:
-    ours, theirs = socket.socketpair()
-    with TemporaryFile() as printed, Connection(ours.detach()) as connection:
-        with theirs:
-            process = _start(theirs.fileno(), printed)
-        try:
+    with TemporaryFile() as printed:
+        child, connection = host.start_worker(Link.__module__, stdout=printed, stderr=printed)
+        with connection, child:
             findings = _findings(exercise, answer, _Watched(connection, answer))
-        finally:
-            process.kill()
-            process.wait()
         printed.seek(0)
         return Judgement(exercise, findings, printed=printed.read(_MOST_PRINTED).decode(errors="replace"))
-
-
-def _start(descriptor: int, printed: IO[bytes]) -> subprocess.Popen[bytes]:
-    command = [sys.executable, "-Pum", Link.__module__, str(descriptor)]
-    return subprocess.Popen(
-        command, stdin=subprocess.DEVNULL, stdout=printed, stderr=printed, pass_fds=[descriptor]
-    )
 
 
 def _findings(exercise: Exercise, answer: Source, link: Link) -> tuple[Finding, ...]:

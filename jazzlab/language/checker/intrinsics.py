@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from jazzlab import x86
 from jazzlab.errors import JasminError, Unsupported
 from jazzlab.language import ir, syntax
 from jazzlab.language.checker import flags
@@ -15,7 +14,8 @@ from jazzlab.language.checker.conversions import check_receives, common_type, co
 from jazzlab.language.checker.expressions import Expressions, count
 from jazzlab.language.checker.scope import suggestion
 from jazzlab.language.types import BOOL, U64, ArrayType, Storage, Type, WordType, of_width
-from jazzlab.x86.descriptor import Instruction
+from jazzlab.targets import x86
+from jazzlab.targets.descriptor import Instruction
 
 _BUILTIN = re.compile(
     r"(swap|spill|unspill|declassify|randombytes|protect_ptr)|(copy)(?:_(8|16|32|64|128|256))?"

@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from jazzlab import x86
 from jazzlab.display import View
 from jazzlab.display.help import definition_view, instruction_view
 from jazzlab.lexers.words import JASMIN_BUILTINS, JASMIN_KEYWORDS, JASMIN_STORAGE, JASMIN_TYPES
 from jazzlab.magics.assist import matching
 from jazzlab.magics.languages import Completion
+from jazzlab.targets import x86
 from jazzlab.workspace.folders import search_path
 
 if TYPE_CHECKING:

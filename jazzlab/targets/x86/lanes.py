@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
+from jazzlab.targets.x86.notation import Semantics
 from jazzlab.words import Word
-from jazzlab.x86.notation import Semantics
 
 
 def lanewise(bits: int, rule: Callable[..., Word]) -> Semantics:

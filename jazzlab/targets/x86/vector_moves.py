@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from jazzlab.words import Word
-from jazzlab.x86.descriptor import Instruction
-from jazzlab.x86.lanes import select
-from jazzlab.x86.moves import copy, resized
-from jazzlab.x86.notation import (
+from jazzlab.targets.descriptor import Instruction
+from jazzlab.targets.x86.lanes import select
+from jazzlab.targets.x86.moves import copy, resized
+from jazzlab.targets.x86.notation import (
     ALL_LANES,
     ALL_SIZES,
     FROM_32,
@@ -19,6 +18,7 @@ from jazzlab.x86.notation import (
     shape,
     vector,
 )
+from jazzlab.words import Word
 
 _AVX_ONLY = ("avx", "avx")
 

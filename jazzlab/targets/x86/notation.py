@@ -16,7 +16,7 @@ from itertools import product
 from operator import or_
 from typing import Any
 
-from jazzlab.x86.descriptor import FLAGS, Instruction, Kind, Operand, Port, Result
+from jazzlab.targets.descriptor import FLAGS, Instruction, Kind, Operand, Port, Result
 
 Semantics = Callable[..., Sequence[Result]]
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
+from jazzlab.targets.descriptor import Instruction
+from jazzlab.targets.x86.arithmetic import add_with_carry, subtract_with_borrow, wide_product
+from jazzlab.targets.x86.bits import ANY_WORD
+from jazzlab.targets.x86.flags import logic_flags
+from jazzlab.targets.x86.moves import copy
+from jazzlab.targets.x86.notation import ALL_SIZES, FROM_32, VECTOR_SIZES, describe
 from jazzlab.words import Word
-from jazzlab.x86.arithmetic import add_with_carry, subtract_with_borrow, wide_product
-from jazzlab.x86.bits import ANY_WORD
-from jazzlab.x86.descriptor import Instruction
-from jazzlab.x86.flags import logic_flags
-from jazzlab.x86.moves import copy
-from jazzlab.x86.notation import ALL_SIZES, FROM_32, VECTOR_SIZES, describe
 
 
 def _zero(domain: Word = ANY_WORD, *, bits: int, flags: bool) -> list[Word]:

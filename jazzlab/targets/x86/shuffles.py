@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import cycle
 
+from jazzlab.targets.descriptor import Instruction
+from jazzlab.targets.x86.lanes import lanewise, lanewise_with, saturate, select
+from jazzlab.targets.x86.notation import ALL_LANES, LANE_LETTER, describe, vector
 from jazzlab.words import Word
-from jazzlab.x86.descriptor import Instruction
-from jazzlab.x86.lanes import lanewise, lanewise_with, saturate, select
-from jazzlab.x86.notation import ALL_LANES, LANE_LETTER, describe, vector
 
 _ONE_AND_CONSTANT = "0 = 1 2:8"
 _TWO_AND_CONSTANT = "0 = 1 2 3:8"

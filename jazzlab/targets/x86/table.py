@@ -6,7 +6,7 @@ import re
 from functools import cache
 from importlib import import_module
 
-from jazzlab.x86.descriptor import Instruction
+from jazzlab.targets.descriptor import Instruction
 
 UNSUPPORTED: frozenset[str] = frozenset()
 """Families that jasminc has and this table does not."""
@@ -30,7 +30,7 @@ def families() -> dict[str, list[Instruction]]:
     """Every instruction, by family. The first of each is the one meant by a name with no suffix."""
     found: dict[str, list[Instruction]] = {}
     for module in _MODULES:
-        for instruction in import_module(f"jazzlab.x86.{module}").instructions():
+        for instruction in import_module(f"jazzlab.targets.x86.{module}").instructions():
             found.setdefault(instruction.family, []).append(instruction)
     return found
 

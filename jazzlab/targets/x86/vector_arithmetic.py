@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from operator import add, mul, sub
 
+from jazzlab.targets.descriptor import Instruction
+from jazzlab.targets.x86.arithmetic import wide_product
+from jazzlab.targets.x86.lanes import lanewise, lanewise_with, saturate
+from jazzlab.targets.x86.notation import ALL_LANES, LANE_LETTER, describe, shape, vector
 from jazzlab.words import Word
-from jazzlab.x86.arithmetic import wide_product
-from jazzlab.x86.descriptor import Instruction
-from jazzlab.x86.lanes import lanewise, lanewise_with, saturate
-from jazzlab.x86.notation import ALL_LANES, LANE_LETTER, describe, shape, vector
 
 _UP_TO_32 = (8, 16, 32)
 

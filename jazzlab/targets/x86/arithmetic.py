@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
+from jazzlab.targets.descriptor import Instruction, Result
+from jazzlab.targets.x86.flags import result_flags
+from jazzlab.targets.x86.notation import ALL_SIZES, FROM_16, FROM_32, describe, scalar
 from jazzlab.words import Op, Word
-from jazzlab.x86.descriptor import Instruction, Result
-from jazzlab.x86.flags import result_flags
-from jazzlab.x86.notation import ALL_SIZES, FROM_16, FROM_32, describe, scalar
 
 TWO_OPERANDS = "r r/m/i | m r/i"
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from jazzlab.x86.bits import ANY_WORD
-from jazzlab.x86.descriptor import Instruction
-from jazzlab.x86.notation import FROM_32, describe
+from jazzlab.targets.descriptor import Instruction
+from jazzlab.targets.x86.bits import ANY_WORD
+from jazzlab.targets.x86.notation import FROM_32, describe
 
 _effect = partial(describe, side_effects=True, doit=False)
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from jazzlab.targets.descriptor import Instruction, Result
+from jazzlab.targets.x86.arithmetic import TWO_OPERANDS
+from jazzlab.targets.x86.flags import logic_flags
+from jazzlab.targets.x86.notation import ALL_SIZES, FROM_16, FROM_32, describe, scalar
 from jazzlab.words import Concrete, Word
-from jazzlab.x86.arithmetic import TWO_OPERANDS
-from jazzlab.x86.descriptor import Instruction, Result
-from jazzlab.x86.flags import logic_flags
-from jazzlab.x86.notation import ALL_SIZES, FROM_16, FROM_32, describe, scalar
 
 ANY_WORD = Concrete(0, 1)
 """The domain of an instruction without arguments, when its caller names none."""

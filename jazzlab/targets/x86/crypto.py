@@ -7,10 +7,10 @@ from functools import cache, reduce
 from operator import xor
 from typing import TypeVar
 
+from jazzlab.targets.descriptor import Instruction
+from jazzlab.targets.x86.lanes import lanewise, lanewise_with, select
+from jazzlab.targets.x86.notation import describe, vector
 from jazzlab.words import Concrete, Word
-from jazzlab.x86.descriptor import Instruction
-from jazzlab.x86.lanes import lanewise, lanewise_with, select
-from jazzlab.x86.notation import describe, vector
 
 W = TypeVar("W", bound=Word)
 

@@ -5,9 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
+from jazzlab.targets.descriptor import Instruction
+from jazzlab.targets.x86.notation import (
+    ALL_SIZES,
+    FROM_16,
+    FROM_32,
+    LANE_LETTER,
+    SIZE_LETTER,
+    describe,
+    scalar,
+)
 from jazzlab.words import Word
-from jazzlab.x86.descriptor import Instruction
-from jazzlab.x86.notation import ALL_SIZES, FROM_16, FROM_32, LANE_LETTER, SIZE_LETTER, describe, scalar
 
 
 def copy(value: Word) -> list[Word]:

@@ -1,0 +1,88 @@
+"""Watches and kills a process together with all that it starts."""
+
+from __future__ import annotations
+
+import os
+import signal
+import subprocess
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+import psutil
+
+from jazzlab.host.limits import Limits, OutOfMemory, TimedOut
+
+_POLL_SECONDS = 0.05
+_MOST_KILL_ROUNDS = 100
+
+
+class Family:
+    """A child process that leads a session, with its descendants. It is killed if this process dies."""
+
+    def __init__(self, pid: int) -> None:
+        self.leader = psutil.Process(pid)
+        # Remembered, since a process can leave the session and outlive its parent.
+        self._seen: set[psutil.Process] = set()
+        # The watchdog's input ends if we are killed outright, which a busy child would never notice.
+        watched, self._lifeline = os.pipe()
+        subprocess.run(
+            ["/bin/sh", "-c", f"exec 3<&0; (read dismissed <&3 || kill -KILL -{pid}) &"],
+            env={},
+            stdin=watched,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
+        os.close(watched)
+
+    def descendants(self) -> set[psutil.Process]:
+        """The running processes that the leader started, directly or not."""
+        with suppress(psutil.Error):
+            self._seen |= set(self.leader.children(recursive=True))
+        for pid in psutil.pids():
+            with suppress(OSError, psutil.Error):
+                if pid not in (0, self.leader.pid) and os.getsid(pid) == self.leader.pid:
+                    self._seen.add(psutil.Process(pid))
+        self._seen = set(filter(is_alive, self._seen))
+        return set(self._seen)
+
+    def megabytes(self) -> float:
+        """The resident memory of the whole family."""
+        total = 0
+        for member in (self.leader, *self.descendants()):
+            with suppress(psutil.Error):
+                total += member.memory_info().rss
+        return total / 2**20
+
+    def wait_for(self, ready: Callable[[float], object], limits: Limits, name: str) -> None:
+        """Calls `ready(seconds)`, which may block for that long, until it is true or a limit is passed."""
+        start = time.monotonic()
+        while not ready(_POLL_SECONDS):
+            if limits.megabytes is not None and self.megabytes() > limits.megabytes:
+                raise OutOfMemory(f"{name} was stopped for using more than {limits.megabytes:g} MB of memory")
+            if limits.seconds is not None and time.monotonic() - start > limits.seconds:
+                raise TimedOut(f"{name} was stopped after {limits.seconds:g} seconds")
+
+    def kill(self) -> None:
+        # The leader goes last: while it lives, it can adopt whatever the others start as they die.
+        with suppress(psutil.Error):
+            self.leader.send_signal(signal.SIGSTOP)
+        for _ in range(_MOST_KILL_ROUNDS):
+            if not (alive := self.descendants()):
+                break
+            for member in alive:
+                with suppress(psutil.Error):
+                    member.kill()
+            time.sleep(0.005)
+        with suppress(psutil.Error):
+            self.leader.kill()
+        with suppress(BrokenPipeError), open(self._lifeline, "wb", buffering=0) as lifeline:
+            lifeline.write(b"\n")
+
+
+def is_alive(process: psutil.Process) -> bool:
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.Error:
+        return False

@@ -1,0 +1,1 @@
+"""The processors that Jasmin compiles for, and the descriptors of their instructions."""
