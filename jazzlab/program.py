@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from jazzlab import toolchain
+from jazzlab import targets, toolchain
 from jazzlab.engines import Engines, Run
 from jazzlab.errors import JasminError, JazzLabError, TooLarge, Unsupported
 from jazzlab.language import Listing, flatten, ir, load, needed, read_source, syntax, typecheck
@@ -22,27 +22,39 @@ if TYPE_CHECKING:
 
 
 class Program:
-    """A Jasmin program. Making one checks syntax and types; a function is compiled when first needed."""
+    """A Jasmin program. Making one checks syntax and types; a function is compiled when first needed.
 
-    def __init__(self, source: str | Source, include: Mapping[str, Folder] | None = None) -> None:
+    `arch` names the target. Code for "arm-m4" and "riscv" can be compiled, by `jasminc`, but not run.
+    """
+
+    def __init__(
+        self, source: str | Source, include: Mapping[str, Folder] | None = None, arch: str = targets.DEFAULT
+    ) -> None:
         if not isinstance(source, str | Source):
             hint = "For a file, use Program.load(path)."
             raise JazzLabError(f"a program is made from text, not from a {type(source).__name__}", hint=hint)
-        self._adopt(load(Source.of(source) if isinstance(source, str) else source, include))
+        self._adopt(load(Source.of(source) if isinstance(source, str) else source, include), arch)
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str], include: Mapping[str, Folder] | None = None) -> Program:
+    def load(
+        cls,
+        path: str | os.PathLike[str],
+        include: Mapping[str, Folder] | None = None,
+        arch: str = targets.DEFAULT,
+    ) -> Program:
         """`include` names the folders of `from NAME require "file"`."""
-        return cls(read_source(path), include)
+        return cls(read_source(path), include, arch)
 
     @classmethod
-    def from_definitions(cls, definitions: Iterable[syntax.Definition]) -> Program:
+    def from_definitions(
+        cls, definitions: Iterable[syntax.Definition], arch: str = targets.DEFAULT
+    ) -> Program:
         program = cls.__new__(cls)
-        program._adopt(definitions)
+        program._adopt(definitions, arch)
         return program
 
-    def _adopt(self, definitions: Iterable[syntax.Definition]) -> None:
-        self.module = typecheck(definitions)
+    def _adopt(self, definitions: Iterable[syntax.Definition], arch: str) -> None:
+        self.module = typecheck(definitions, targets.lookup(arch))
         for name, error in self.module.errors.items():
             if not isinstance(error, Unsupported):
                 raise with_second_opinion(self.module, name)
@@ -83,14 +95,19 @@ class Program:
         return self.compile(engine=engine).text
 
     def compile(
-        self, function: str | None = None, engine: str | None = None, arch: str = "x86-64"
+        self, function: str | None = None, engine: str | None = None, arch: str | None = None
     ) -> Assembly:
-        """The assembly of the program or of one function, with the source of each line."""
-        return self.engines.compile(function, engine, arch)
+        """The assembly of the program or of one function, with the source of each line.
+
+        `arch` compiles for another target than the program's own.
+        """
+        if arch is not None and targets.lookup(arch) is not self.module.target:
+            return self.from_definitions(self.module.definitions, arch).compile(function, engine)
+        return self.engines.compile(function, engine)
 
     def extract(self, *names: str, leakage: bool = False, theory: str = "Model") -> toolchain.Extraction:
         """The EasyCrypt model of functions, from `jasmin2ec`."""
-        for name in names:
+        for name in names or self.functions:
             self.engines.function(name)
         listing = flatten(needed(self.module.definitions, names)) if names else self.listing
         return toolchain.extract(listing, names, theory, leakage=leakage)
@@ -130,7 +147,8 @@ def with_second_opinion(module: ir.Module, name: str) -> JasminError:
     if isinstance(error, TooLarge) or not find_tool("jasminc"):
         return error
     try:
-        official = toolchain.compile_listing(flatten(needed(module.definitions, [name])))
+        listing = flatten(needed(module.definitions, [name]))
+        official = toolchain.compile_listing(listing, arch=module.target.name)
     except JasminError as refusal:
         error.details = refusal.details
     except JazzLabError:

@@ -9,11 +9,11 @@ from jazzlab.compiler.encode import Encoder, condition_code
 from jazzlab.compiler.frames import clearing, clearing_step
 from jazzlab.compiler.machine import Block, Branch, Condition, Instr, Loop, Routine, Value
 from jazzlab.compiler.memory.layout import RETURN_ADDRESS, round_up
-from jazzlab.compiler.registers import spelling
 from jazzlab.errors import EMBEDDED, JasminError
 from jazzlab.language.assembly import Assembly
 from jazzlab.source import Span
 from jazzlab.targets.descriptor import Instruction
+from jazzlab.targets.x86.registers import spelling
 
 RANDOMBYTES = "__jasmin_syscall_randombytes__"
 

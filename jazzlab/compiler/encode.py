@@ -8,10 +8,10 @@ from functools import cache
 from jazzlab.compiler import truth
 from jazzlab.compiler.machine import FRAME, Address, Condition, Instr, Operand, Value
 from jazzlab.compiler.moves import kind_of
-from jazzlab.compiler.registers import BANKS, spelling
 from jazzlab.errors import JasminError
 from jazzlab.targets import descriptor
 from jazzlab.targets.descriptor import Instruction, Kind, Port
+from jazzlab.targets.x86.registers import BANKS, spelling
 
 Form = tuple[descriptor.Operand, ...]
 

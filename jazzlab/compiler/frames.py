@@ -8,8 +8,8 @@ from __future__ import annotations
 from jazzlab.compiler.budget import MOST_STATEMENTS
 from jazzlab.compiler.machine import Routine
 from jazzlab.compiler.memory.layout import round_up
-from jazzlab.compiler.registers import CALLEE_SAVED, VOLATILE
 from jazzlab.errors import JasminError, TooLarge
+from jazzlab.targets.x86.registers import CALLEE_SAVED, VOLATILE
 
 WORD_SIZES = {f"u{8 * size}": size for size in (1, 2, 4, 8, 16, 32)}
 

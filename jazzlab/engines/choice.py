@@ -42,7 +42,14 @@ class Engines:
         self._units: dict[Hashable, Unit] = {}
 
     def function(self, name: str) -> ir.Function:
-        """The function of this name. One that only `jasminc` understands has just its signature."""
+        """The function to run or check. One that only `jasminc` understands has just its signature."""
+        function, target = self._defined(name), self.module.target
+        if not target.embedded:
+            hint = "Its assembly is available, from jasminc."
+            raise Unsupported(f"code for {target.name} cannot be run or checked", function.span, hint=hint)
+        return function
+
+    def _defined(self, name: str) -> ir.Function:
         error = self.module.errors.get(name)
         if error and not (isinstance(error, Unsupported) and name in self.module.functions):
             raise error.with_traceback(None)
@@ -85,18 +92,14 @@ class Engines:
             run = self._interpret(function, args, timeout)
         return Run(run.value, run.by, (note, *run.notes), run.engine)
 
-    def compile(
-        self, function: str | None = None, engine: str | None = None, arch: str = "x86-64"
-    ) -> Assembly:
+    def compile(self, function: str | None = None, engine: str | None = None) -> Assembly:
         """The whole module, or one function and what it calls."""
         _check_engine(engine, COMPILERS)
-        if arch not in toolchain.ARCHITECTURES:
-            hint = f"Choose from: {', '.join(toolchain.ARCHITECTURES)}."
-            raise JazzLabError(f"there is no architecture {arch!r}", hint=hint)
-        if arch != "x86-64" and engine == "embedded":
-            raise JazzLabError(f"the embedded compiler does not target {arch}", hint="Use jasminc.")
-        compiler = engine or (default_compiler() if arch == "x86-64" else "jasminc")
-        chosen = None if function is None else self.function(function)
+        target = self.module.target
+        if engine == "embedded" and not target.embedded:
+            raise JazzLabError(f"the embedded compiler does not target {target.name}", hint="Use jasminc.")
+        compiler = engine or (default_compiler() if target.embedded else "jasminc")
+        chosen = None if function is None else self._defined(function)
         constants = constant_parameters(chosen) if chosen and chosen.kind != "export" else []
         if chosen and (open_ := [parameter for parameter in constants if parameter.type != BOOL]):
             raise JasminError(
@@ -104,7 +107,7 @@ class Engines:
                 open_[0].span,
                 hint="Compile a function that calls it.",
             )
-        return _assembly(self._unit(chosen, dict.fromkeys(constants, 0), arch), compiler)
+        return _assembly(self._unit(chosen, dict.fromkeys(constants, 0)), compiler)
 
     def prepare(
         self, name: str, args: Sequence[Any], engine: str | None = None, zero_stack: bool | None = None
@@ -123,7 +126,7 @@ class Engines:
     def _prepare(
         self, function: ir.Function, bound: Bound, compiler: str, zero_stack: bool | None
     ) -> tuple[Prepared, Assembly]:
-        unit = self._unit(function, _constants(function, bound), "x86-64", zero_stack)
+        unit = self._unit(function, _constants(function, bound), zero_stack)
         # Compiled even where it cannot run, so that every machine refuses the same programs.
         assembly = _assembly(unit, compiler)
         if reason := cannot_run(unit.features):
@@ -131,15 +134,15 @@ class Engines:
         return prepare(function, unit.wrapper, unit.library(compiler), bound), assembly
 
     def _unit(
-        self, function: ir.Function | None, constants: Constants, arch: str, zero_stack: bool | None = None
+        self, function: ir.Function | None, constants: Constants, zero_stack: bool | None = None
     ) -> Unit:
-        key = (function, *constants.values(), arch, zero_stack)
+        key = (function, *constants.values(), zero_stack)
         if key not in self._units:
             wrapper = None
             if function is not None and function.kind != "export":
                 taken = {name for definition in self.module.definitions for name in definition.names}
-                wrapper = wrap(function, constants, taken, arch)
-            self._units[key] = Unit(self.module, function, wrapper, arch, zero_stack)
+                wrapper = wrap(function, constants, taken, self.module.target)
+            self._units[key] = Unit(self.module, function, wrapper, zero_stack)
         return self._units[key]
 
     def _interpret(self, function: ir.Function, args: Sequence[Any], timeout: float | None) -> Run:
@@ -154,7 +157,7 @@ class Engines:
     def _reference(self, function: ir.Function, args: Sequence[Any], timeout: float | None) -> Run:
         listing = flatten(needed(self.module.definitions, [function.name]))
         bound = bind(function, args)
-        self._unit(function, _constants(function, bound), "x86-64").check_size()
+        self._unit(function, _constants(function, bound)).check_size()
         results = toolchain.evaluate(listing, function, bound, timeout)
         return Run(_value(function, args, results), toolchain.label("jasminc"), engine="reference")
 

@@ -28,7 +28,6 @@ class Unit:
     module: ir.Module
     function: ir.Function | None
     wrapper: Wrapper | None = None
-    arch: str = "x86-64"
     zero_stack: bool | None = None
     """Turns stack zeroisation on or off, whatever the source says."""
     _answers: dict[str, Assembly | JasminError] = field(default_factory=dict)
@@ -89,7 +88,7 @@ class Unit:
 
     @cached_property
     def _typed(self) -> ir.Module:
-        return typecheck(self._definitions) if self.wrapper else self.module
+        return typecheck(self._definitions, self.module.target) if self.wrapper else self.module
 
     @property
     def _entry(self) -> str | None:
@@ -114,7 +113,8 @@ class Unit:
         if self.zero_stack is False:
             # No option overrides the annotation. A name of equal length keeps every position valid.
             listing = replace(listing, text=re.sub(r"\bstackzero", "stackkept", listing.text))
-        return toolchain.compile_listing(listing, self._entry, self.arch, zero_stack=bool(self.zero_stack))
+        arch = self.module.target.name
+        return toolchain.compile_listing(listing, self._entry, arch, zero_stack=bool(self.zero_stack))
 
     def _embedded(self) -> Assembly:
         from jazzlab.compiler import compile_module
@@ -129,7 +129,7 @@ class Unit:
 
     def _explained(self, compiler: str, error: JasminError) -> JasminError:
         """The refusal, with what the other compiler makes of the same program."""
-        if isinstance(error, Unsupported) or self.arch != "x86-64" or not find_tool("jasminc"):
+        if isinstance(error, Unsupported) or not self.module.target.embedded or not find_tool("jasminc"):
             return error.with_traceback(None)
         try:
             other = self._answer(_other(compiler))

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 
 from jazzlab.language import ir
 from jazzlab.language.types import BOOL, INT, ArrayType, Storage, Type, WordType
+from jazzlab.targets import Target
 from jazzlab.toolchain.literals import literal
 
 INT_BYTES = 72
@@ -48,17 +49,18 @@ def size_of(type_: Type) -> int:
     return 1 if type_ == BOOL else INT_BYTES + 1
 
 
-def wrap(function: ir.Function, constants: Constants, taken: Collection[str], arch: str) -> Wrapper:
+def wrap(function: ir.Function, constants: Constants, taken: Collection[str], target: Target) -> Wrapper:
     name = f"call_{function.symbol}"
     while name in taken:
         name += "_"
-    return _Writer(function, name, arch).write(constants)
+    return _Writer(function, name, target).write(constants)
 
 
 class _Writer:
-    def __init__(self, function: ir.Function, name: str, arch: str) -> None:
+    def __init__(self, function: ir.Function, name: str, target: Target) -> None:
         self.function, self.name = function, name
-        self.address_bits, self.most_pointers = (64, 5) if arch == "x86-64" else (32, 3)
+        self.address_bits = target.pointer_bits
+        self.most_pointers = len(target.argument_registers) - 1  # The frame takes the last register.
         self.globals: list[str] = []
         self.declared: dict[str, str] = {}
         self.body: list[str] = []

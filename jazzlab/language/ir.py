@@ -10,6 +10,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
+from jazzlab import targets
 from jazzlab.errors import JasminError
 from jazzlab.language.types import ArrayType, Storage, Type, WordType
 from jazzlab.source import Remark, Span
@@ -304,6 +305,7 @@ class Module:
     globals: Mapping[str, Var]
     errors: Mapping[str, JasminError]
     warnings: tuple[Remark, ...] = ()
+    target: targets.Target = field(default_factory=targets.lookup)
 
 
 def walk(block: Block) -> Iterator[Statement]:

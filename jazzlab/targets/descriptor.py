@@ -1,4 +1,4 @@
-"""What JazzLab knows about one instruction. Every tool reads these, and nothing else, about x86."""
+"""What JazzLab knows about one instruction. The type checker, the engines and the checks all read it."""
 
 from __future__ import annotations
 

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+from jazzlab import targets
 from jazzlab.language import Listing
 from jazzlab.language.assembly import Assembly
 from jazzlab.source import Span
 from jazzlab.toolchain.messages import Places, read_warnings
 from jazzlab.toolchain.refusal import refusal
-from jazzlab.toolchain.tools import label, require_option, run
+from jazzlab.toolchain.tools import label, require_option, run, supports
 
-ARCHITECTURES = ("x86-64", "arm-m4", "riscv")
+ARCHITECTURES = targets.NAMES
 _OUTPUT = "program.s"
 
 
@@ -21,9 +22,10 @@ def accepts(listing: Listing) -> None:
 
 
 def compile_listing(
-    listing: Listing, function: str | None = None, arch: str = "x86-64", *, zero_stack: bool = False
+    listing: Listing, function: str | None = None, arch: str = targets.DEFAULT, *, zero_stack: bool = False
 ) -> Assembly:
     """Compiles one export function and what it calls, or else everything."""
+    arch = next((name for name in targets.lookup(arch).names if supports("jasminc", name)), arch)
     require_option("jasminc", arch)
     options = ["-g", "-arch", arch, "-o", _OUTPUT]
     options += ["-slice", function] if function else []

@@ -8,8 +8,16 @@ from typing import Annotated, Literal
 
 import typer
 
+from jazzlab import targets
 from jazzlab.cli.options import Include, include_folders
 from jazzlab.errors import JazzLabError
+
+
+def _target_name(name: str) -> str:
+    try:
+        return targets.lookup(name).name
+    except JazzLabError as error:
+        raise typer.BadParameter(str(error)) from None
 
 
 def main(
@@ -18,7 +26,9 @@ def main(
     engine: Annotated[
         Literal["embedded", "jasminc"] | None, typer.Option(help="Default: jasminc, if it is installed.")
     ] = None,
-    arch: Annotated[Literal["x86-64", "arm-m4", "riscv"], typer.Option(help="The target.")] = "x86-64",
+    arch: Annotated[
+        str, typer.Option(callback=_target_name, help=f"One of: {', '.join(targets.NAMES)}.")
+    ] = targets.DEFAULT,
     header: Annotated[Path | None, typer.Option(help="Also write a C header for x86-64.")] = None,
     include: Include = None,
 ) -> None:
@@ -26,13 +36,13 @@ def main(
     from jazzlab.program import Program
     from jazzlab.workspace.header import c_header
 
-    targets = [path.resolve() for path in (file, output, header) if path]
-    if len(set(targets)) < len(targets):
+    paths = [path.resolve() for path in (file, output, header) if path]
+    if len(set(paths)) < len(paths):
         raise JazzLabError("the source, the assembly and the header must be different files")
-    if header and arch != "x86-64":
+    if header and arch != targets.DEFAULT:
         raise JazzLabError("--header describes the x86-64 calling convention only")
-    program = Program.load(file, include=include_folders(include))
-    assembly = program.compile(engine=engine, arch=arch)
+    program = Program.load(file, include=include_folders(include), arch=arch)
+    assembly = program.compile(engine=engine)
     for warning in (*program.warnings, *assembly.notes):
         print(f"warning: {warning}", file=sys.stderr)
     if header:

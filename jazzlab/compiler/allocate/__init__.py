@@ -12,7 +12,7 @@ from jazzlab.compiler.allocate import explain
 from jazzlab.compiler.allocate.colouring import Graph, Uncolourable, colour
 from jazzlab.compiler.allocate.constraints import Constraints
 from jazzlab.compiler.machine import Classes, Instr, Routine, Value
-from jazzlab.compiler.registers import BANKS, CHANGED_BY_C
+from jazzlab.targets.x86.registers import BANKS, CHANGED_BY_C
 
 
 def allocate_registers(routines: Sequence[Routine]) -> dict[Routine, set[str]]:

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from jazzlab.compiler.liveness import walk_back
 from jazzlab.compiler.machine import Block, Branch, Instr, Operand, Routine, Value
-from jazzlab.compiler.registers import ARGUMENTS, BANK_NAMES, BANKS, RESULTS
 from jazzlab.targets.descriptor import FLAGS, Instruction, Port
+from jazzlab.targets.x86.registers import ARGUMENTS, BANK_NAMES, BANKS, RESULTS
 
 _ALL_FLAGS = frozenset(FLAGS)
 _LOOP_WEIGHT = 8

@@ -9,10 +9,10 @@ from itertools import groupby
 from jazzlab.compiler.allocate.constraints import Constraints
 from jazzlab.compiler.liveness import walk_back
 from jazzlab.compiler.machine import Instr, Routine, Value, instructions
-from jazzlab.compiler.registers import BANK_NAMES, BANKS, CALLEE_SAVED
 from jazzlab.errors import JasminError
 from jazzlab.source import Remark
 from jazzlab.targets.descriptor import FLAGS, Instruction
+from jazzlab.targets.x86.registers import BANK_NAMES, BANKS, CALLEE_SAVED
 
 Demand = tuple[str, Value, Instr]
 

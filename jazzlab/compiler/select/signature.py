@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from jazzlab.compiler.machine import Value
 from jazzlab.compiler.moves import whole
-from jazzlab.compiler.registers import ARGUMENTS, RESULTS
 from jazzlab.compiler.select.builder import Builder, is_register_array
 from jazzlab.language import ir
+from jazzlab.targets.x86.registers import ARGUMENTS, RESULTS
 
 
 def enter(builder: Builder) -> None:

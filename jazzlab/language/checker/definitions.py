@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
+from jazzlab import targets
 from jazzlab.errors import JasminError, Unsupported
 from jazzlab.language import ir, syntax
 from jazzlab.language.checker.annotations import read_annotations
@@ -18,17 +19,18 @@ from jazzlab.source import Remark, Span
 
 
 @without_cycle_collection()
-def typecheck(definitions: Iterable[syntax.Definition]) -> ir.Module:
-    definitions = tuple(definitions)
-    checker = _Definitions()
+def typecheck(definitions: Iterable[syntax.Definition], target: targets.Target | None = None) -> ir.Module:
+    """The typed program, for x86-64 unless another target is given."""
+    definitions, target = tuple(definitions), target or targets.lookup()
+    checker = _Definitions(target)
     checker.check_all(definitions, "")
     warnings = tuple(dict.fromkeys(checker.scope.warnings))
-    return ir.Module(definitions, checker.functions, checker.globals, checker.errors, warnings)
+    return ir.Module(definitions, checker.functions, checker.globals, checker.errors, warnings, target)
 
 
 class _Definitions:
-    def __init__(self) -> None:
-        self.scope = Scope()
+    def __init__(self, target: targets.Target) -> None:
+        self.scope = Scope(target)
         self.functions: dict[str, ir.Function] = {}
         self.globals: dict[str, ir.Var] = {}
         self.errors: dict[str, JasminError] = {}

@@ -11,7 +11,7 @@ from jazzlab.language.checker.conversions import common_type, convert, explicit_
 from jazzlab.language.checker.scope import Scope, check_nesting
 from jazzlab.language.constants import fold
 from jazzlab.language.lexer import WORD_TYPES
-from jazzlab.language.types import BOOL, INT, U8, U64, ArrayType, Type, WordType
+from jazzlab.language.types import BOOL, INT, U8, ArrayType, Type, WordType
 from jazzlab.source import Span
 
 
@@ -122,8 +122,9 @@ class Expressions:
         return view
 
     def _load(self, node: syntax.Load) -> ir.Memory:
-        address = self.typed(node.address, U64)
-        return ir.Memory(address, self._view(node.access, U64), node.span, node.access.alignment == "aligned")
+        address = self.typed(node.address, self.scope.address)
+        view = self._view(node.access, self.scope.address)
+        return ir.Memory(address, view, node.span, node.access.alignment == "aligned")
 
     def _index(self, node: syntax.Index) -> ir.Element | ir.Slice:
         var = self._variable(node.array)

@@ -13,8 +13,8 @@ from jazzlab.language.checker import flags
 from jazzlab.language.checker.conversions import check_receives, common_type, convert, word_type
 from jazzlab.language.checker.expressions import Expressions, count
 from jazzlab.language.checker.scope import suggestion
-from jazzlab.language.types import BOOL, U64, ArrayType, Storage, Type, WordType, of_width
-from jazzlab.targets import x86
+from jazzlab.language.types import BOOL, ArrayType, Storage, Type, WordType, of_width
+from jazzlab.targets import Target
 from jazzlab.targets.descriptor import Instruction
 
 _BUILTIN = re.compile(
@@ -75,7 +75,7 @@ def intrinsic(
         return [
             _builtin(checker, node, call, notes, builtin[1] or builtin[2], builtin[3] and int(builtin[3]))
         ]
-    instruction = _find(call.name)
+    instruction = _find(call.name, checker.scope.target)
     results: list[Type] = [of_width(port.bits) for port in instruction.outputs]
     widened = _widened(node, instruction, cast) if cast else None
     if widened:
@@ -105,8 +105,11 @@ def intrinsic(
     return statements
 
 
-def _find(name: syntax.Name) -> Instruction:
-    if instruction := x86.find(name.text):
+def _find(name: syntax.Name, target: Target) -> Instruction:
+    if (table := target.instructions) is None:
+        message = f"the embedded engine has no instructions for {target.name}"
+        raise Unsupported(message, name.span, hint="`jasminc` can compile them.")
+    if instruction := table.find(name.text):
         return instruction
     if name.text.startswith("x86_"):
         today = name.text.removeprefix("x86_")
@@ -114,15 +117,17 @@ def _find(name: syntax.Name) -> Instruction:
             f"`#{name.text}` is the 2019 spelling", name.span, hint=f"Today it is written `#{today}`."
         )
     family = re.sub(r"(_[0-9us]*\d)+$", "", name.text)
-    if family in x86.UNSUPPORTED:
+    if family in table.UNSUPPORTED:
         raise Unsupported(
             f"the embedded engine has no `#{family}`", name.span, hint="`jasminc` can compile it."
         )
-    if sizes := [known for known in x86.names() if re.fullmatch(rf"{re.escape(family)}(_[0-9us]+)*", known)]:
+    if sizes := [
+        known for known in table.names() if re.fullmatch(rf"{re.escape(family)}(_[0-9us]+)*", known)
+    ]:
         hint = f"It comes as: {', '.join(f'#{size}' for size in sizes)}."
         raise JasminError(f"`#{family}` does not come in this size", name.span, hint=hint)
     hint = (
-        suggestion(name.text.upper(), x86.names(), "#")
+        suggestion(name.text.upper(), table.names(), "#")
         + "Instructions have their Intel names, with a size suffix."
     )
     raise JasminError(f"there is no instruction `#{name.text}`", name.span, hint=hint)
@@ -195,7 +200,9 @@ def _builtin(
     else:
         usage = f"`b = #{name}(a{', msf' * (name == 'protect_ptr')});`, on arrays"
         correct = (
-            bool(types) and isinstance(types[0], ArrayType) and types[1:] == [U64] * (name == "protect_ptr")
+            bool(types)
+            and isinstance(types[0], ArrayType)
+            and types[1:] == [checker.scope.address] * (name == "protect_ptr")
         )
         results = types[:1]
     if not correct:
@@ -207,7 +214,7 @@ def _builtin(
         return statement
     copied = statement.targets[0].type
     assert isinstance(copied, ArrayType)
-    bits = bits or U64.bits
+    bits = bits or checker.scope.address.bits
     if copied.size % (bits // 8):
         message = f"{copied.size} bytes cannot be copied in words of {bits} bits"
         raise JasminError(

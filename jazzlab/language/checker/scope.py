@@ -11,8 +11,9 @@ from typing import Any, Generic, TypeVar
 
 from jazzlab.errors import JasminError, TooLarge, Unsupported
 from jazzlab.language import ir, limits, syntax
-from jazzlab.language.types import Type
+from jazzlab.language.types import Type, WordType
 from jazzlab.source import Remark, Span
+from jazzlab.targets import Target
 
 T = TypeVar("T")
 
@@ -44,7 +45,10 @@ class Table(Generic[T]):
 
 
 class Scope:
-    def __init__(self) -> None:
+    def __init__(self, target: Target) -> None:
+        self.target = target
+        self.address = WordType(target.pointer_bits)
+        """The type of an address, and of a memory access that names no type."""
         self.values = Table[ir.Var | ir.Const]("variable", "Declare it before its use, as in `reg u64 x;`.")
         self.functions = Table[ir.Function](
             "function", "Define it before its use: Jasmin has no forward calls and no recursion."

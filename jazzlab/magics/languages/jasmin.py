@@ -7,16 +7,17 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from jazzlab import targets
 from jazzlab.display.assembly import assembly_view
 from jazzlab.display.outcome import outcome_view, uncompilable_view
 from jazzlab.errors import JasminError, Unavailable
-from jazzlab.language import flatten, load
+from jazzlab.language import load
 from jazzlab.magics import commands
 from jazzlab.magics.arguments import Arguments, CommandError, command_end, unquoted
 from jazzlab.magics.languages import blanked
 from jazzlab.magics.languages.jasmin_help import complete, inspect
+from jazzlab.program import Program
 from jazzlab.source import Source
-from jazzlab.toolchain import ARCHITECTURES, compile_listing
 from jazzlab.workspace.cells import scan
 from jazzlab.workspace.folders import search_path
 
@@ -28,7 +29,7 @@ __all__ = ["complete", "inspect", "is_complete", "run"]
 
 def run(session: Session, cell: Source, options: str) -> None:
     arguments = Arguments.parse(options, options=("arch",))
-    arch = arguments.choice("arch", ARCHITECTURES) or "x86-64"
+    arch = arguments.choice("arch", targets.NAMES) or targets.DEFAULT
     include = _include_folders(session, arguments.words)
     layout = scan(cell.text, command_end)
     code = cell.text
@@ -36,12 +37,14 @@ def run(session: Session, cell: Source, options: str) -> None:
         if code.startswith("%%", start):
             raise commands.misplaced(code[start:end].split()[0])
         code = code[:start] + blanked(code[start:end]) + code[end:]
-    if layout.has_code and arch == "x86-64":
+    if layout.has_code and arch == targets.DEFAULT:
         _define(session, Source(cell.name, code), include)
     elif layout.has_code:
         # The workspace is typed for x86-64, whose addresses and instructions other targets do not share.
-        listing = flatten(load(Source(cell.name, code), include, search_path(session.folder)))
-        session.show(assembly_view(compile_listing(listing, None, arch), f"This cell for {arch}"))
+        definitions = load(Source(cell.name, code), include, search_path(session.folder))
+        session.show(
+            assembly_view(Program.from_definitions(definitions, arch).compile(), f"This cell for {arch}")
+        )
     for start, end in layout.commands:
         session.run_command(cell.text[start:end])
 

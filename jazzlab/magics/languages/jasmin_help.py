@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
+from jazzlab import targets
 from jazzlab.display import View
 from jazzlab.display.help import definition_view, instruction_view
 from jazzlab.lexers.words import JASMIN_BUILTINS, JASMIN_KEYWORDS, JASMIN_STORAGE, JASMIN_TYPES
 from jazzlab.magics.assist import matching
 from jazzlab.magics.languages import Completion
-from jazzlab.targets import x86
+from jazzlab.targets.target import InstructionTable
 from jazzlab.workspace.folders import search_path
 
 if TYPE_CHECKING:
@@ -38,10 +39,16 @@ def inspect(session: Session, code: str, cursor: int) -> View | None:
     return next(filter(None, views), None)
 
 
+def _instructions() -> InstructionTable:
+    table = targets.lookup().instructions
+    assert table is not None
+    return table
+
+
 def _operators(prefix: str) -> list[str]:
     """Families first: their sized forms would be thousands of entries."""
-    families = [*x86.families(), *JASMIN_BUILTINS]
-    return [*families, *x86.names()] if prefix in families or "_" in prefix else families
+    families = [*_instructions().families(), *JASMIN_BUILTINS]
+    return [*families, *_instructions().names()] if prefix in families or "_" in prefix else families
 
 
 def _files(session: Session, typed: str) -> list[str]:
@@ -71,6 +78,6 @@ def _explain(session: Session, name: str) -> View | None:
         return definition_view(name, definition.span) if definition else None
     if builtin := JASMIN_BUILTINS.get(name[1:].rstrip("_0123456789")):
         return View("", builtin)
-    instruction = x86.find(name[1:])
-    family = x86.families().get(instruction.family if instruction else name[1:], [])
+    instruction = _instructions().find(name[1:])
+    family = _instructions().families().get(instruction.family if instruction else name[1:], [])
     return instruction_view(instruction or family[0], family) if family else None
