@@ -69,10 +69,12 @@ def _heading(outcome: Outcome, expected_failure: bool) -> tuple[str, str]:
     recorded = f"; {RECORDED}" if outcome.recorded else ""
     if expected_failure:
         return f"fails, as it is meant to{recorded}", "warn"
+    lemmas = [name for step in outcome.kept for name in step.reply.added("lemma")]
+    undone = f"what follows {lemmas[-1]}" if lemmas else "the whole cell"
     if outcome.failure and isinstance(outcome.failure.error, EasyCryptError):
-        return f"failed, so the whole cell is undone{recorded}", "bad"
+        return f"failed, so {undone} is undone{recorded}", "bad"
     if outcome.failure:
-        return f"stopped, so the whole cell is undone{recorded}", "warn"
+        return f"stopped, so {undone} is undone{recorded}", "warn"
     return (RECORDED, "warn") if outcome.recorded else ("checked", "info")
 
 

@@ -30,7 +30,7 @@ def standing(step: Step, outcome: Outcome) -> str:
     """Of the lemmas that a step adds: proved, assumed, undone or recorded."""
     if step.trust.assumptions:
         return "assumed"
-    if outcome.failure:
+    if outcome.failure and not outcome.keeps(step):
         return "undone"
     return "recorded" if outcome.recorded else "proved"
 

@@ -46,11 +46,18 @@ def load(
     A file is looked for beside the file that requires it, then in `search`. `from X require` looks in
     `include["X"]`, which defaults to what JASMINPATH says, as it does for `jasminc`.
     """
+    return load_with_files(source, include, search)[0]
+
+
+def load_with_files(
+    source: Source, include: Mapping[str, Folder] | None = None, search: Sequence[Folder] = ()
+) -> tuple[tuple[syntax.Definition, ...], dict[Path, str]]:
+    """Like `load`, and also gives the text of each file that was read."""
     entries = (entry.partition("=") for entry in os.environ.get("JASMINPATH", "").split(":"))
     libraries = {name: folder for name, _, folder in entries if folder} | dict(include or {})
     loader = _Loader(libraries, [Path(folder) for folder in search])
     loader.open_files.append((source.path, None))
-    return loader.expand(parse(source), ())
+    return loader.expand(parse(source), ()), loader.texts
 
 
 @dataclass
@@ -58,6 +65,7 @@ class _Loader:
     libraries: Mapping[str, Folder]
     search: list[Path]
     loaded: set[tuple[tuple[str, ...], Path]] = field(default_factory=set)
+    texts: dict[Path, str] = field(default_factory=dict)
     open_files: list[tuple[Path | None, Span | None]] = field(default_factory=list)
 
     def expand(
@@ -98,7 +106,9 @@ class _Loader:
             raise TooLarge(f"more than {limits.FILES} files are required", span, hint="Require fewer.")
         self.loaded.add((namespace, path))
         self.open_files.append((path, span))
-        definitions = self.expand(_parse_required(read_source(path, span)), namespace)
+        source = read_source(path, span)
+        self.texts[path] = source.text
+        definitions = self.expand(_parse_required(source), namespace)
         self.open_files.pop()
         return definitions
 

@@ -84,6 +84,8 @@ class Proofs:
             }
             self.prover.undo([request.cell_id], "A cell that ran before it was run again")
             self._waiting.discard(request.cell_id)
+        if self._fingerprints:
+            self._session.workspace.reload()
         self.prover.refresh()
 
     def _after_jasmin_change(self) -> None:

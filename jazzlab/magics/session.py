@@ -80,6 +80,7 @@ class Session:
 
     def program(self, *names: str) -> Program:
         """The named functions and what they need; with no names, every definition that is not broken."""
+        self.workspace.reload()
         return self.workspace.program(*names)
 
     def slot(self, make: Callable[[Session], T]) -> T:

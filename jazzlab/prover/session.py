@@ -47,7 +47,7 @@ class Failure:
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    """What became of one cell. If it failed, `steps` are those that passed first."""
+    """The result of running one cell. If it failed, `steps` are those that passed first."""
 
     source: Source
     start: Step | None
@@ -55,10 +55,24 @@ class Outcome:
     failure: Failure | None
     by: str
     recorded: bool
+    kept: tuple[Step, ...] = ()
+    """The first of `steps`, which later cells build on. After a failure, those up to the last whole lemma."""
 
     @property
     def end(self) -> Step | None:
-        return next((step for step in reversed(self.steps) if not step.request.sentence.is_query), self.start)
+        """The state after the last step that passed."""
+        return self._state_after(self.steps)
+
+    @property
+    def tip(self) -> Step | None:
+        """The state that the next cell starts from."""
+        return self._state_after(self.kept)
+
+    def keeps(self, step: Step) -> bool:
+        return any(step is own for own in self.kept)
+
+    def _state_after(self, steps: Sequence[Step]) -> Step | None:
+        return next((step for step in reversed(steps) if not step.request.sentence.is_query), self.start)
 
 
 @dataclass(frozen=True)
@@ -74,7 +88,6 @@ class _Cell:
 
     id: str | None
     outcome: Outcome
-    kept: bool
     requires: tuple[Request, ...] = ()
 
 
@@ -112,10 +125,12 @@ class ProofSession:
     @property
     def tip(self) -> Step | None:
         """The last step in force."""
-        if not self._cells:
-            return None
-        last = self._cells[-1]
-        return last.outcome.end if last.kept else last.outcome.start
+        return self._cells[-1].outcome.tip if self._cells else None
+
+    @property
+    def cells(self) -> list[tuple[str | None, Outcome]]:
+        """The id and outcome of each cell that has run and has not been undone, in the order of running."""
+        return [(cell.id, cell.outcome) for cell in self._cells]
 
     @property
     def proof(self) -> Proof | None:
@@ -145,6 +160,7 @@ class ProofSession:
         """Adds a cell after those in force, or with `order` after those above it.
 
         Call `undo` first if the cell may have run before. With `keep` off, it is undone even if it passes.
+        A cell that fails keeps the lemmas that it finished.
         """
         self.refresh()
         try:
@@ -160,9 +176,11 @@ class ProofSession:
         if outcome.failure and isinstance(outcome.failure.error, ReplayFailed):
             self._undo_step(outcome.failure.error.step)
         elif takes_a_place:
-            kept = keep and outcome.failure is None
-            requires = tuple(step.request for step in outcome.steps if required_by(step.request.sentence))
-            self._cells.append(_Cell(cell, outcome, kept, requires if kept else ()))
+            if keep:
+                kept = _to_last_lemma(outcome.steps) if outcome.failure else outcome.steps
+                outcome = replace(outcome, kept=kept)
+            requires = tuple(step.request for step in outcome.kept if required_by(step.request.sentence))
+            self._cells.append(_Cell(cell, outcome, requires))
         self._save_recording()
         return outcome
 
@@ -174,7 +192,7 @@ class ProofSession:
         except (ProverError, ValueError):
             return ()
 
-    def undo(self, cells: Collection[str], reason: str) -> None:
+    def undo(self, cells: Collection[str | None], reason: str) -> None:
         """Undoes the first of these cells that has run, and everything after it."""
         index = next((n for n, cell in enumerate(self._cells) if cell.id in cells), None)
         if index is not None:
@@ -182,15 +200,15 @@ class ProofSession:
 
     def retract(self, source: Source) -> None:
         """Undoes a cell that has just passed, because something else in it then failed."""
-        if self._cells and self._cells[-1].outcome.source is source:
-            last = self._cells[-1]
+        last = self._cells[-1] if self._cells else None
+        if last and last.outcome.source is source and not last.outcome.failure:
             self._undo_from(len(self._cells) - 1, "The cell did not run to its end")
-            self._cells.append(_Cell(last.id, last.outcome, kept=False))
+            self._cells.append(_Cell(last.id, replace(last.outcome, kept=())))
 
     def refresh(self) -> None:
         """Undoes whatever rests on a file or a model that has changed."""
         for index, cell in enumerate(self._cells):
-            if change := next(filter(None, map(self._change_under, cell.requires)), None):
+            if change := next(filter(None, map(self.change_under, cell.requires)), None):
                 self._undo_from(index, change, stale=True)
                 return
 
@@ -231,7 +249,8 @@ class ProofSession:
         self._recording.models[model.fingerprint] = model
         self._save_recording()
 
-    def _change_under(self, request: Request) -> str | None:
+    def change_under(self, request: Request) -> str | None:
+        """Says which of the files and models that a sentence loaded has changed since, if any has."""
         try:
             changed = set(request.loads) ^ set(self.dependencies(request.sentence))
         except JazzLabError:  # Running the cell again will say more.
@@ -308,5 +327,10 @@ class ProofSession:
         dropped = self._cells[index:]
         del self._cells[index:]
         for cell in dropped:
-            if cell.kept:
+            if cell.outcome.kept:
                 self._on_undone(Undone(cell.outcome, reason, stale))
+
+
+def _to_last_lemma(steps: tuple[Step, ...]) -> tuple[Step, ...]:
+    ends = [count for count, step in enumerate(steps, 1) if step.reply.added("lemma") and not step.proof]
+    return steps[: max(ends, default=0)]

@@ -9,11 +9,12 @@ from functools import lru_cache
 from pathlib import Path
 
 from jazzlab.errors import JasminError, JazzLabError, Unsupported
-from jazzlab.language import load, typecheck
+from jazzlab.language import typecheck
 from jazzlab.language.syntax import Definition, Function
 from jazzlab.program import Program, with_second_opinion
 from jazzlab.source import Remark, Source
 from jazzlab.workspace.order import affected, dependency_order, leaves, with_dependencies
+from jazzlab.workspace.origins import Origin, Use
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,10 @@ class Workspace:
         self.definitions: tuple[Definition, ...] = ()
         self.broken: Mapping[str, JasminError] = {}
         self.listeners: list[Callable[[], None]] = []
-        """Each is called after a cell is accepted."""
+        """Each is called after the definitions change."""
+        self._origins: dict[str, Origin] = {}
+        self._emptied: list[Origin] = []
+        """Origins whose files lost every definition, and may get them back."""
         # A Program keeps what it has compiled, so an edit costs nothing to functions that it leaves alone.
         self._program_of = lru_cache(maxsize=32)(Program.from_definitions)
 
@@ -56,16 +60,75 @@ class Workspace:
 
     def define(self, cell: Source, search: Sequence[Path] = (), include: Mapping[str, Path] = {}) -> Outcome:
         """Adds a cell's definitions. If any of them has an error, raises it and changes nothing."""
-        new = load(cell, include=include, search=search)
+        origin = Origin(cell, tuple(search), include)
+        new, origin.files = origin.load()
+        return self._accept(origin, new, self._with(new), strict=True)
+
+    def reload(self) -> None:
+        """Reads again the required files that have changed on disk. What a later cell redefined stays."""
+        for origin in dict.fromkeys([*self._origins.values(), *self._emptied]):
+            before, origin.error = origin.error, None
+            if origin.files_changed():
+                try:
+                    self._reload(origin)
+                except JasminError as error:
+                    origin.error = error
+            if bool(before) != bool(origin.error):
+                self._tell_listeners()
+
+    def uses(self, *names: str) -> dict[str, Use]:
+        """The definitions in `program(*names)`, by name, each with where it came from."""
+        found = (each for definition in self._needed(names) for each in leaves(definition))
+        return {name: Use(leaf, self._origins[name]) for name, leaf in found if name in self._origins}
+
+    def in_force(self) -> dict[str, Use]:
+        """The same for every definition that came from a cell, broken or not."""
+        known = self._leaves()
+        return {name: Use(known[name], origin) for name, origin in self._origins.items() if name in known}
+
+    def program(self, *names: str) -> Program:
+        """The named definitions and what they need; with no names, all that are not broken."""
+        for name in names:
+            self._check_usable(name)
+        for name, use in self.uses(*names).items():
+            if error := use.origin.error:
+                message = f"{name} comes from a file that has changed and no longer loads: {error.message}"
+                raise JasminError(message, error.span, hint=error.hint, related=error.related)
+        return self._program_of(self._needed(names))
+
+    def _needed(self, names: Sequence[str]) -> tuple[Definition, ...]:
+        usable = [each for each in self.definitions if self.broken.keys().isdisjoint(each.names)]
+        named = [each for each in usable if not set(names).isdisjoint(each.names)]
+        return with_dependencies(usable, named) if names else tuple(usable)
+
+    def _reload(self, origin: Origin) -> None:
+        loaded, files = origin.load()
+        theirs = {name for name, owner in self._origins.items() if owner is not origin}
+        ours = self._origins.keys() - theirs
+        new = [each for each in loaded if theirs.isdisjoint(each.names)]
+        others = [each for each in self.definitions if ours.isdisjoint(each.names)]
+        previous, origin.files = origin.files, files
+        try:
+            self._accept(origin, new, [*new, *others], strict=False)
+        except JasminError:
+            origin.files = previous
+            raise
+        self._emptied = [each for each in self._emptied if each is not origin] + [origin] * (not new)
+
+    def _accept(
+        self, origin: Origin, new: Sequence[Definition], everything: Sequence[Definition], strict: bool
+    ) -> Outcome:
+        """With `strict`, a type error in a new definition is raised. Otherwise it is noted as broken."""
+        cell = origin.source
         names = {name: leaf for definition in new for name, leaf in leaves(definition)}
-        merged = dependency_order(self._with(new))
+        merged = dependency_order(everything)
         # Only what the cell can have changed is checked again, so a large library costs nothing afterwards.
         lost = self._leaves().keys() - {name for definition in merged for name in definition.names}
         touched = affected(merged, {*names, *lost, *self.broken})
         module = typecheck(with_dependencies(merged, touched))
         broken = {name: error for name, error in module.errors.items() if not isinstance(error, Unsupported)}
         for name in names:
-            if name in broken:
+            if strict and name in broken:
                 raise with_second_opinion(module, name)
         sources = {leaf.span.source for definition in new for _, leaf in leaves(definition)}
         outcome = Outcome(
@@ -78,17 +141,14 @@ class Workspace:
             warnings=tuple(each for each in module.warnings if each.span and each.span.source in sources),
         )
         self.definitions, self.broken = merged, broken
-        for listener in self.listeners:
-            listener()
+        self._origins = {name: owner for name, owner in self._origins.items() if name not in lost}
+        self._origins |= dict.fromkeys(names, origin)
+        self._tell_listeners()
         return outcome
 
-    def program(self, *names: str) -> Program:
-        """The named definitions and what they need; with no names, all that are not broken."""
-        for name in names:
-            self._check_usable(name)
-        usable = [each for each in self.definitions if self.broken.keys().isdisjoint(each.names)]
-        named = [each for each in usable if not set(names).isdisjoint(each.names)]
-        return self._program_of(with_dependencies(usable, named) if names else tuple(usable))
+    def _tell_listeners(self) -> None:
+        for listener in self.listeners:
+            listener()
 
     def _leaves(self) -> dict[str, Definition]:
         return {name: leaf for definition in self.definitions for name, leaf in leaves(definition)}

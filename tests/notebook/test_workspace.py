@@ -98,3 +98,36 @@ def test_a_misspelt_name_gets_a_suggestion(cells):
     cells.run(ADD.format(1), TWICE)
     with pytest.raises(JazzLabError, match="Did you mean twice"):
         cells.program("twise")
+
+
+def test_a_required_file_is_read_again_when_it_changes(cells, tmp_path):
+    (tmp_path / "top.jazz").write_text('require "one.jazz"')
+    (tmp_path / "one.jazz").write_text(ADD.format(1))
+    (tmp_path / "five.jazz").write_text(ADD.format(5))
+    cells.run('require "top.jazz"', TWICE, search=[tmp_path])
+    for name, text, expected in [("one", ADD.format(2), 4), ("top", 'require "five.jazz"', 10)]:
+        (tmp_path / f"{name}.jazz").write_text(text)
+        cells.reload()
+        assert cells.call("twice", 0) == expected
+
+
+@pytest.mark.parametrize("spoilt", ["fn add(", "", "fn add(reg u64 x) -> reg u64 { return y; }", None])
+def test_old_code_is_never_used_in_place_of_a_spoilt_file(cells, tmp_path, spoilt):
+    file = tmp_path / "add.jazz"
+    file.write_text(ADD.format(1))
+    cells.run('require "add.jazz"', TWICE, search=[tmp_path])
+    file.unlink() if spoilt is None else file.write_text(spoilt)
+    cells.reload()
+    with pytest.raises(JasminError):
+        cells.call("twice", 0)
+    file.write_text(ADD.format(1))
+    cells.reload()
+    assert cells.call("twice", 0) == 2
+
+
+def test_a_changed_file_does_not_take_back_what_a_cell_redefined(cells, tmp_path):
+    (tmp_path / "both.jazz").write_text(ADD.format(1) + TWICE)
+    cells.run('require "both.jazz"', ADD.format(5), search=[tmp_path])
+    (tmp_path / "both.jazz").write_text(ADD.format(2) + TWICE.replace("x = add(x); ", "", 1))
+    cells.reload()
+    assert cells.call("twice", 0) == 5

@@ -171,3 +171,14 @@ def test_the_users_own_configuration_is_left_alone(open_cells, tmp_path, monkeyp
     monkeypatch.setenv("XDG_CONFIG_HOME", str(home / "config"))
     open_cells().accept("require import Int. lemma l (x y : int) : x < y => 2 * x + 1 < 2 * y by smt().")
     assert not list(home.iterdir())
+
+
+def test_a_cell_that_fails_keeps_the_lemmas_that_it_finished(cells):
+    text = "lemma a : true by done. lemma b : true. proof. done. qed. op c = true. lemma d : false. done."
+    outcome = cells.run(text, "three")
+    assert outcome.failure and len(outcome.kept) == 5
+    cells.session.retract(outcome.source)
+    assert [cells.knows(name) for name in "abcd"] == [True, True, False, False]
+    assert cells.session.proof is None
+    cells.refuse(text, "three", keep=False)
+    assert not cells.knows("a")
