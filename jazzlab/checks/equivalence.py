@@ -12,7 +12,6 @@ from jazzlab.checks.question import (
     Question,
     concrete_result,
     fault_verdict,
-    function_named,
     safe,
     symbolic_result,
 )
@@ -61,8 +60,8 @@ class _Equivalence(Question):
         ensures: str | None,
         where: Mapping[str, Any] | None,
     ) -> None:
-        super().__init__(module, function_named(module, f), given, requires, where)
-        self.other = function_named(module, g)
+        super().__init__(module, module.function(f), given, requires, where)
+        self.other = module.function(g)
         self.adapter = None if adapter is None else Contract("adapter", adapter, where)
         self.ensures = None if ensures is None else Contract("ensures", ensures, where)
         if adapter is None:

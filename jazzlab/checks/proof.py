@@ -16,7 +16,6 @@ from jazzlab.checks.question import (
     Question,
     concrete_result,
     fault_verdict,
-    function_named,
     safe,
     symbolic_result,
 )
@@ -66,7 +65,7 @@ class _Contract(Question):
         ensures: str,
         where: Mapping[str, Any] | None,
     ) -> None:
-        super().__init__(module, function_named(module, f), given, requires, where)
+        super().__init__(module, module.function(f), given, requires, where)
         self.ensures = Contract("ensures", ensures, where)
         self.bounds: tuple[Bound, ...] = ()
         self._assignments: Sequence[Assignment] = ()

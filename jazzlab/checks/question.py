@@ -19,20 +19,9 @@ from jazzlab.checks.symbolic.graph import Graph
 from jazzlab.checks.symbolic.inputs import Inputs, concrete_names, concrete_view
 from jazzlab.checks.symbolic.integers import Integer
 from jazzlab.checks.symbolic.storage import Value
-from jazzlab.errors import EMBEDDED, JasminError, JazzLabError, Unsupported
+from jazzlab.errors import EMBEDDED, JazzLabError
 from jazzlab.language import ir
 from jazzlab.verdict import Verdict
-
-
-def function_named(module: ir.Module, name: str) -> ir.Function:
-    error = module.errors.get(name)
-    if error is not None and not isinstance(error, Unsupported):
-        raise error
-    if name not in module.functions:
-        raise error or JasminError(
-            f"there is no function `{name}`", hint=f"Defined: {', '.join(module.functions)}."
-        )
-    return module.functions[name]
 
 
 class Question(ABC):

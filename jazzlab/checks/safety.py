@@ -10,7 +10,7 @@ from jazzlab import toolchain
 from jazzlab.checks.budget import DEFAULT_SECONDS, GaveUp
 from jazzlab.checks.deciding.decider import Decider
 from jazzlab.checks.given import Given
-from jazzlab.checks.question import Question, fault_verdict, function_named, safe
+from jazzlab.checks.question import Question, fault_verdict, safe
 from jazzlab.checks.replay import replay
 from jazzlab.checks.symbolic.executor import Unfinished
 from jazzlab.checks.symbolic.inputs import Inputs
@@ -43,7 +43,7 @@ def check_safety(
         raise JazzLabError(
             f"there is no safety checker `{engine}`", hint=f"Choose from: {', '.join(ENGINES)}."
         )
-    question = _Safety(module, function_named(module, f), given, requires, where)
+    question = _Safety(module, module.function(f), given, requires, where)
     if engine == "embedded" or not find_tool("jasminc"):
         if engine == "jasminc":
             raise Unavailable(

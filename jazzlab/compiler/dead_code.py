@@ -38,7 +38,10 @@ def _only(places: set[int], results: Sequence[Operand]) -> list[Operand]:
 
 
 class _Sweeper:
-    """Only the reads of a needed instruction count, so a dead chain goes at once, even round a loop."""
+    """A backward analysis of strong liveness: only the reads of a needed instruction count.
+
+    So a dead chain goes at once, even round a loop. Unlike `walk_back`, this has to iterate to a fixpoint.
+    """
 
     def __init__(self) -> None:
         self.heads: dict[Loop, set[Value]] = {}

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from jazzlab.compiler.budget import DEEPEST_NESTING, Budget
 from jazzlab.compiler.scope import Scope
-from jazzlab.compiler.simplify import simplify, simplify_target
 from jazzlab.errors import TooLarge
 from jazzlab.language import ir
+from jazzlab.language.simplify import simplify, simplify_target
 from jazzlab.language.types import BOOL, ArrayType, Storage, WordType
 from jazzlab.source import Span
 
@@ -191,7 +191,10 @@ class _Expander:
         self.steps.append(Control(condition, then, otherwise, branch, scope))
 
     def loop(self, loop: ir.While, scope: Scope) -> None:
-        """Supposes that what is known stays so in every turn, and starts again without whatever does not."""
+        """Assumes that the known constants last through every turn, and retries without those that do not.
+
+        This is not a `dataflow.Forward`: it generates code, and skips branches that constants rule out.
+        """
         counters = {inner.counter for inner in ir.walk(loop.before + loop.body) if isinstance(inner, ir.For)}
         head = {var: value for var, value in scope.known.items() if var not in counters}
         while True:

@@ -1,18 +1,13 @@
-"""Which values are still needed at each point, and analyses that run forwards through a block."""
+"""Liveness analysis of machine code, and the base of its forward analyses."""
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
-from collections.abc import Callable
-from typing import Generic, TypeVar
+from collections.abc import Callable, Sequence
 
 from jazzlab.compiler.machine import Block, Branch, Instr, Loop, Value
-from jazzlab.errors import TooLarge
+from jazzlab.language import dataflow
 
 Visitor = Callable[[Instr, set[Value]], None]
-State = TypeVar("State")
-
-_MOST_ROUNDS = 100_000
 
 
 def walk_back(block: Block, visit: Visitor | None = None) -> set[Value]:
@@ -47,43 +42,17 @@ def _back(block: Block, live: set[Value], visit: Visitor | None, exact: bool) ->
     return live
 
 
-class Forward(ABC, Generic[State]):
-    """Runs `step` over a block, round each loop until nothing changes. Its last visit is the true one."""
+class Forward(dataflow.Forward[dataflow.State]):
+    """A forward analysis of machine code, whose `step` is given each instruction."""
 
-    rounds = 0
+    resumes = False  # These analyses name values after the path that they came by.
 
-    @abstractmethod
-    def step(self, instr: Instr, state: State) -> None: ...
-
-    @abstractmethod
-    def fork(self, state: State, test: Instr, holds: bool) -> State:
-        """A copy of the state, for one side of a test."""
-
-    @abstractmethod
-    def join(self, first: State, second: State, at: Branch | Loop) -> State:
-        """A new state. At a loop, `second` comes from the end of the body."""
-
-    def run(self, block: Block, state: State) -> State:
+    def run(self, block: Sequence[Instr | Branch | Loop], state: dataflow.State) -> dataflow.State:
         for item in block:
             if isinstance(item, Instr):
                 self.step(item, state)
             elif isinstance(item, Branch):
-                self.step(item.test, state)
-                then = self.run(item.then, self.fork(state, item.test, True))
-                state = self.join(then, self.run(item.otherwise, self.fork(state, item.test, False)), item)
+                state = self.branch(item, item.test, state)
             else:
-                state = self._loop(item, state)
+                state = self.loop(item, item.test, item.test.span, state)
         return state
-
-    def _loop(self, loop: Loop, state: State) -> State:
-        head = self.join(state, state, loop)
-        while True:
-            self.rounds += 1
-            if self.rounds > _MOST_ROUNDS:
-                message = "the loops around this one are nested too deeply to be analysed"
-                raise TooLarge(message, loop.test.span, hint="Move the inner loops into a plain `fn`.")
-            state = self.run([*loop.before, loop.test], self.join(head, head, loop))
-            wider = self.join(head, self.run(loop.body, self.fork(state, loop.test, True)), loop)
-            if wider == head:
-                return self.fork(state, loop.test, False)
-            head = wider

@@ -48,6 +48,7 @@ def propagate(routine: Routine) -> None:
 
 class _Propagation(Forward[_Meanings]):
     def __init__(self) -> None:
+        super().__init__()
         self.operands: dict[Instr, tuple[list[Operand], list[Operand]]] = {}
         self.bindings: dict[Instr, bool] = {}
         self.last_reads: dict[Instr, set[Value]] = {}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from jazzlab.errors import JasminError
 from jazzlab.language import ir
+from jazzlab.language.dataflow import Forward
 from jazzlab.source import Remark, Span
 
 _Saved = dict[ir.Var, Span | None]
@@ -12,48 +13,27 @@ _Saved = dict[ir.Var, Span | None]
 
 def check_spills(function: ir.Function) -> None:
     if any(isinstance(s, ir.Builtin) and s.name == "unspill" for s in ir.walk(function.body)):
-        _block(function.body, {}, {})
+        _Spills().run(function.body, {})
 
 
-def _block(block: ir.Block, saved: _Saved, heads: dict[int, _Saved]) -> _Saved:
-    saved = dict(saved)
-    for statement in block:
+class _Spills(Forward[_Saved]):
+    def step(self, statement: ir.Statement, saved: _Saved) -> None:
         match statement:
             case ir.Builtin(name="spill"):
                 saved |= {node.var: None for node in statement.arguments if isinstance(node, ir.Ref)}
             case ir.Builtin(name="unspill"):
                 for node in statement.arguments:
                     _check_saved(node, saved)
-            case ir.Assign():
-                _overwrite((statement.target,), statement.span, saved)
-            case ir.Execute() | ir.Builtin() | ir.Call():
-                _overwrite(statement.targets, statement.span, saved)
-            case ir.If():
-                saved = _join(_block(statement.then, saved, heads), _block(statement.otherwise, saved, heads))
-            case ir.For() | ir.While():
-                saved = _loop(statement, saved, heads)
-    return saved
+            case ir.Assign() | ir.Execute() | ir.Builtin() | ir.Call():
+                for target in (statement.target,) if isinstance(statement, ir.Assign) else statement.targets:
+                    if isinstance(target, ir.Ref | ir.Element | ir.Slice) and target.var in saved:
+                        saved[target.var] = statement.span
 
+    def fork(self, saved: _Saved, test: ir.Statement, holds: bool) -> _Saved:
+        return dict(saved)
 
-def _loop(loop: ir.For | ir.While, saved: _Saved, heads: dict[int, _Saved]) -> _Saved:
-    """Starts from what an earlier visit found, so that nested loops do not cost exponential time."""
-    wider = _join(heads.get(id(loop), saved), saved)
-    while True:
-        head = heads[id(loop)] = wider
-        at_test = _block(loop.before if isinstance(loop, ir.While) else (), head, heads)
-        wider = _join(head, _block(loop.body, at_test, heads))
-        if wider == head:
-            return at_test
-
-
-def _join(first: _Saved, second: _Saved) -> _Saved:
-    return {var: first[var] or second[var] for var in first if var in second}
-
-
-def _overwrite(targets: tuple[ir.Target, ...], span: Span, saved: _Saved) -> None:
-    for target in targets:
-        if isinstance(target, ir.Ref | ir.Element | ir.Slice) and target.var in saved:
-            saved[target.var] = span
+    def join(self, first: _Saved, second: _Saved, at: ir.Statement) -> _Saved:
+        return {var: first[var] or second[var] for var in first if var in second}
 
 
 def _check_saved(node: ir.Expr, saved: _Saved) -> None:

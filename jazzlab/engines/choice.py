@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from difflib import get_close_matches
 from typing import Any
 
 from jazzlab import toolchain
@@ -43,23 +42,11 @@ class Engines:
 
     def function(self, name: str) -> ir.Function:
         """The function to run or check. One that only `jasminc` understands has just its signature."""
-        function, target = self._defined(name), self.module.target
+        function, target = self.module.function(name), self.module.target
         if not target.embedded:
             hint = "Its assembly is available, from jasminc."
             raise Unsupported(f"code for {target.name} cannot be run or checked", function.span, hint=hint)
         return function
-
-    def _defined(self, name: str) -> ir.Function:
-        error = self.module.errors.get(name)
-        if error and not (isinstance(error, Unsupported) and name in self.module.functions):
-            raise error.with_traceback(None)
-        if name not in self.module.functions:
-            close = get_close_matches(name, self.module.functions, n=1)
-            known = f"The functions are: {', '.join(self.module.functions) or 'none'}."
-            raise JasminError(
-                f"there is no function `{name}`", hint=f"Did you mean `{close[0]}`?" if close else known
-            )
-        return self.module.functions[name]
 
     def interpretable(self, name: str) -> ir.Function:
         """The function with its body. Raises `Unsupported` for one that only `jasminc` understands."""
@@ -99,7 +86,7 @@ class Engines:
         if engine == "embedded" and not target.embedded:
             raise JazzLabError(f"the embedded compiler does not target {target.name}", hint="Use jasminc.")
         compiler = engine or (default_compiler() if target.embedded else "jasminc")
-        chosen = None if function is None else self._defined(function)
+        chosen = None if function is None else self.module.function(function)
         constants = constant_parameters(chosen) if chosen and chosen.kind != "export" else []
         if chosen and (open_ := [parameter for parameter in constants if parameter.type != BOOL]):
             raise JasminError(

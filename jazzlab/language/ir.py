@@ -8,10 +8,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from typing import TYPE_CHECKING, Literal
 
 from jazzlab import targets
-from jazzlab.errors import JasminError
+from jazzlab.errors import JasminError, Unsupported
 from jazzlab.language.types import ArrayType, Storage, Type, WordType
 from jazzlab.source import Remark, Span
 
@@ -306,6 +307,18 @@ class Module:
     errors: Mapping[str, JasminError]
     warnings: tuple[Remark, ...] = ()
     target: targets.Target = field(default_factory=targets.lookup)
+
+    def function(self, name: str) -> Function:
+        """Raises the function's own error if it was refused. An `Unsupported` one has just its signature."""
+        error = self.errors.get(name)
+        if error and not (isinstance(error, Unsupported) and name in self.functions):
+            raise error.with_traceback(None)
+        if name not in self.functions:
+            close = get_close_matches(name, self.functions, n=1)
+            known = f"The functions are: {', '.join(self.functions) or 'none'}."
+            hint = f"Did you mean `{close[0]}`?" if close else known
+            raise JasminError(f"there is no function `{name}`", hint=hint)
+        return self.functions[name]
 
 
 def walk(block: Block) -> Iterator[Statement]:

@@ -5,15 +5,23 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from jazzlab.language import syntax
+from jazzlab.language import ir, syntax
+from jazzlab.language.checker import typecheck
 from jazzlab.source import Source, Span
 
 
 @dataclass(frozen=True)
 class Listing:
+    """Some definitions and all that they need. It is what every official tool is given."""
+
     text: str
     origins: tuple[tuple[Source, int] | None, ...]
     """The source and line of each line of `text`."""
+    definitions: tuple[syntax.Definition, ...] = ()
+
+    def function(self, name: str) -> ir.Function:
+        """One of its functions, typed, with its places in the user's own text."""
+        return typecheck(self.definitions).function(name)
 
     def locate(self, line: int, start_column: int = 0, end_column: int | None = None) -> Span | None:
         """The user's text for a place that an official tool names: columns count bytes, from 0."""
@@ -30,8 +38,10 @@ class Listing:
 
 
 def flatten(definitions: Iterable[syntax.Definition]) -> Listing:
+    definitions = tuple(definitions)
     lines = list(_lines(definitions))
-    return Listing("".join(f"{text}\n" for text, _ in lines), tuple(origin for _, origin in lines))
+    text = "".join(f"{line}\n" for line, _ in lines)
+    return Listing(text, tuple(origin for _, origin in lines), definitions)
 
 
 def _lines(definitions: Iterable[syntax.Definition]) -> Iterator[tuple[str, tuple[Source, int] | None]]:

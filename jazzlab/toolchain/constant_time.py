@@ -11,7 +11,6 @@ from jazzlab.language import Listing, ir
 from jazzlab.language.security import signature
 from jazzlab.toolchain.messages import Places, own_names, read_complaint
 from jazzlab.toolchain.refusal import refusal
-from jazzlab.toolchain.subject import Subject
 from jazzlab.toolchain.tools import Finished, label, require_option, run, supports
 from jazzlab.verdict import Verdict
 
@@ -22,13 +21,13 @@ _BAD_SIGNATURE = re.compile(r"fully annotated|invalid .*signature|security annot
 
 def check_ct(listing: Listing, function: str, *, speculative: bool = False, doit: bool = False) -> Verdict:
     """`speculative` adds Spectre v1. `doit` lets secrets reach only data-independent-timing instructions."""
-    by, subject = label(_TOOL), Subject(listing, function)
+    by, subject = label(_TOOL), listing.function(function)
     modes = [option for option, chosen in (("--speculative", speculative), ("--doit", doit)) if chosen]
     for option in modes:
         require_option(_TOOL, option)
     key = "sct" if speculative else "ct"
-    if not _has_signature(subject.function, key):
-        hint = f"Write one above it, such as {_example(subject.function, key)}."
+    if not _has_signature(subject, key):
+        hint = f"Write one above it, such as {_example(subject, key)}."
         return Verdict(
             "unknown", by, f"`{function}` has no complete #[{key}] security signature", subject.span, hint
         )
@@ -39,7 +38,7 @@ def check_ct(listing: Listing, function: str, *, speculative: bool = False, doit
         return Verdict("unknown", by, stopped.message, subject.span)
     if finished.status:
         return _refused(finished, listing, subject, speculative, doit)
-    covers = (*_signature(finished.output, subject.function), *_assumptions(subject, speculative, doit))
+    covers = (*_signature(finished.output, subject), *_assumptions(subject, speculative, doit))
     message = "speculative constant time" if speculative else "constant time"
     return Verdict("holds", by, message, covers=covers, details=finished.text)
 
@@ -63,10 +62,10 @@ def _example(function: ir.Function, key: str) -> str:
 
 
 def _refused(
-    finished: Finished, listing: Listing, subject: Subject, speculative: bool, doit: bool
+    finished: Finished, listing: Listing, subject: ir.Function, speculative: bool, doit: bool
 ) -> Verdict:
     complaint = read_complaint(finished.errors, Places(listing))
-    error = refusal(_TOOL, finished, listing, subject.function.name)
+    error = refusal(_TOOL, finished, listing, subject.name)
     if not complaint.kind.endswith("checker"):
         return Verdict("unknown", error.by, error.message, error.span, error.hint, details=error.details)
     text = own_names(" ".join(complaint.text.split()))
@@ -91,14 +90,12 @@ def _signature(output: str, function: ir.Function) -> Iterator[str]:
     yield f"the signature {printed[1] if printed else written or 'on its parameters and results'}"
 
 
-def _assumptions(subject: Subject, speculative: bool, doit: bool) -> Iterator[str]:
-    for callee in ir.reachable(subject.function):
+def _assumptions(subject: ir.Function, speculative: bool, doit: bool) -> Iterator[str]:
+    for callee in ir.reachable(subject):
         for statement in ir.walk(callee.body):
             is_operator = isinstance(statement, ir.Builtin) and statement.name == "declassify"
-            if (is_operator or "declassify" in statement.annotations) and (
-                span := subject.locate(statement.span)
-            ):
-                yield f"the declassification at {span.place}"
+            if is_operator or "declassify" in statement.annotations:
+                yield f"the declassification at {statement.span.place}"
     if speculative:
         yield "mispredicted branches (Spectre v1), and no other kind of speculation"
     if doit:

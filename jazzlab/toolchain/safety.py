@@ -13,7 +13,6 @@ from jazzlab.toolchain.messages import PLACE, Places, own_names
 from jazzlab.toolchain.ranges import memory_ranges
 from jazzlab.toolchain.refusal import refusal
 from jazzlab.toolchain.roles import pointers_and_lengths
-from jazzlab.toolchain.subject import Subject
 from jazzlab.toolchain.tools import label, run, supports
 from jazzlab.verdict import Verdict
 
@@ -33,13 +32,13 @@ _CONDITIONS = (
 
 def check_safety(listing: Listing, function: str, timeout: float = 60.0) -> Verdict:
     """The checker is conservative: "fails" means that it could not rule a fault out, and has no witness."""
-    subject = Subject(listing, function)
-    hints = _parameter_hints(subject.function)
+    subject = listing.function(function)
+    hints = _parameter_hints(subject)
     tool, options = _command(function, hints)
     by = label(tool)
     if options is None:
         return Verdict("unknown", by, f"{by} has no safety checker", subject.span)
-    if subject.function.kind != "export":
+    if subject.kind != "export":
         hint = "Check an export function that calls it."
         return Verdict("unknown", by, "the official checker takes only export functions", subject.span, hint)
     try:

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from jazzlab.language import ir
+from jazzlab.language.dataflow import Forward
 from jazzlab.language.show import show
 from jazzlab.language.types import INT
 from jazzlab.source import Remark, Span
@@ -67,21 +68,17 @@ def _join(taints: Iterable[Taint]) -> Taint:
     return joined
 
 
-def _merge(a: State, b: State) -> State:
-    return a | {var: _join([a.get(var, {}), taint]) for var, taint in b.items()}
-
-
-class Flow:
+class Flow(Forward[State]):
     def __init__(self, summary_of: Callable[[ir.Function], Summary]) -> None:
+        super().__init__()
         self.summary_of = summary_of
         self.summary = Summary()
         self.state: State = {}
-        self.invariants: dict[int, State] = {}
 
     def analyse(self, function: ir.Function) -> Summary:
         for var in function.parameters:
             self.state[var] = {var: Path(Remark(f"`{var.name}` comes into `{function.name}`", var.span))}
-        self._block(function.body)
+        self.state = self.run(function.body, self.state)
         self.summary.results = [self._taint(result) for result in function.results]
         return self.summary
 
@@ -118,55 +115,37 @@ class Flow:
             }
             self.state[target.var] = new if isinstance(target, ir.Ref) else _join([old, new])
 
-    def _block(self, statements: ir.Block) -> None:
-        for statement in statements:
-            match statement:
-                case ir.Assign():
-                    self._assign(statement, [statement.target], [self._taint(statement.value)])
-                case ir.Execute():
-                    taint = _join(map(self._taint, statement.arguments))
-                    if statement.instruction.variable_time:
-                        message = f"the time of `#{statement.instruction.name}` depends on a secret"
-                        self._leak(taint, message, statement.span, _SLOW)
-                    if statement.touches_cache:
-                        self._leak(taint, "this address depends on a secret", statement.span, _ADDRESS)
-                    self._assign(statement, statement.targets, [taint] * len(statement.targets))
-                case ir.Builtin():
-                    self._builtin(statement)
-                case ir.Call():
-                    self._call(statement)
-                case ir.If():
-                    self._branch(statement.condition)
-                    before = dict(self.state)
-                    self._block(statement.then)
-                    then, self.state = self.state, before
-                    self._block(statement.otherwise)
-                    self.state = _merge(then, self.state)
-                case ir.For() | ir.While():
-                    self._loop(statement)
+    def step(self, statement: ir.Statement, state: State) -> None:
+        self.state = state
+        match statement:
+            case ir.Assign():
+                self._assign(statement, [statement.target], [self._taint(statement.value)])
+            case ir.Execute():
+                taint = _join(map(self._taint, statement.arguments))
+                if statement.instruction.variable_time:
+                    message = f"the time of `#{statement.instruction.name}` depends on a secret"
+                    self._leak(taint, message, statement.span, _SLOW)
+                if statement.touches_cache:
+                    self._leak(taint, "this address depends on a secret", statement.span, _ADDRESS)
+                self._assign(statement, statement.targets, [taint] * len(statement.targets))
+            case ir.Builtin():
+                self._builtin(statement)
+            case ir.Call():
+                self._call(statement)
+            case ir.If() | ir.While():
+                self._branch(statement.condition)
+            case ir.For():
+                self._branch(statement.first)
+                self._branch(statement.last)
+
+    def fork(self, state: State, test: ir.Statement, holds: bool) -> State:
+        return state | {test.counter: {}} if holds and isinstance(test, ir.For) else dict(state)
+
+    def join(self, first: State, second: State, at: ir.Statement) -> State:
+        return first | {var: _join([first.get(var, {}), taint]) for var, taint in second.items()}
 
     def _branch(self, condition: ir.Expr) -> None:
         self._leak(self._taint(condition), "this branch depends on a secret", condition.span, _BRANCH)
-
-    def _loop(self, loop: ir.For | ir.While) -> None:
-        if isinstance(loop, ir.For):
-            self._branch(loop.first)
-            self._branch(loop.last)
-        # Starting from the last invariant keeps nested loops from costing exponential time.
-        invariant = _merge(self.state, self.invariants.get(id(loop), {}))
-        while True:
-            self.state = dict(invariant)
-            if isinstance(loop, ir.While):
-                self._block(loop.before)
-                self._branch(loop.condition)
-            at_exit = dict(self.state)
-            if isinstance(loop, ir.For):
-                self.state[loop.counter] = {}
-            self._block(loop.body)
-            if all(taint.keys() <= invariant.get(var, {}).keys() for var, taint in self.state.items()):
-                break
-            invariant = _merge(invariant, self.state)
-        self.invariants[id(loop)], self.state = invariant, at_exit
 
     def _builtin(self, statement: ir.Builtin) -> None:
         taints = [self._taint(argument) for argument in statement.arguments]

@@ -57,6 +57,7 @@ def _check_order(routine: Routine) -> None:
 
 class _Checker(Forward[_State]):
     def __init__(self, routine: Routine, slots: Slots) -> None:
+        super().__init__()
         self.routine = routine
         self.slots = slots
         self.indices = indices.index_values(routine)

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from jazzlab.errors import JasminError
 from jazzlab.language import ir, syntax
 from jazzlab.language.checker.expressions import Expressions, count
-from jazzlab.language.constants import fold
+from jazzlab.language.simplify import simplify
 from jazzlab.language.types import ArrayType, Storage, WordType
 
 
@@ -41,23 +39,7 @@ def check_global(checker: Expressions, node: syntax.Global, name: str) -> ir.Var
 
 def _value(node: ir.Expr) -> ir.Const:
     """Unlike a `param`, a global may be computed from earlier globals."""
-    match node:
-        case ir.Ref(var=ir.Var(data=bytes(data), type=WordType())):
-            node = ir.Const(int.from_bytes(data, "little"), node.type, node.span)
-        case ir.Element(var=ir.Var(data=bytes(data))):
-            start = _value(node.index).value * node.scale
-            if 0 <= start <= len(data) - node.type.size:
-                node = ir.Const(
-                    int.from_bytes(data[start : start + node.type.size], "little"), node.type, node.span
-                )
-        case ir.Binary():
-            node = fold(replace(node, left=_value(node.left), right=_value(node.right)))
-        case ir.Unary() | ir.Cast():
-            node = fold(replace(node, operand=_value(node.operand)))
-        case ir.Pack():
-            node = fold(replace(node, parts=tuple(map(_value, node.parts))))
-        case ir.Select():
-            node = _value(node.then if _value(node.condition).value else node.otherwise)
+    node = simplify(node, {}, read_globals=True)
     if not isinstance(node, ir.Const):
         hint = (
             "A global is computed from numbers, `param`s and earlier globals, within bounds and "

@@ -1,4 +1,8 @@
-"""Constant propagation within one expression."""
+"""Evaluates an expression at compile time, as far as it can be: for the compiler, and for globals.
+
+The interpreter and the symbolic executor walk expressions too, because they produce something else: Python
+text, and formulas with the conditions for a fault. All three take what an operator means from operators.py.
+"""
 
 from __future__ import annotations
 
@@ -18,7 +22,7 @@ _REFLEXIVE = {"==": 1, "<=": 1, ">=": 1, "!=": 0, "<": 0, ">": 0}
 def simplify(node: ir.Expr, known: Known, read_globals: bool = False) -> ir.Expr:
     """The expression with known variables replaced and constants folded; the same object if none were.
 
-    Globals are memory, and are read now only on behalf of an `inline` variable.
+    Globals are memory, so they are read only if `read_globals` is set.
     """
     if isinstance(node, ir.Ref):
         node = known.get(node.var, node)
