@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +13,7 @@ from jazzlab.errors import JasminError, JazzLabError, TooLarge, Unsupported
 from jazzlab.language import Listing, flatten, ir, load, needed, read_source, syntax, typecheck
 from jazzlab.language.assembly import Assembly
 from jazzlab.language.loader import Folder
+from jazzlab.language.miscompiled import miscompiled
 from jazzlab.settings import find_tool
 from jazzlab.source import Remark, Source
 from jazzlab.verdict import Verdict
@@ -118,27 +119,31 @@ class Program:
         """Constant time, under the function's `#[ct = "..."]` signature."""
         from jazzlab.checks.constant_time import check_ct
 
-        self.engines.function(name)
-        return check_ct(self.module, name, speculative=speculative, doit=doit)
+        return self._checked(check_ct, name, speculative=speculative, doit=doit)
 
     def check_safety(self, name: str, **options: Any) -> Verdict:
         from jazzlab.checks.safety import check_safety
 
-        self.engines.function(name)
-        return check_safety(self.module, name, **options)
+        return self._checked(check_safety, name, **options)
 
     def equiv(self, first: str, second: str, **options: Any) -> Verdict:
         from jazzlab.checks.equivalence import equiv
 
-        self.engines.function(first)
-        self.engines.function(second)
-        return equiv(self.module, first, second, **options)
+        return self._checked(equiv, first, second, **options)
 
     def prove(self, name: str, **options: Any) -> Verdict:
         from jazzlab.checks.proof import prove
 
-        self.engines.function(name)
-        return prove(self.module, name, **options)
+        return self._checked(prove, name, **options)
+
+    def _checked(self, check: Callable[..., Verdict], *names: str, **options: Any) -> Verdict:
+        """Checks are about the source. None "holds" where the machine code would do something else."""
+        functions = [self.engines.function(name) for name in names]
+        verdict = check(self.module, *names, **options)
+        for error in filter(None, map(miscompiled, functions)) if verdict else ():
+            message = f"this holds of the source, but not necessarily of its machine code: {error.message}"
+            return Verdict("unknown", error.by, message, error.span, error.hint)
+        return verdict
 
 
 def with_second_opinion(module: ir.Module, name: str) -> JasminError:

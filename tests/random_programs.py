@@ -1,30 +1,61 @@
-"""Seeded random Jasmin programs. Each is safe, and is `export fn f(reg u64 p)` on a buffer of BUFFER bytes.
+"""Seeded random Jasmin programs. Each is `export fn f(reg u64 p)` on a buffer of BUFFER bytes.
 
-A tame program follows the rules of the language, though it may need too many registers. A wild one also
-shares arrays, flags and operands carelessly: a compiler may refuse it, but must not miscompile it.
+A tame program is safe and follows the rules of the language, though it may need too many registers. A wild
+one also shares arrays, flags and operands carelessly: a compiler may refuse it, but must not miscompile it.
+One with `corners` is short, is mostly made of the statements of random_corners.py, and may fault.
 """
 
 import random
+import re
+
+from random_corners import Corners
 
 BUFFER = 288
 WORDS = 8
 """The length of each stack array."""
 
+_VARIABLES = {
+    "reg u64": "x0 x1 x2 x3 x4 x5 x6 x7 t u hi lo n0 n1 n2",
+    "reg u32": "w w2",
+    "reg u16": "h h2",
+    "reg u8": "k k2",
+    "reg u128": "half half2",
+    "reg u256": "v0 v1 v2 y y2",
+    "reg bool": "cf test _cf_ _zf_",
+    "reg u64[2]": "r r2 pair",
+    "#[mmx] reg u64": "m",
+    "inline int": "i0 i1 i2 i3",
+    "stack u64": "s0 s1",
+    f"stack u64[{WORDS}]": "a b",
+    "stack u64[4]": "c",
+    "reg ptr u64[4]": "q q2",
+    "reg ptr u64[2]": "inner",
+    "stack ptr u64[4]": "kept",
+    **{f"reg {sign}i{n}": f"{sign}i{n}_0 {sign}i{n}_1" for sign in "su" for n in (8, 16, 32, 64)},
+}
 
-def random_program(seed, wild=False):
+
+def random_program(seed, wild=False, corners=False):
     rng = random.Random(seed)
     helpers = []
-    text = "u64[8] TABLE = {" + ", ".join(str(rng.getrandbits(64)) for _ in range(8)) + "};\n"
-    for number in range(rng.randint(0, 3)):
+    table = "u64[8] TABLE = {" + ", ".join(str(rng.getrandbits(64)) for _ in range(8)) + "};\n"
+    text = ""
+    for number in range(0 if corners else rng.randint(0, 3)):
         helper = _Function(rng, wild, list(helpers))
         text += helper.helper(f"g{number}", rng.choice(["", "inline "]))
         helpers.append(helper)
-    return text + _Function(rng, wild, helpers).main()
+    text += _Function(rng, wild, helpers, corners).main()
+    return table * ("TABLE" in text) + text
 
 
-class _Function:
-    def __init__(self, rng, wild, helpers):
-        self.rng, self.wild, self.helpers = rng, wild, helpers
+def _names(*lines):
+    return set(re.findall(r"\w+", " ".join(lines)))
+
+
+class _Function(Corners):
+    def __init__(self, rng, wild, helpers, corners=False):
+        self.rng, self.wild, self.helpers, self.corners = rng, wild, helpers, corners
+        self.definitions = []
         self.words, self.cells, self.arrays, self.vectors, self.slots = [], [], [], [], []
         self.memory = False
         self.depth = 0
@@ -33,19 +64,23 @@ class _Function:
 
     def main(self):
         rng = self.rng
-        self.words = [f"x{n}" for n in range(rng.choice([2, 3, 4, 5, 7, 8]))]
-        self.cells, self.arrays, self.memory = rng.choice([[], ["r"], ["r", "r2"]]), ["a", "b"], True
+        self.words = [f"x{n}" for n in range(2 if self.corners else rng.choice([2, 3, 4, 5, 7, 8]))]
+        self.cells = [] if self.corners else rng.choice([[], ["r"], ["r", "r2"]])
+        self.arrays, self.memory = ["a", "b"], True
         self.vectors, self.slots = [f"v{n}" for n in range(rng.choice([0, 3]))], ["s0", "s1"]
-        places = self.registers() + self.slots
-        places += [f"{array}[{n}]" for array in self.arrays for n in range(WORDS)]
-        start = [f"{place} = [p + {8 * n}];" for n, place in enumerate(places)]
-        start += [f"{vector} = [:u256 p + {32 * n}];" for n, vector in enumerate(self.vectors)]
-        end = [f"[p + {8 * n}] = {place};" for n, place in enumerate(places) if rng.random() < 0.8]
-        for vector in self.vectors:
-            end += [f"{vector} ^= [:u256 p + 224];", f"[:u256 p + 224] = {vector};"]
-        declared = f"reg u64 {' '.join(self.words)}; stack u64[{WORDS}] a b; stack u64 s0 s1;"
-        declared += " reg u64[2] r r2; reg u256 v0 v1 v2;"
-        return self.function("export fn f(reg u64 p)", declared, start + self.block(14) + end)
+        body = self.block(2 if self.corners else 14)
+        used = _names(*body)
+        homes = {word: f"[p + {8 * n}]" for n, word in enumerate(self.registers() + self.slots)}
+        halves = [f"{array}[:u256 {n}]" for array in self.arrays for n in range(2)]
+        homes |= {half: f"[:u256 p + {112 + 32 * n}]" for n, half in enumerate(halves)}
+        homes = {place: home for place, home in homes.items() if place.partition("[")[0] in used}
+        start = [f"{place} = {home};" for place, home in homes.items()]
+        end = [f"{home} = {place};" for place, home in homes.items() if self.corners or rng.random() < 0.8]
+        for n, vector in enumerate(self.vectors):
+            if vector in used:
+                start.append(f"{vector} = [:u256 p + {32 * n}];")
+                end += [f"{vector} ^= [:u256 p + 224];", f"[:u256 p + 224] = {vector};"]
+        return "\n".join([*self.definitions, self.function("export fn f(reg u64 p)", start + body + end)])
 
     def helper(self, name, kind):
         rng = self.rng
@@ -57,14 +92,16 @@ class _Function:
         names = self.words + self.cells + self.arrays
         parameters = ", ".join(f"{type_} {name}" for type_, name in zip(types, names, strict=True))
         body = ["s0 = x0;", *self.block(4), f"return {', '.join(names)};"]
-        return self.function(f"{kind}fn {name}({parameters}) -> {', '.join(types)}", "stack u64 s0;", body)
+        return self.function(f"{kind}fn {name}({parameters}) -> {', '.join(types)}", body)
 
-    def function(self, head, declared, body):
-        scratch = (
-            "reg u64 t u hi lo n0 n1 n2; reg u32 w; reg u16 h; reg u8 k; reg bool cf test; reg u128 half;"
-            " inline int i0 i1 i2; reg ptr u64[4] q q2; stack u64[4] c; #[mmx] reg u64 m;"
-        )
-        return "\n  ".join([head + " {", declared, scratch, *body]) + "\n}\n"
+    def function(self, head, body):
+        local = _names(*body) - _names(head)
+        declared = [
+            f"{kind} {' '.join(used)};"
+            for kind, names in _VARIABLES.items()
+            if (used := [name for name in names.split() if name in local])
+        ]
+        return "\n  ".join([head + " {", " ".join(declared), *body]) + "\n}\n"
 
     # Choices.
 
@@ -108,11 +145,12 @@ class _Function:
         kinds += [self.control] * 2 * (self.depth < 2) + [self.call] * 2 * bool(self.helpers)
         kinds += [self.indexed, self.borrow] * bool(self.arrays) + [self.vector] * 2 * bool(self.vectors)
         kinds += [self.share] * self.memory
+        kinds += [self.corner] * 5 * len(kinds) * self.corners
         return [self.rng.choice(kinds)() for _ in range(self.rng.randint(most // 2, most))]
 
     def nested(self):
         self.depth += 1
-        lines = self.block(3)
+        lines = self.block(2 if self.corners else 3)
         self.depth -= 1
         return "{\n    " + "\n    ".join(lines) + "\n  }"
 

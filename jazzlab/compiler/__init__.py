@@ -23,6 +23,7 @@ from jazzlab.errors import JasminError
 from jazzlab.language import ir
 from jazzlab.language.assembly import Assembly
 from jazzlab.language.collector import without_cycle_collection
+from jazzlab.language.miscompiled import check_compilable
 
 __all__ = ["compile_module"]
 
@@ -59,6 +60,7 @@ def _export(module: ir.Module, name: str) -> ir.Function:
 def _compile(exported: list[ir.Function], functions: list[ir.Function]) -> Assembly:
     for function in functions:
         check_spills(function)
+    check_compilable(exported)
 
     expansions = expand(exported, Budget(functions))
     routines: dict[ir.Function, Routine] = {}

@@ -9,7 +9,7 @@ from jazzlab.compiler.encode import Encoder, condition_code
 from jazzlab.compiler.frames import clearing, clearing_step
 from jazzlab.compiler.machine import Block, Branch, Condition, Instr, Loop, Routine, Value
 from jazzlab.compiler.memory.layout import RETURN_ADDRESS, round_up
-from jazzlab.errors import EMBEDDED, JasminError
+from jazzlab.errors import EMBEDDED
 from jazzlab.language.assembly import Assembly
 from jazzlab.source import Span
 from jazzlab.targets.descriptor import Instruction
@@ -21,7 +21,6 @@ _BYTES_PER_LINE = 16
 
 
 def emit(routines: Sequence[Routine]) -> Assembly:
-    _check_symbols(routines)
     writer = _Writer()
     writer.line("\t.text")
     for routine in sorted(routines, key=lambda routine: not routine.exported):
@@ -29,15 +28,6 @@ def emit(routines: Sequence[Routine]) -> Assembly:
     writer.data()
     writer.line('\t.section\t.note.GNU-stack,"",@progbits')
     return Assembly("\n".join(writer.lines) + "\n", EMBEDDED, tuple(writer.origins))
-
-
-def _check_symbols(routines: Sequence[Routine]) -> None:
-    owners: dict[str, Routine] = {}
-    for routine in routines:
-        function = routine.function
-        if routine.exported and (first := owners.setdefault(function.symbol, routine)) is not routine:
-            message = f"`{first.name}` and `{routine.name}` would both be exported as `{function.symbol}`"
-            raise JasminError(message, function.span, hint="Rename one of them: `::` becomes `__`.")
 
 
 class _Writer:

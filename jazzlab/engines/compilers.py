@@ -12,6 +12,7 @@ from jazzlab.engines.wrapper import Wrapper
 from jazzlab.errors import EMBEDDED, JasminError, TooLarge, Unsupported
 from jazzlab.language import flatten, ir, load, needed, typecheck
 from jazzlab.language.assembly import Assembly
+from jazzlab.language.miscompiled import check_compilable
 from jazzlab.language.syntax import Definition
 from jazzlab.native.library import Library, assemble
 from jazzlab.settings import find_tool
@@ -55,10 +56,8 @@ class Unit:
         from jazzlab.compiler.budget import Budget
         from jazzlab.compiler.expand import expand
 
-        functions = list(self._typed.functions.values())
-        roots = [f for f in functions if f.kind == "export" and self._entry in (None, f.name)]
         try:
-            expand(roots, Budget(functions))
+            expand(self._exports, Budget(list(self._typed.functions.values())))
         except TooLarge as error:
             raise self._outside_wrapper(error) from None
         except JasminError:
@@ -96,6 +95,11 @@ class Unit:
             return self.wrapper.name
         return self.function.name if self.function else None
 
+    @property
+    def _exports(self) -> list[ir.Function]:
+        functions = self._typed.functions.values()
+        return [f for f in functions if f.kind == "export" and self._entry in (None, f.name)]
+
     def _answer(self, compiler: str) -> Assembly | JasminError:
         if compiler not in self._answers:
             try:
@@ -109,6 +113,7 @@ class Unit:
 
     def _jasminc(self) -> Assembly:
         self.check_size()
+        check_compilable(self._exports)
         listing = flatten(self._definitions)
         if self.zero_stack is False:
             # No option overrides the annotation. A name of equal length keeps every position valid.

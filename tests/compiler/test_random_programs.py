@@ -7,6 +7,7 @@ import os
 import random
 
 import pytest
+from random_comparison import compare
 from random_programs import BUFFER, random_program
 
 from jazzlab import JasminError, Program
@@ -67,3 +68,11 @@ def test_the_output_is_the_same_every_time():
     for seed, program in compiled(range(15), wild=False):
         again = Program(random_program(seed))
         assert compile_module(program.module).text == compile_module(again.module).text, seed
+
+
+@pytest.mark.parametrize("wild", [False, True])
+def test_every_engine_reads_the_corners_alike(wild):
+    seeds = range(wild, 5 * COUNT, 2)
+    report = compare(seeds, wild=wild, corners=True)
+    assert report.wrong == []
+    assert report.counts["embedded compiler"] >= 0.7 * len(seeds)

@@ -62,6 +62,12 @@ class _Definitions:
             raise JasminError(
                 f"`{name}` is defined twice", span, hint="Rename or delete one.", related=related
             )
+        elif table is not self.scope.values and span.text in table.bindings:
+            raise JasminError(
+                f"`{name}` would hide the {table.kind} `{span.text}` outside its namespace",
+                span,
+                hint="Only variables and `param`s may hide one another. Rename one of the two.",
+            )
 
     def _check(self, node: syntax.Definition, name: str) -> object:
         expressions = Expressions(self.scope)

@@ -19,6 +19,11 @@ LABELS = {
 """The label in a pattern, by the name of the function with the same meaning."""
 
 
+def implicit(flag: str) -> str:
+    """The name of the variable that holds a flag for a pattern. No declaration can hide it."""
+    return f"the flag {flag}"
+
+
 def combine(label: str, flags: list[ir.Expr], span: Span) -> ir.Expr:
     """The formula that x86 tests for a condition code."""
     overflow, carry, sign, zero = flags

@@ -26,8 +26,10 @@ def check_function(
         raise JasminError(message, node.returned[0].span if node.returned else node.name.span, hint=hint)
     checker, returned = Statements(scope), {result.text for result in node.returned}
     with scope.block():
-        for flag in (f"_{flag.lower()}_" for flag in flags.COMBINED):
-            scope.values.bindings[flag] = ir.Var(flag, BOOL, Storage.REG, node.name.span)
+        for flag in flags.COMBINED:
+            var = ir.Var(f"_{flag.lower()}_", BOOL, Storage.REG, node.name.span)
+            scope.values.bindings[flags.implicit(flag)] = var
+            scope.values.bindings.setdefault(var.name, var)
         parameters = tuple(
             checker.variable(group, formal, formal.text in returned)
             for group in node.parameters

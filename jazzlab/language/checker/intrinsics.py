@@ -163,7 +163,7 @@ def _place_implicit(
             )
         named[label] = variable
     if keep_flags:
-        named = {flag: syntax.Name(f"_{flag.lower()}_", node.span) for flag in flags.COMBINED} | named
+        named = {flag: syntax.Name(flags.implicit(flag), node.span) for flag in flags.COMBINED} | named
     explicit, targets = list(node.targets), []
     for port in instruction.outputs:
         if port.implicit:

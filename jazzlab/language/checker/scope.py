@@ -34,7 +34,7 @@ class Table(Generic[T]):
     def find(self, name: syntax.Name) -> T:
         found = self.bindings.get(name.text)
         if found is None:
-            hint = suggestion(name.text, self.bindings) + self.advice
+            hint = suggestion(name.text, (known for known in self.bindings if " " not in known)) + self.advice
             raise JasminError(f"there is no {self.kind} `{name.text}` here", name.span, hint=hint)
         if isinstance(found, Unsupported):
             raise found

@@ -1,0 +1,66 @@
+"""Well-typed programs that jasminc would turn into wrong code. Both compilers refuse them here."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import combinations
+
+from jazzlab.errors import JasminError
+from jazzlab.language import ir
+from jazzlab.source import Remark
+
+
+def check_compilable(exports: Sequence[ir.Function]) -> None:
+    for error in filter(None, map(miscompiled, exports)):
+        raise error
+    _check_labels(exports)
+
+
+def miscompiled(function: ir.Function) -> JasminError | None:
+    """The error for a statement, here or in a callee, whose instruction does not do what the source means.
+
+    Jasmin assigns destinations from left to right, so `i, t[i] = #XCHG(i, t[i])` stores at the new `i`. A
+    processor computes the address once, from the old one.
+    """
+    statements = (statement for callee in ir.reachable(function) for statement in ir.walk(callee.body))
+    for statement in statements:
+        match statement:
+            case ir.Execute() | ir.Builtin(name="swap"):
+                for earlier, later in combinations(statement.targets, 2):
+                    if any(_reads(address, earlier) for address in ir.operands(later)):
+                        return _error(statement, earlier, later)
+    return None
+
+
+def _reads(node: ir.Expr, target: ir.Target) -> bool:
+    match node, target:
+        case ir.Element(index=ir.Const(value=i)), ir.Element(index=ir.Const(value=j)) if i != j:
+            return False  # Only a register array can be part of an address, and its cells do not overlap.
+        case ir.Ref(var=one) | ir.Element(var=one), ir.Ref(var=other) | ir.Element(var=other) if one is other:
+            return True
+    return any(_reads(part, target) for part in ir.operands(node))
+
+
+def _error(statement: ir.Statement, index: ir.Target, store: ir.Target) -> JasminError:
+    first, second = index.span.text, store.span.text
+    return JasminError(
+        f"Jasmin stores to `{second}` with the new value of `{first}`, but the processor uses the old one",
+        statement.span,
+        hint=f"To use the old value, put `{second}` before `{first}` on both sides. "
+        "To use the new one, store on a line of its own.",
+    )
+
+
+def _check_labels(exports: Sequence[ir.Function]) -> None:
+    """jasminc writes `::` as `__`, even where that gives two things one label."""
+    statements = [s for export in exports for f in ir.reachable(export) for s in ir.walk(f.body)]
+    called = [s.function for s in statements if isinstance(s, ir.Call) and not s.inlined]
+    owners: dict[str, ir.Function] = {}
+    for function in (*called, *exports):
+        if (first := owners.setdefault(function.symbol, function)) is not function:
+            raise JasminError(
+                f"`{first.name}` and `{function.name}` would both have the label `{function.symbol}`",
+                function.span,
+                hint="Rename one of them: in assembly, `::` becomes `__`.",
+                related=[Remark("the other one is here", first.span)],
+            )
