@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from jazzlab import targets, toolchain
 from jazzlab.engines import Engines, Run
-from jazzlab.errors import JasminError, JazzLabError, TooLarge, Unsupported
+from jazzlab.errors import JasminError, JazzLabError, Unsupported
 from jazzlab.language import Listing, flatten, ir, load, needed, read_source, syntax, typecheck
 from jazzlab.language.assembly import Assembly
 from jazzlab.language.loader import Folder
@@ -55,10 +55,10 @@ class Program:
         return program
 
     def _adopt(self, definitions: Iterable[syntax.Definition], arch: str) -> None:
-        self.module = typecheck(definitions, targets.lookup(arch))
-        for name, error in self.module.errors.items():
+        self.module = typecheck_with_jasminc(definitions, arch)
+        for error in self.module.errors.values():
             if not isinstance(error, Unsupported):
-                raise with_second_opinion(self.module, name)
+                raise error
         self.engines = Engines(self.module)
 
     @property
@@ -146,19 +146,29 @@ class Program:
         return verdict
 
 
-def with_second_opinion(module: ir.Module, name: str) -> JasminError:
-    """The type checker's error for a definition, with what `jasminc` says of it where that is installed."""
-    error = module.errors[name]
-    if isinstance(error, TooLarge) or not find_tool("jasminc"):
+def typecheck_with_jasminc(
+    definitions: Iterable[syntax.Definition], arch: str = targets.DEFAULT
+) -> ir.Module:
+    """Asks `jasminc`, where it is installed, about each definition that the type checker refuses.
+
+    What it accepts, such as a construct of a newer Jasmin, becomes `Unsupported`: only `jasminc` runs it.
+    """
+    definitions, target = tuple(definitions), targets.lookup(arch)
+    refused: set[str] = set()
+
+    def review(name: str, error: JasminError) -> JasminError:
+        part = needed(definitions, [name]) if find_tool("jasminc") else ()
+        if part and refused.isdisjoint(defined for definition in part for defined in definition.names):
+            try:
+                official = toolchain.compile_listing(flatten(part), arch=target.name)
+            except JazzLabError as refusal:
+                error.details = refusal.details if isinstance(refusal, JasminError) else ""
+            else:
+                message = f"THE ENGINES DISAGREE: {official.by} accepts this, but not the {error.by}: "
+                return Unsupported(
+                    message + error.message, error.span, hint=error.hint, related=error.related
+                )
+        refused.add(name)
         return error
-    try:
-        listing = flatten(needed(module.definitions, [name]))
-        official = toolchain.compile_listing(listing, arch=module.target.name)
-    except JasminError as refusal:
-        error.details = refusal.details
-    except JazzLabError:
-        pass
-    else:
-        remark = Remark(f"THE ENGINES DISAGREE: {official.by} accepts this, so the fault may be JazzLab's.")
-        error.related += () if remark in error.related else (remark,)
-    return error
+
+    return typecheck(definitions, target, review)

@@ -87,7 +87,9 @@ class Unit:
 
     @cached_property
     def _typed(self) -> ir.Module:
-        return typecheck(self._definitions, self.module.target) if self.wrapper else self.module
+        if self.wrapper is None:
+            return self.module
+        return typecheck(self._definitions, self.module.target, self.module.errors.get)
 
     @property
     def _entry(self) -> str | None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from jazzlab.errors import Unsupported
 from jazzlab.language import ir, syntax
 from jazzlab.language.checker import typecheck
 from jazzlab.source import Source, Span
@@ -20,8 +21,12 @@ class Listing:
     definitions: tuple[syntax.Definition, ...] = ()
 
     def function(self, name: str) -> ir.Function:
-        """One of its functions, typed, with its places in the user's own text."""
-        return typecheck(self.definitions).function(name)
+        """One of its functions, typed, with its places in the user's own text.
+
+        Whether it is good Jasmin is for the official tool to say. If in doubt, this has only its signature.
+        """
+        module = typecheck(self.definitions, review=lambda _, e: Unsupported(e.message, e.span, hint=e.hint))
+        return module.function(name)
 
     def locate(self, line: int, start_column: int = 0, end_column: int | None = None) -> Span | None:
         """The user's text for a place that an official tool names: columns count bytes, from 0."""

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Flag, auto
+from functools import cached_property
 from typing import NamedTuple
 
 from jazzlab.words import Word
@@ -90,6 +91,21 @@ class Instruction:
     """It must be kept even if nothing reads its results, as a fence must."""
     doit: bool = True
     """Intel lists it as having data operand independent timing."""
+    unlisted_flags: tuple[str, ...] = ()
+    """Flags that it leaves undefined, and that are among its results only after Jasmin 2026.03."""
+
+    @cached_property
+    def with_all_flags(self) -> Instruction:
+        """The instruction as later versions of Jasmin see it, with `unlisted_flags` among its results."""
+        written = {*self.unlisted_flags, *(port.implicit for port in self.outputs)}
+        ports = [Port(1, implicit=flag) for flag in FLAGS if flag in written]
+        ports += [port for port in self.outputs if port.bits > 1]
+
+        def semantics(*arguments: Word) -> list[Result]:
+            results = dict(zip(self.outputs, self.semantics(*arguments), strict=True))
+            return [results.get(port) for port in ports]
+
+        return replace(self, outputs=tuple(ports), semantics=semantics, unlisted_flags=())
 
     @property
     def family(self) -> str:

@@ -9,9 +9,8 @@ from functools import lru_cache
 from pathlib import Path
 
 from jazzlab.errors import JasminError, JazzLabError, Unsupported
-from jazzlab.language import typecheck
 from jazzlab.language.syntax import Definition, Function
-from jazzlab.program import Program, with_second_opinion
+from jazzlab.program import Program, typecheck_with_jasminc
 from jazzlab.source import Remark, Source
 from jazzlab.workspace.order import affected, dependency_order, leaves, with_dependencies
 from jazzlab.workspace.origins import Origin, Use
@@ -125,11 +124,11 @@ class Workspace:
         # Only what the cell can have changed is checked again, so a large library costs nothing afterwards.
         lost = self._leaves().keys() - {name for definition in merged for name in definition.names}
         touched = affected(merged, {*names, *lost, *self.broken})
-        module = typecheck(with_dependencies(merged, touched))
+        module = typecheck_with_jasminc(with_dependencies(merged, touched))
         broken = {name: error for name, error in module.errors.items() if not isinstance(error, Unsupported)}
         for name in names:
             if strict and name in broken:
-                raise with_second_opinion(module, name)
+                raise broken[name]
         sources = {leaf.span.source for definition in new for _, leaf in leaves(definition)}
         outcome = Outcome(
             defined=tuple(name for name, definition in names.items() if definition.span.source is cell),

@@ -42,9 +42,8 @@ def _rules(op: Instruction) -> _Rules:
         for argument, given in enumerate(op.inputs)
         if out.operand is not None and out.operand == given.operand
     ]
-    return _Rules(
-        ties, fixed(op.outputs), fixed(op.inputs), _ALL_FLAGS & {port.implicit for port in op.outputs}
-    )
+    flags = _ALL_FLAGS & {*op.unlisted_flags, *(port.implicit for port in op.outputs)}
+    return _Rules(ties, fixed(op.outputs), fixed(op.inputs), flags)
 
 
 class Constraints:

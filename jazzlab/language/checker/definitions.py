@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from typing import Any
 
 from jazzlab import targets
-from jazzlab.errors import JasminError, Unsupported
+from jazzlab.errors import JasminError, TooLarge, Unsupported
 from jazzlab.language import ir, syntax
 from jazzlab.language.checker.annotations import read_annotations
 from jazzlab.language.checker.expressions import Expressions
@@ -17,19 +18,27 @@ from jazzlab.language.collector import without_cycle_collection
 from jazzlab.language.types import ArrayType
 from jazzlab.source import Remark, Span
 
+Review = Callable[[str, JasminError], JasminError]
+"""From the name of a refused definition and its error to the error to record, which may be `Unsupported`."""
+
 
 @without_cycle_collection()
-def typecheck(definitions: Iterable[syntax.Definition], target: targets.Target | None = None) -> ir.Module:
+def typecheck(
+    definitions: Iterable[syntax.Definition],
+    target: targets.Target | None = None,
+    review: Review = lambda _, error: error,
+) -> ir.Module:
     """The typed program, for x86-64 unless another target is given."""
     definitions, target = tuple(definitions), target or targets.lookup()
-    checker = _Definitions(target)
+    checker = _Definitions(target, review)
     checker.check_all(definitions, "")
     warnings = tuple(dict.fromkeys(checker.scope.warnings))
     return ir.Module(definitions, checker.functions, checker.globals, checker.errors, warnings, target)
 
 
 class _Definitions:
-    def __init__(self, target: targets.Target) -> None:
+    def __init__(self, target: targets.Target, review: Review) -> None:
+        self.review = review
         self.scope = Scope(target)
         self.functions: dict[str, ir.Function] = {}
         self.globals: dict[str, ir.Var] = {}
@@ -51,7 +60,15 @@ class _Definitions:
                 self._check_unique(table, name, node.name.span)
                 table.bindings[node.name.text] = self._check(node, name)
             except JasminError as error:
-                table.bindings[node.name.text] = self.errors[name] = error
+                reviewed = error if isinstance(error, Unsupported | TooLarge) else self.review(name, error)
+                if isinstance(reviewed, Unsupported) and isinstance(node, syntax.Function):
+                    self._keep_signature(node, name)
+                table.bindings[node.name.text] = self.errors[name] = reviewed
+
+    def _keep_signature(self, node: syntax.Function, name: str) -> None:
+        """With this, jasminc can still be asked to call the function."""
+        with suppress(JasminError):
+            self.functions[name] = check_function(self.scope, node, name, signature_only=True)
 
     def _check_unique(self, table: Table[Any], name: str, span: Span) -> None:
         first, self.places[table.kind, name] = self.places.get((table.kind, name)), span
@@ -88,12 +105,7 @@ class _Definitions:
                 self.globals[name] = check_global(expressions, node, name)
                 return self.globals[name]
         assert isinstance(node, syntax.Function)
-        try:
-            function = check_function(self.scope, node, name)
-        except Unsupported:
-            # jasminc can still be asked to call it.
-            self.functions[name] = check_function(self.scope, node, name, signature_only=True)
-            raise
+        function = check_function(self.scope, node, name)
         callees = (
             statement.function for statement in ir.walk(function.body) if isinstance(statement, ir.Call)
         )

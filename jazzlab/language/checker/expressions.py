@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from jazzlab.errors import JasminError, TooLarge
+from jazzlab.errors import JasminError, TooLarge, Unsupported
 from jazzlab.language import ir, limits, syntax
 from jazzlab.language.checker import flags, operations
 from jazzlab.language.checker.conversions import common_type, convert, explicit_cast, mismatch, word_type
-from jazzlab.language.checker.scope import Scope, check_nesting
+from jazzlab.language.checker.scope import NEWER, Scope, check_nesting
 from jazzlab.language.constants import fold
 from jazzlab.language.lexer import WORD_TYPES
 from jazzlab.language.types import BOOL, INT, U8, ArrayType, Type, WordType
@@ -74,12 +74,23 @@ class Expressions:
                 return flags.combine(
                     flags.LABELS[node.name.text], list(self.arguments(node, [BOOL] * 4)), node.span
                 )
+            case syntax.Apply(syntax.Name("min" | "max"), intrinsic=False):
+                return self._extreme(node)
+            case syntax.Apply(syntax.Name("is_mem_init" | "is_arr_init" | "is_var_init"), intrinsic=False):
+                message = f"the embedded engine has no `{node.name.text}`"
+                raise Unsupported(message, node.span, hint=f"Only {NEWER} reads it.")
         what = "an instruction" if node.intrinsic else "a call"
         hint = (
             f"Give it a statement of its own: `t = {'#' * node.intrinsic}{node.name.text}(...);`, "
             "then use `t`."
         )
         raise JasminError(f"{what} cannot be part of an expression", node.span, hint=hint)
+
+    def _extreme(self, node: syntax.Apply) -> ir.Expr:
+        self.scope.warn(f"only {NEWER} has `{node.name.text}`", node.name.span)
+        a, b = self.arguments(node, [INT, INT])
+        first_wins = fold(ir.Binary("<" if node.name.text == "min" else ">", a, b, BOOL, node.span))
+        return fold(ir.Select(first_wins, a, b, INT, node.span))
 
     def _variable(self, name: syntax.Name) -> ir.Var:
         found = self.scope.values.find(name)

@@ -12,7 +12,7 @@ from jazzlab.language import ir, syntax
 from jazzlab.language.checker import flags
 from jazzlab.language.checker.conversions import check_receives, common_type, convert, word_type
 from jazzlab.language.checker.expressions import Expressions, count
-from jazzlab.language.checker.scope import suggestion
+from jazzlab.language.checker.scope import NEWER, Scope, suggestion
 from jazzlab.language.types import BOOL, ArrayType, Storage, Type, WordType, of_width
 from jazzlab.targets import Target
 from jazzlab.targets.descriptor import Instruction
@@ -76,8 +76,12 @@ def intrinsic(
             _builtin(checker, node, call, notes, builtin[1] or builtin[2], builtin[3] and int(builtin[3]))
         ]
     instruction = _find(call.name, checker.scope.target)
+    if instruction.unlisted_flags:
+        instruction = _either_version(checker.scope, node, instruction)
     results: list[Type] = [of_width(port.bits) for port in instruction.outputs]
     widened = _widened(node, instruction, cast) if cast else None
+    if cast and not widened:
+        checker.scope.warn(f"the cast `({cast})` changes nothing here, and {NEWER} refuses it", node.span)
     if widened:
         results = [WordType(widened) if isinstance(type_, WordType) else type_ for type_ in results]
     patterns = [entry for entry in node.flags or () if entry.key.text in flags.LABELS.values()]
@@ -89,6 +93,13 @@ def intrinsic(
     )
     typed = receivers(checker, node, targets, results, hint)
     arguments = checker.arguments(call, [of_width(port.bits) for port in instruction.inputs])
+    for operand in (*arguments, *typed) if instruction.aligned else ():
+        if _may_be_unaligned(operand):
+            message = (
+                f"`#{instruction.family}` faults unless `{operand.span.text}` is aligned. "
+                f"Say that it is with `#aligned`, or load it first: {NEWER} may refuse it as it stands"
+            )
+            checker.scope.warn(message, operand.span)
     statements: list[ir.Statement] = [ir.Execute(typed, instruction, arguments, node.span, notes, widened)]
     written = {port.implicit: target for port, target in zip(instruction.outputs, typed, strict=True)}
     for entry in patterns:
@@ -103,6 +114,28 @@ def intrinsic(
         formula = flags.combine(entry.key.text, list(sources), entry.key.span)
         statements.append(ir.Assign(target, formula, node.span, {"inline": None}))
     return statements
+
+
+def _either_version(scope: Scope, node: syntax.Assignment, instruction: Instruction) -> Instruction:
+    """The descriptor that suits the targets, for an instruction whose results depend on Jasmin's version."""
+    longer = instruction.with_all_flags
+    if node.flags is None:
+        newer = len(node.targets) == len(longer.outputs)
+    else:
+        newer = any(entry.key.text.upper() in instruction.unlisted_flags for entry in node.flags)
+    if newer or node.flags is None:
+        message = (
+            f"`#{instruction.family}` has these results only in {NEWER if newer else 'Jasmin 2026.03'}. "
+            "Every version accepts `?{CF = name}` in place of the flags"
+        )
+        scope.warn(message, node.span)
+    return longer if newer else instruction
+
+
+def _may_be_unaligned(operand: ir.Expr | ir.Target) -> bool:
+    if isinstance(operand, ir.Element):
+        return not operand.aligned and operand.var.storage is not Storage.REG
+    return isinstance(operand, ir.Memory) and not operand.aligned
 
 
 def _find(name: syntax.Name, target: Target) -> Instruction:

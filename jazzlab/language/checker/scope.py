@@ -17,6 +17,8 @@ from jazzlab.targets import Target
 
 T = TypeVar("T")
 
+NEWER = "Jasmin after 2026.03"
+
 
 def suggestion(name: str, known: Iterable[str], prefix: str = "") -> str:
     close = get_close_matches(name[:60], list(known), n=1)

@@ -170,7 +170,16 @@ def _single_bits() -> Iterator[Instruction]:
             "Copies one bit of a word to CF, then sets that bit.",
         ),
     ):
-        yield from scalar(family, family.lower(), FROM_16, signature, "r r/i8", semantics, summary)
+        yield from scalar(
+            family,
+            family.lower(),
+            FROM_16,
+            signature,
+            "r r/i8",
+            semantics,
+            summary,
+            unlisted_flags=("OF", "SF", "PF"),
+        )
     for name, constant, summary in (
         ("CLC", lambda domain=ANY_WORD: [domain.constant(0, 1)], "Clears the carry flag."),
         ("STC", lambda domain=ANY_WORD: [domain.constant(1, 1)], "Sets the carry flag."),
