@@ -49,6 +49,17 @@ def split_words(line: str) -> list[str]:
     return [word for word in words if word]
 
 
+def unclosed(text: str) -> str:
+    """The closing brackets that the text lacks."""
+    missing = ""
+    for piece, _ in _pieces(text, 0):
+        if piece.lastgroup == "open":
+            missing = ")]}"["([{".index(piece[0])] + missing
+        elif piece.lastgroup == "close":
+            missing = missing[1:]
+    return missing
+
+
 def unquoted(word: str) -> str:
     return word[1:-1] if len(word) > 1 and word[0] == word[-1] and word[0] in "'\"" else word
 

@@ -59,15 +59,14 @@ def _command_in(line: str) -> str | None:
 
 
 def _complete_argument(session: Session, command: str, line: str, cursor: int) -> Completion:
-    """Options, and their values, are read from the command's help, such as `--arch a|b`."""
-    usage = commands.help_text(command)
-    if option := re.search(r"\s(--[\w-]*)$", line):
-        return matching(re.findall(r"--[a-z][\w-]*", usage), option[1], cursor)
-    given = re.search(r"(--[\w-]+)[ =]([\w-]*)$", line)
-    if given and (choices := re.search(rf"{given[1]} ([\w-]+(?:\|[\w-]+)+)", usage)):
-        return matching(choices[1].split("|"), given[2], cursor)
+    usage = commands.usage(command)
+    if typed := re.search(r"\s(--[\w-]*)$", line):
+        return matching([f"--{option.name}" for option in usage.options], typed[1], cursor)
+    given = re.search(r"--([\w-]+)[ =]([\w-]*)$", line)
+    if given and (option := usage.option(given[1])) and option.choices:
+        return matching(list(option.choices), given[2], cursor)
     prefix = re.split(r"[^\w:]", line)[-1]
     if line.count("(") > line.count(")"):
         hidden = session.shell.user_ns_hidden
         return matching([name for name in session.namespace if name not in hidden], prefix, cursor)
-    return matching(list(session.workspace.functions), prefix, cursor)
+    return matching([*session.workspace.functions, *usage.clauses], prefix, cursor)

@@ -145,6 +145,7 @@ class Session:
 
     def run_command(self, text: str) -> None:
         """Runs `%name arguments`: a command of JazzLab's, or any line magic of IPython's."""
-        from jazzlab.magics import commands
+        from jazzlab.magics import commands, slips
 
-        commands.run(self, text)
+        with slips.in_command(text, self.shell.magics_manager.magics["line"]):
+            commands.run(self, text)

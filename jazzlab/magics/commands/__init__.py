@@ -1,6 +1,7 @@
 """The notebook commands. `%name` is the module `name` here, imported on first use.
 
-A module has `run(session, line)`. Its docstring is the help: a summary line, then how to write it.
+A module has `run(session, line)` and, if it has options, a `USAGE`. Its docstring begins the help: a summary
+line, then how to write it.
 """
 
 from __future__ import annotations
@@ -14,6 +15,7 @@ from typing import TYPE_CHECKING
 
 from jazzlab.magics import languages
 from jazzlab.magics.arguments import CommandError
+from jazzlab.magics.usage import Usage
 
 if TYPE_CHECKING:
     from jazzlab.magics.session import Session
@@ -28,15 +30,26 @@ def load(name: str) -> ModuleType:
 
 
 def help_text(name: str) -> str:
-    return (load(name).__doc__ or "").strip()
+    options = [f"{option.spelling}\n    {option.description}" for option in usage(name).options]
+    return "\n".join([load(name).__doc__ or "", *options]).strip()
+
+
+def usage(name: str) -> Usage:
+    return getattr(load(name), "USAGE", Usage())
+
+
+def split(text: str) -> tuple[str, str]:
+    """The name of a command, without its `%`, and the rest of its text."""
+    text = text.strip().removeprefix("%")
+    name = re.split(r"\W", text)[0]
+    return name, text.removeprefix(name).strip()
 
 
 def run(session: Session, text: str) -> None:
     text = text.strip()
     if text.startswith("%%"):
         raise misplaced(text.split()[0])
-    name = re.split(r"\W", text[1:])[0]
-    line = text[1 + len(name) :].strip()
+    name, line = split(text)
     if name in names() and line == "?":
         print(help_text(name))
     elif name in names():
@@ -44,8 +57,7 @@ def run(session: Session, text: str) -> None:
     elif session.shell.find_line_magic(name):
         _run_line_magic(session, name, line)
     else:
-        close = get_close_matches(name, names(), n=1)
-        hint = f"Did you mean %{close[0]}?" if close else f"The commands are %{', %'.join(names())}."
+        hint = f"The commands are %{', %'.join(names())}."
         raise CommandError(f"there is no command %{name}", hint=hint)
 
 

@@ -2,7 +2,6 @@
 
 %call f(arguments)
 %call name = f(arguments)      also keeps the result in a Python variable
-    --engine interpreter|reference|embedded|jasminc
 
 Arguments are Python: integers for words, lists for arrays, bytes or a bytearray for a pointer.
 """
@@ -11,12 +10,23 @@ import re
 
 from jazzlab.display.call import BufferChange, call_view
 from jazzlab.engines import ENGINES
-from jazzlab.magics import Arguments, Session
+from jazzlab.magics import Option, Session, Usage
+
+USAGE = Usage(
+    (
+        Option(
+            "engine",
+            "The best native one by default; reference is the interpreter in jasminc",
+            choices=ENGINES,
+        ),
+    ),
+    "call",
+)
 
 
 def run(session: Session, line: str) -> None:
-    arguments = Arguments.parse(line, options=("engine",))
-    engine = arguments.choice("engine", ENGINES)
+    arguments = USAGE.parse(line)
+    engine = arguments.options.get("engine")
     target = re.match(r"([^\W\d]\w*)\s*=\s*", arguments.text)
     call = session.evaluate_call(arguments.text[target.end() if target else 0 :])
     before = {index: bytes(value) for index, value in enumerate(call.values) if isinstance(value, bytearray)}

@@ -1,22 +1,26 @@
 """Checks that functions are constant-time.
 
 %ct f g ...
-%ct f(arguments)               also times the machine code, and looks for secrets that it leaves behind
-    --speculative              also against Spectre v1
-    --doit                     only instructions whose timing Intel promises to be independent of data
+%ct f(arguments)               also runs %timing and %residue
 
 A function says which inputs are secret with an annotation, as in #[ct = "secret * public -> secret"].
-The embedded checker always runs, and so does jasmin-ct where it is installed.
 """
 
 from jazzlab.display.verdict import verdict_view
-from jazzlab.magics import Arguments, CommandError, Session
+from jazzlab.magics import CommandError, Option, Session, Usage
 from jazzlab.magics.commands._machine_code import examining_machine_code
 from jazzlab.magics.session import Call
 
+USAGE = Usage(
+    (
+        Option("speculative", "Also against Spectre v1"),
+        Option("doit", "Allows only instructions whose timing Intel promises to be independent of data"),
+    )
+)
+
 
 def run(session: Session, line: str) -> None:
-    arguments = Arguments.parse(line, flags=("speculative", "doit"))
+    arguments = USAGE.parse(line)
     speculative, doit = "speculative" in arguments.flags, "doit" in arguments.flags
     if not arguments.words:
         raise CommandError("%ct needs the name of a function", hint="Write it as in %ct f.")

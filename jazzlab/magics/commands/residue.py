@@ -1,6 +1,6 @@
 """Shows which registers and stack bytes still depend on secrets when a function returns.
 
-%residue f(arguments) --engine jasminc|embedded
+%residue f(arguments)
 
 It compiles the function without and with stack zeroisation, and compares runs on different secrets.
 Secrets are those of the #[ct] signature, and the contents of every buffer.
@@ -11,14 +11,16 @@ from __future__ import annotations
 from jazzlab.checks.residue import find_residue
 from jazzlab.display.residue import residue_view
 from jazzlab.engines import COMPILERS
-from jazzlab.magics import Arguments, Session
+from jazzlab.magics import Option, Session, Usage
 from jazzlab.magics.commands._machine_code import examining_machine_code
+
+USAGE = Usage((Option("engine", "The compiler", choices=COMPILERS),), "call")
 
 
 def run(session: Session, line: str) -> None:
-    given = Arguments.parse(line, options=("engine",))
+    given = USAGE.parse(line)
     call = session.evaluate_call(given.text)
     engines = session.program(call.name).engines
     with examining_machine_code(session):
-        residue = find_residue(engines, call.name, call.values, engine=given.choice("engine", COMPILERS))
+        residue = find_residue(engines, call.name, call.values, engine=given.options.get("engine"))
         session.show(residue_view(residue))

@@ -1,9 +1,9 @@
 """Saves the notebook's program as NAME.jazz, with NAME.s and the C header NAME.h.
 
-%save NAME                     the whole program
+%save NAME                     the whole program, as one file that needs no require
 %save NAME f g ...             these functions and what they need
-    --engine embedded|jasminc
-    --force                    also replace files that %save did not write, or that were edited since
+
+In the header a u64 is a uint64_t even where it is an address, and two word results come back as a struct.
 """
 
 from hashlib import sha256
@@ -11,14 +11,21 @@ from pathlib import Path
 
 from jazzlab.display.notice import notice
 from jazzlab.engines import COMPILERS
-from jazzlab.magics import Arguments, CommandError, Session
+from jazzlab.magics import CommandError, Option, Session, Usage
 from jazzlab.magics.arguments import unquoted
 from jazzlab.source import Remark
 from jazzlab.workspace.header import c_header
 
+USAGE = Usage(
+    (
+        Option("engine", "The compiler", choices=COMPILERS),
+        Option("force", "Also replaces files that %save did not write, or that were edited since"),
+    )
+)
+
 
 def run(session: Session, line: str) -> None:
-    arguments = Arguments.parse(line, options=("engine",), flags=("force",))
+    arguments = USAGE.parse(line)
     name, *functions = arguments.words or ("",)
     name = unquoted(name).removesuffix(".jazz")
     if not name.rpartition("/")[2].strip("."):
@@ -26,7 +33,7 @@ def run(session: Session, line: str) -> None:
     if not session.workspace.definitions:
         raise CommandError("there is nothing to save", hint="Run a cell that defines a function first.")
     program = session.program(*functions)
-    assembly = program.compile(engine=arguments.choice("engine", COMPILERS))
+    assembly = program.compile(engine=arguments.options.get("engine"))
     stem = session.folder / Path(name).expanduser()
     texts = {".jazz": program.listing.text, ".s": assembly.text, ".h": c_header(program.module, stem.name)}
     files = {Path(f"{stem}{suffix}"): text for suffix, text in texts.items()}

@@ -1,26 +1,39 @@
-"""Steps through a run: variables, vector lanes, branches and addresses.
+"""Steps through a run in the interpreter: variables, vector lanes, branches and addresses.
 
 %trace f(arguments)
-    --lanes 8|16|32|64|128     the width in which vectors are drawn (64)
-    --in g                     only the steps inside g itself
-    --from N                   the first step to show (1)
-    --steps N                  how many to show (200; at most 2000)
 
-Click Back and Next, or click the bar and use the arrow keys.
+Click Back and Next, or click the bar and use the arrow keys. Of more than 48 variables and array elements,
+the 48 written last are shown. In an untrusted notebook the stepper becomes a plain log.
 """
 
 from jazzlab.display.trace import trace_view
 from jazzlab.display.trace_frames import frames
-from jazzlab.magics import Arguments, CommandError, Session
+from jazzlab.magics import Arguments, CommandError, Option, Session, Usage
 
 _MOST_STEPS = 2000
 
 
+USAGE = Usage(
+    (
+        Option(
+            "lanes",
+            "The width of a vector's lanes; lane 0 is on the right",
+            choices=("8", "16", "32", "64", "128"),
+            default="64",
+        ),
+        Option("in", "Only the steps inside this function itself", "FUNCTION"),
+        Option("from", "The first step to show; after a fault, the last steps are shown by default", "N"),
+        Option("steps", f"How many to show, at most {_MOST_STEPS}", "N", default="200"),
+    ),
+    "call",
+)
+
+
 def run(session: Session, line: str) -> None:
-    arguments = Arguments.parse(line, options=("lanes", "in", "from", "steps"))
-    lane_bits = int(arguments.choice("lanes", ("8", "16", "32", "64", "128")) or 64)
-    first = _count(session, arguments, "from", 1)
-    most = min(_count(session, arguments, "steps", 200), _MOST_STEPS)
+    arguments = USAGE.parse(line)
+    lane_bits = int(arguments.options["lanes"])
+    first = _count(session, arguments, "from")
+    most = min(_count(session, arguments, "steps"), _MOST_STEPS)
     call = session.evaluate_call(arguments.text)
     trace = session.program(call.name).trace(call.name, *call.values)
     inside = arguments.options.get("in")
@@ -40,8 +53,8 @@ def run(session: Session, line: str) -> None:
         )
 
 
-def _count(session: Session, arguments: Arguments, option: str, default: int) -> int:
-    value = session.evaluate(arguments.options[option]) if option in arguments.options else default
+def _count(session: Session, arguments: Arguments, option: str) -> int:
+    value = session.evaluate(arguments.options.get(option, "1"))
     if not isinstance(value, int) or value < 1:
         raise CommandError(f"--{option} must be a whole number, 1 or more")
     return value

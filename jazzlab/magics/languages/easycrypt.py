@@ -1,18 +1,16 @@
-"""An EasyCrypt cell: its sentences are accepted all or none.
-
-`%%easycrypt --fails` marks a cell as meant to fail, and `%%easycrypt --aside` as one to check and undo.
-`%%easycrypt --verify` also checks the proofs of the project files that the cell requires.
-"""
+"""An EasyCrypt cell: its sentences go to the prover, and its commands run before or after them."""
 
 from __future__ import annotations
 
 import re
 from typing import TYPE_CHECKING
 
-from jazzlab.magics.arguments import Arguments, CommandError, command_end
+from jazzlab.magics import slips
+from jazzlab.magics.arguments import CommandError, command_end
 from jazzlab.magics.languages import blanked
 from jazzlab.magics.languages.easycrypt_help import complete, inspect
 from jazzlab.magics.proofs import Proofs
+from jazzlab.magics.usage import Option, Usage
 from jazzlab.prover.sentences import between_sentences
 from jazzlab.source import Source
 
@@ -24,8 +22,17 @@ __all__ = ["complete", "inspect", "is_complete", "run"]
 _COMMAND = re.compile(r"^[ \t]*(%%?[A-Za-z_])", re.MULTILINE)
 
 
+USAGE = Usage(
+    (
+        Option("fails", "The cell is meant to fail: its error is shown, and the notebook goes on"),
+        Option("aside", "The cell is checked and then undone"),
+        Option("verify", "Also checks the proofs of the project files that the cell requires"),
+    )
+)
+
+
 def run(session: Session, cell: Source, options: str) -> None:
-    arguments = Arguments.parse(options, flags=("fails", "aside", "verify"))
+    arguments = USAGE.parse(options)
     if arguments.words:
         raise CommandError(
             f"%%easycrypt does not understand `{arguments.text}`", hint="Code starts on the next line."
@@ -40,7 +47,10 @@ def run(session: Session, cell: Source, options: str) -> None:
     proofs, source = session.slot(Proofs), Source(cell.name, code)
     try:
         flags = arguments.flags
-        proofs.run(source, keep="aside" not in flags, must_fail="fails" in flags, verify="verify" in flags)
+        with slips.in_code(code):
+            proofs.run(
+                source, keep="aside" not in flags, must_fail="fails" in flags, verify="verify" in flags
+            )
         for command in (text for start, text in commands.items() if start >= end):
             session.run_command(command)
     except BaseException:

@@ -12,10 +12,11 @@ from jazzlab.display.assembly import assembly_view
 from jazzlab.display.outcome import outcome_view, uncompilable_view
 from jazzlab.errors import JasminError, Unavailable
 from jazzlab.language import load
-from jazzlab.magics import commands
-from jazzlab.magics.arguments import Arguments, CommandError, command_end, unquoted
+from jazzlab.magics import commands, slips
+from jazzlab.magics.arguments import CommandError, command_end, unquoted
 from jazzlab.magics.languages import blanked
 from jazzlab.magics.languages.jasmin_help import complete, inspect
+from jazzlab.magics.usage import Option, Usage
 from jazzlab.program import Program
 from jazzlab.source import Source
 from jazzlab.workspace.cells import scan
@@ -27,9 +28,12 @@ if TYPE_CHECKING:
 __all__ = ["complete", "inspect", "is_complete", "run"]
 
 
+USAGE = Usage((Option("arch", "The target", choices=targets.NAMES, default=targets.DEFAULT),))
+
+
 def run(session: Session, cell: Source, options: str) -> None:
-    arguments = Arguments.parse(options, options=("arch",))
-    arch = arguments.choice("arch", targets.NAMES) or targets.DEFAULT
+    arguments = USAGE.parse(options)
+    arch = arguments.options["arch"]
     include = _include_folders(session, arguments.words)
     layout = scan(cell.text, command_end)
     code = cell.text
@@ -38,7 +42,8 @@ def run(session: Session, cell: Source, options: str) -> None:
             raise commands.misplaced(code[start:end].split()[0])
         code = code[:start] + blanked(code[start:end]) + code[end:]
     if layout.has_code and arch == targets.DEFAULT:
-        _define(session, Source(cell.name, code), include)
+        with slips.in_code(code):
+            _define(session, Source(cell.name, code), include)
     elif layout.has_code:
         # The workspace is typed for x86-64, whose addresses and instructions other targets do not share.
         definitions = load(Source(cell.name, code), include, search_path(session.folder))
