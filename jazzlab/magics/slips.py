@@ -108,7 +108,7 @@ def _misread_command(line: str) -> str | None:
 
 def _without_options(words: list[str], usage: Usage) -> tuple[list[str], list[str]]:
     """The words that are not options, and the options, spelt correctly."""
-    names, others, options = [option.name for option in usage.options], [], []
+    names, others, options = [option.name for option in usage.options], list[str](), list[str]()
     while words:
         word = words.pop(0)
         if word == "--" and words:
