@@ -1,4 +1,4 @@
-"""An exercise is one TOML file, and its name is the file's."""
+"""Finds, reads and validates exercises. An exercise is one TOML file, and is named after it."""
 
 from __future__ import annotations
 
@@ -14,7 +14,8 @@ from typing import Any
 from jazzlab import host, resources
 from jazzlab.errors import JazzLabError
 
-FORMAT = 1
+FORMAT = 2
+"""Format 2 only adds keys and a kind of judge, so a file of format 1 is read as it stands."""
 FOLDER = "exercises"
 PRIVATE = "JAZZLAB_EXERCISES"
 """The variable that lists more folders of exercises, as PATH does."""
@@ -27,9 +28,10 @@ _EXERCISE: Keys = {
     "judge": list, "function?": str, "context?": str, "hints?": list, "solution?": str, "explanation?": str,
     "wrong?": list, "model?": list,
 }  # fmt: skip
-_WRONG: Keys = {"why": str, "answer": str, "says?": str}
+_WRONG: Keys = {"why": str, "answer": str, "says?": str, "timed?": bool}
 _MODEL: Keys = {"theory": str, "source": str, "functions": list, "leakage?": bool}
 _CLAUSES: Keys = {"given?": str, "requires?": str, "where?": str, "timeout?": (int, float)}
+_SOURCE: Keys = {"why": str, "forbid": list, "allow?": list, "most?": int}
 _JUDGES: Mapping[str, Mapping[str, Keys]] = {
     "jasmin": {
         "tests": {"code": str},
@@ -38,13 +40,15 @@ _JUDGES: Mapping[str, Mapping[str, Keys]] = {
         "prove": {"ensures": str, **_CLAUSES},
         "safety": _CLAUSES,
         "ct": {},
-        "instructions": {"most": int, "arguments": str},
+        "instructions": {"most": int, "arguments": str, "only?": list, "of?": str},
+        "source": _SOURCE,
         "assembly": {"why": str, "forbid?": list, "need?": list},
         "cycles": {"reference": str, "against": str, "arguments": str, "length": int, "ratio": (int, float)},
     },
-    "python": {"tests": {"code": str}, "script": {"code": str}},
-    "easycrypt": {"proof": {"lemma": str, "forbid?": list}},
+    "python": {"tests": {"code": str}, "script": {"code": str}, "source": _SOURCE},
+    "easycrypt": {"proof": {"lemma": str, "forbid?": list, "tactics?": list}},
 }
+_PATTERNS = {"assembly": ("forbid", "need"), "source": ("allow",), "instructions": ("only",)}
 
 
 class BadExercise(JazzLabError):
@@ -58,6 +62,8 @@ class Wrong:
     why: str
     answer: str
     says: str = ""
+    timed: bool = False
+    """It passes every judge but a cycle budget."""
 
 
 @dataclass(frozen=True)
@@ -119,8 +125,8 @@ def load_exercise(path: Path) -> Exercise:
 
 
 def _exercise(path: Path, data: dict[str, Any]) -> Exercise:
-    if data.get("format") != FORMAT:
-        raise ValueError(f"its format is {data.get('format')!r}, and this JazzLab reads format {FORMAT}")
+    if data.get("format") not in range(1, FORMAT + 1):
+        raise ValueError(f"its format is {data.get('format')!r}, and this JazzLab reads up to {FORMAT}")
     if not re.fullmatch(r"[\w-]+", path.stem):
         raise ValueError("a name may have only letters, digits, `-` and `_`")
     _check(data, _EXERCISE, "the exercise")
@@ -147,6 +153,12 @@ def _check_judges(judges: tuple[Any, ...], language: str) -> None:
             judge.get("kind") if isinstance(judge, dict) else None, tuple(_JUDGES[language]), "kind"
         )
         _check(judge, {**common, **_JUDGES[language][kind]}, f"the {kind} judge")
+        for key in _PATTERNS.get(kind, ()):
+            for pattern in judge.get(key, ()):
+                try:
+                    re.compile(pattern)
+                except re.error as error:
+                    raise ValueError(f"in `{key}`, `{pattern}` is no regular expression: {error}") from None
 
 
 def _choose(value: object, choices: tuple[str, ...], key: str) -> str:

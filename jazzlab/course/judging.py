@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from jazzlab.course.judges.proof import ExerciseProver
+    from jazzlab.course.judges.python import Confinement
 
 
 def judge(exercise: Exercise, answer: str) -> Judgement:
@@ -23,7 +24,8 @@ def judge(exercise: Exercise, answer: str) -> Judgement:
 class Judge:
     """Keeps its EasyCrypt between answers, so that a library is loaded once."""
 
-    def __init__(self) -> None:
+    def __init__(self, confinement: Confinement | None = None) -> None:
+        self._confinement = confinement
         self._prover: ExerciseProver | None = None
 
     def __enter__(self) -> Judge:
@@ -47,7 +49,7 @@ class Judge:
         if exercise.language == "python":
             from jazzlab.course.judges.python import judge_python
 
-            return judge_python(exercise, source)
+            return judge_python(exercise, source, self._confinement)
         from jazzlab.course.judges.proof import judge_proof
 
         return judge_proof(exercise, source, self.prover(exercise.home))

@@ -11,16 +11,21 @@ from jazzlab.course.judging import Judge
 from jazzlab.prover.recordings import FOLDER, Recording
 
 
-def faults(exercise: Exercise, judge: Judge) -> Iterator[str]:
-    """Cycle budgets are left out, since no measurement gives the same result every time."""
-    if exercise.solution:
-        judgement = judge.judge(exercise, exercise.solution, timed=False)
+def faults(exercise: Exercise, judge: Judge, *, timed: bool = False) -> Iterator[str]:
+    """Without `timed`, cycle budgets are left out, since no measurement gives the same result every time."""
+    passing = [("the solution", exercise.solution)] if exercise.solution else []
+    failing = [("the starter", exercise.starter, "")]
+    for each in exercise.wrong:
+        if each.timed and not timed:
+            passing.append((f"untimed, the wrong answer '{each.why}'", each.answer))
+        else:
+            failing.append((f"the wrong answer '{each.why}'", each.answer, each.says))
+    for what, answer in passing:
+        judgement = judge.judge(exercise, answer, timed=timed)
         if judgement.status not in ("solved", "recorded"):
-            yield f"the solution does not pass: {judgement}"
-    attempts = [("the starter", exercise.starter, "")]
-    attempts += [(f"the wrong answer '{each.why}'", each.answer, each.says) for each in exercise.wrong]
-    for what, answer, says in attempts:
-        judgement = judge.judge(exercise, answer, timed=False)
+            yield f"{what} does not pass: {judgement}"
+    for what, answer, says in failing:
+        judgement = judge.judge(exercise, answer, timed=timed)
         if judgement.status != "not yet":
             yield f"{what} does not fail: {judgement}"
         elif says not in str(judgement):

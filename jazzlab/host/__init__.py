@@ -9,7 +9,8 @@ Nothing else in JazzLab starts or kills a process. This package imports only `ja
 from jazzlab.host.cache import cache_folder, cached, recall, remember
 from jazzlab.host.files import read_text, temporary_folder, write_file
 from jazzlab.host.limits import LimitReached, Limits, OutOfMemory, TimedOut
-from jazzlab.host.process import Child, Finished, run, start_worker
+from jazzlab.host.process import Child, Finished, join_parent, run, start_worker
+from jazzlab.host.sandbox import sandbox, why_no_sandbox
 
 __all__ = [
     "Child",
@@ -20,11 +21,14 @@ __all__ = [
     "TimedOut",
     "cache_folder",
     "cached",
+    "join_parent",
     "read_text",
     "recall",
     "remember",
     "run",
+    "sandbox",
     "start_worker",
     "temporary_folder",
+    "why_no_sandbox",
     "write_file",
 ]

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import ctypes
 import os
+import resource
 import signal
 import socket
 import subprocess
 import sys
+import time
 import weakref
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -18,10 +21,12 @@ from typing import IO, Any, Self
 
 from jazzlab.errors import Unavailable
 from jazzlab.host.family import Family, is_alive
-from jazzlab.host.limits import Limits
+from jazzlab.host.limits import LimitReached, Limits
 
 Command = Sequence[str | Path]
 _NO_LIMITS = Limits()
+_LARGEST_FILE = 256 << 20
+_PR_SET_CHILD_SUBREAPER = 36
 
 
 class Child:
@@ -56,6 +61,16 @@ class Child:
     def running(self) -> bool:
         # Not `poll()`, which would free the process id that names the session.
         return self.close.alive and is_alive(self.family.leader)
+
+    def was_killed(self) -> bool:
+        """Closes it, and says whether a signal from outside, such as the OOM killer's, had ended it."""
+        with suppress(LimitReached):  # Its files close a moment before it ends.
+            self.family.wait_for(lambda seconds: not self.running or time.sleep(seconds), Limits(5), "it")
+        ended = not self.running
+        self.close()
+        # A wrapper, such as a sandbox, reports a signal as 128 plus its number.
+        status = self.process.returncode
+        return ended and any(status in (-each, 128 + each) for each in (signal.SIGKILL, signal.SIGTERM))
 
     def __enter__(self) -> Self:
         return self
@@ -135,3 +150,16 @@ def start_worker(module: str, *, prefix: Command = (), **options: Any) -> tuple[
     with ours, theirs:
         command = [*prefix, sys.executable, "-Pum", module, str(theirs.fileno())]
         return Child(command, pass_fds=[theirs.fileno()], **options), Connection(ours.detach())
+
+
+def join_parent() -> Connection:
+    """In a worker that runs other people's code: its end of the socket from `start_worker`.
+
+    It also limits the size of the files that the worker writes, and has the worker adopt the processes
+    that its children detach, so that they are found and killed with it.
+    """
+    with suppress(ValueError):  # unless there is a lower limit already
+        resource.setrlimit(resource.RLIMIT_FSIZE, (_LARGEST_FILE, _LARGEST_FILE))
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    return Connection(int(sys.argv[1]))

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import signal
+
 from jazzlab import targets
+from jazzlab.errors import Unavailable
 from jazzlab.language import Listing
 from jazzlab.language.assembly import Assembly
 from jazzlab.source import Span
@@ -31,6 +34,8 @@ def compile_listing(
     options += ["-slice", function] if function else []
     options += ["-stack-zero", "loop"] if zero_stack else []
     finished = run("jasminc", options, listing.text)
+    if -finished.status in (signal.SIGKILL, signal.SIGTERM):
+        raise Unavailable("jasminc was killed before it had finished")
     if finished.status or _OUTPUT not in finished.files:
         raise refusal("jasminc", finished, listing, function)
     places, by = Places(listing), label("jasminc")

@@ -35,8 +35,8 @@ def test_a_bad_file_is_refused_with_its_cause(written, body, complaint):
 
 
 def test_a_later_format_is_refused(tmp_path):
-    (path := tmp_path / "new.toml").write_text("format = 2")
-    with pytest.raises(BadExercise, match="its format is 2"):
+    (path := tmp_path / "new.toml").write_text("format = 3")
+    with pytest.raises(BadExercise, match="its format is 3"):
         load_exercise(path)
 
 

@@ -26,6 +26,7 @@ def main(
         bool, typer.Option("--record", help="Also write the recordings of proof exercises.")
     ] = False,
     show: Annotated[bool, typer.Option("--show", help="Also print each judgement.")] = False,
+    timed: Annotated[bool, typer.Option("--timed", help="Also measure cycle budgets.")] = False,
 ) -> None:
     """Try exercises: each solution must pass, and each starter and wrong answer must fail."""
     from jazzlab.course.judging import Judge
@@ -41,7 +42,7 @@ def main(
         for file in files:
             start = perf_counter()
             try:
-                found = _try(file, judge, record, show)
+                found = _try(file, judge, record, show, timed)
             except JazzLabError as error:
                 found = [str(error)]
             failures += bool(found)
@@ -51,7 +52,7 @@ def main(
     raise typer.Exit(1 if failures else 0)
 
 
-def _try(file: Path, judge: Judge, record: bool, show: bool) -> list[str]:
+def _try(file: Path, judge: Judge, record: bool, show: bool, timed: bool) -> list[str]:
     from jazzlab.course import review
     from jazzlab.display.judgement import judgement_view
 
@@ -61,7 +62,7 @@ def _try(file: Path, judge: Judge, record: bool, show: bool) -> list[str]:
         for what, answer in (answers | {each.why: each.answer for each in exercise.wrong}).items():
             print(f"--- {what}\n{judgement_view(judge.judge(exercise, answer)).text}\n")
     if not record or exercise.language != "easycrypt":
-        return list(review.faults(exercise, judge))
+        return list(review.faults(exercise, judge, timed=timed))
     found, recording = review.record(exercise, judge)
     if not found:
         recording.write(review.recording_path(exercise))

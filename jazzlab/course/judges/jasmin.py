@@ -11,9 +11,12 @@ from typing import Any
 
 from jazzlab.course.exercises import BadExercise, Exercise
 from jazzlab.course.judgement import Finding, Judgement
-from jazzlab.course.judges.jasmin_rules import RULES, answer_program, given_definitions
+from jazzlab.course.judges.constructs import RULES, matches, source_verdict
+from jazzlab.course.judges.jasmin_constructs import executed_operations, jasmin_constructs
+from jazzlab.course.judges.jasmin_rules import answer_program, given_definitions, model_program
 from jazzlab.course.judges.scripts import fault_verdict, run_code, run_script, run_tests
 from jazzlab.errors import EMBEDDED, JasminError, Unavailable
+from jazzlab.host import LimitReached
 from jazzlab.interpreter import count
 from jazzlab.program import Program
 from jazzlab.source import Source
@@ -22,6 +25,7 @@ from jazzlab.verdict import Verdict
 _SECONDS_FOR_A_CALL = 5
 _SECONDS_FOR_A_CHECK = 20
 _REFERENCE = "Reference"
+_OBSTACLES = (JasminError, Unavailable, LimitReached)
 
 Options = Mapping[str, Any]
 
@@ -38,10 +42,9 @@ def judge_jasmin(exercise: Exercise, answer: Source, timed: bool) -> Judgement:
 def _findings(exercise: Exercise, answer: Source, timed: bool) -> Iterator[Finding]:
     try:
         program = answer_program(exercise, answer)
-        if program.module.functions[exercise.function].kind == "export":
-            by = program.compile(exercise.function).by
+        if by := _compiler(exercise, program):
             yield Finding("Compilation", Verdict("holds", by, f"`{exercise.function}` compiles"))
-    except JasminError as error:
+    except _OBSTACLES as error:
         yield Finding("Your code", fault_verdict(error, RULES))
         return
     for options in exercise.judges:
@@ -49,11 +52,22 @@ def _findings(exercise: Exercise, answer: Source, timed: bool) -> Iterator[Findi
             title, run = _JUDGES[options["kind"]]
             try:
                 verdict = run(exercise, program, options.get("function", exercise.function), options)
-            except JasminError as error:
+            except _OBSTACLES as error:
                 verdict = fault_verdict(error, EMBEDDED)
-            except Unavailable as error:
-                verdict = Verdict("unknown", EMBEDDED, error.message, hint=error.hint)
             yield Finding(title, verdict)
+
+
+def _compiler(exercise: Exercise, program: Program) -> str | None:
+    """Compiles the answer, and says with what. None if the exercise is not about code that compiles."""
+    try:
+        return program.compile(exercise.function).by
+    except JasminError:
+        if program.module.functions[exercise.function].kind != "export":
+            try:
+                model_program(exercise).compile(exercise.function)
+            except JasminError:
+                return None
+        raise
 
 
 def _call(program: Program, name: str, *arguments: Any) -> Any:
@@ -114,10 +128,20 @@ def _arguments(exercise: Exercise, options: Options, length: int = 0) -> tuple[A
 def _instructions(exercise: Exercise, program: Program, name: str, options: Options) -> Verdict:
     arguments, most = _arguments(exercise, options), options["most"]
     _call(program, name, *deepcopy(arguments))  # `count` has no time limit.
-    executed = count(program.engines.interpretable(name), *arguments)
-    message = f"it executes {executed} statement{'s' * (executed != 1)}, and the budget is {most}"
+    function = program.engines.interpretable(name)
+    if "only" in options:
+        executed = sum(matches(options["only"], each) for each in executed_operations(function, arguments))
+        unit = options.get("of", "operations")
+    else:
+        executed = count(function, *arguments)
+        unit = "statement" + "s" * (executed != 1)
+    message = f"it executes {executed} {unit}, and the budget is {most}"
     covers = (f"the arguments {options['arguments']}",)
     return Verdict("holds" if executed <= most else "fails", EMBEDDED, message, covers=covers)
+
+
+def _source(exercise: Exercise, program: Program, name: str, options: Options) -> Verdict:
+    return source_verdict(jasmin_constructs(program.engines.interpretable(name)), options)
 
 
 def _assembly(exercise: Exercise, program: Program, name: str, options: Options) -> Verdict:
@@ -165,6 +189,7 @@ _JUDGES: dict[str, tuple[str, Callable[[Exercise, Program, str, Options], Verdic
     "safety": ("Safety", _safety),
     "ct": ("Constant time", _constant_time),
     "instructions": ("Instruction budget", _instructions),
+    "source": ("Source", _source),
     "assembly": ("Assembly", _assembly),
     "cycles": ("Cycle budget", _cycles),
 }

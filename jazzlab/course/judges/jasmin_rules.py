@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from jazzlab.course.exercises import BadExercise, Exercise
+from jazzlab.course.judges.constructs import RULES
 from jazzlab.errors import JasminError
 from jazzlab.language import ir, load, parse, syntax, typecheck
 from jazzlab.language.security import signature
@@ -12,8 +13,6 @@ from jazzlab.program import Program
 from jazzlab.source import Source, Span
 from jazzlab.workspace.folders import search_path
 from jazzlab.workspace.order import dependency_order, with_dependencies
-
-RULES = "the exercise's rules"
 
 Definitions = Sequence[syntax.Definition]
 
@@ -64,6 +63,12 @@ def answer_program(exercise: Exercise, answer: Source) -> Program:
                 "an answer may not declassify, or call code that does", span, hint=hint, by=RULES
             )
     return program
+
+
+def model_program(exercise: Exercise) -> Program:
+    """The exercise's solution, or its starter if it has none, with the given code."""
+    own = given_definitions(exercise, exercise.solution or exercise.starter, "the exercise")
+    return Program.from_definitions(with_context(exercise, own))
 
 
 def _names(definitions: Definitions) -> set[str]:

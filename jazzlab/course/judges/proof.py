@@ -8,7 +8,8 @@ from typing import Any
 
 from jazzlab.course.exercises import BadExercise, Exercise
 from jazzlab.course.judgement import Finding, Judgement
-from jazzlab.course.judges.jasmin_rules import RULES, given_definitions
+from jazzlab.course.judges.constructs import RULES
+from jazzlab.course.judges.jasmin_rules import given_definitions
 from jazzlab.errors import Unavailable
 from jazzlab.language import flatten, needed
 from jazzlab.prover.errors import EasyCryptError, Interrupted, NotChecked, ProverError
@@ -20,9 +21,13 @@ from jazzlab.prover.vocabulary import TACTICS
 from jazzlab.source import Source, Span
 from jazzlab.verdict import Verdict
 
+_STRUCTURE = {"lemma", "hoare", "phoare", "ehoare", "equiv", "proof", "qed", "print", "search", "locate"}
+# The symbols that run a tactic from inside a pattern.
+_SOLVER = "/#"
+_AUTOMATION = {"//", "/>", "|>", "/="}
 # What may begin a sentence. It is a list of what is allowed, so that a new way to assume is not.
 _ALLOWED = frozenset(TACTICS) | {
-    *("lemma", "hoare", "phoare", "ehoare", "equiv", "proof", "qed", "print", "search", "locate"),
+    *_STRUCTURE,
     *("async", "eta", "gen", "iota", "logic", "match", "replace", "ringeq", "rwnormal", "zeta"),
 }
 _CONTEXT = "context"
@@ -41,7 +46,7 @@ def judge_proof(exercise: Exercise, answer: Source, prover: ExerciseProver) -> J
     statement = _statement(exercise, options["lemma"])
     try:
         sentences = split(answer)
-        for error in _broken_rules(sentences, statement, options.get("forbid", ())):
+        for error in _broken_rules(sentences, statement, options):
             raise error
     except EasyCryptError as error:
         verdict = Verdict("fails", RULES, error.message, error.span, error.hint)
@@ -69,8 +74,11 @@ def _statement(exercise: Exercise, text: str) -> Sentence:
 
 
 def _broken_rules(
-    sentences: Sequence[Sentence], statement: Sentence, forbidden: Sequence[str]
+    sentences: Sequence[Sentence], statement: Sentence, options: Mapping[str, Any]
 ) -> Iterator[EasyCryptError]:
+    forbidden = list(options.get("forbid", ()))
+    if "tactics" in options:
+        forbidden += sorted((_ALLOWED - _STRUCTURE | _AUTOMATION) - {*options["tactics"]})
     for sentence in sentences:
         # Bullets, brackets and goal numbers can stand before a tactic, and before nothing else.
         head = next((word for word in sentence.words if word[0].isalpha()), "idtac")
@@ -79,14 +87,23 @@ def _broken_rules(
             yield EasyCryptError(f"`{head}` is not a tactic or a lemma", sentence.span, hint=hint)
         for word, token in zip(sentence.words, sentence.tokens, strict=True):
             # A string could only name a file for a solver to write, or a solver that is not there.
-            if (word in forbidden and sentence.words != statement.words) or word == "coq" or word[0] == '"':
+            used = word if word == "coq" or word[0] == '"' else _forbidden_in(word, forbidden)
+            if used and sentence.words != statement.words:
+                hint = f"`{_SOLVER}` is short for `smt()`." if used == "smt" != word else ""
                 span = Span(sentence.span.source, token.start, token.end)
-                yield EasyCryptError(f"this exercise is to be done without `{word}`", span)
+                yield EasyCryptError(f"this exercise is to be done without `{used}`", span, hint=hint)
     body = statement.words[:-1]
     if not any(each.words[: len(body) + 1] in ((*body, "."), (*body, "by")) for each in sentences):
         changed = next((each.span for each in sentences if each.words[1:2] == body[1:2]), None)
         hint = f"It must be:\n{statement.span.text}"
         yield EasyCryptError("the exercise fixes the statement", changed, hint=hint)
+
+
+def _forbidden_in(word: str, forbidden: Sequence[str]) -> str | None:
+    """EasyCrypt cuts a run of symbols such as `=>/#` into several tokens, so those are looked for inside it."""
+    if _SOLVER in word and "smt" in forbidden:
+        return "smt"
+    return next((each for each in forbidden if each == word or (each[:1] in "/|" and each in word)), None)
 
 
 def _enter_context(exercise: Exercise, prover: ExerciseProver) -> None:

@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 import io
+import os
 import pickle
-import signal
 import sys
-import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
-LIFETIME = 120
-"""In seconds, for starting, the context and the answer together."""
+from jazzlab import host
+
 _FILE = "<answer>"
 _LARGEST_MESSAGE = 1 << 26
 
@@ -33,7 +32,6 @@ class Link:
 
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
-        self.deadline = time.monotonic() + LIFETIME
         self._lent: list[Callable[..., Any]] = []
 
     def ask(self, *request: Any) -> Any:
@@ -72,9 +70,6 @@ class Link:
         self._connection.send_bytes(data.getvalue())
 
     def _receive(self) -> Any:
-        left = self.deadline - time.monotonic()
-        if left < 0 or not self._connection.poll(left):
-            raise TimeoutError
         call = partial(self.ask, "call")
 
         class Reader(pickle.Unpickler):
@@ -103,7 +98,7 @@ class _AnswerEnd(Link):
         except Exception as error:
             self._send(("raised", *_describe(error)))
 
-    def _do(self, verb: str, text: str, context: str = "") -> Any:
+    def _do(self, verb: str, text: str, folders: Sequence[str] = ()) -> Any:
         if verb == "get":
             if text not in self.names:
                 raise Raised(f"your answer must define `{text}`")
@@ -111,8 +106,11 @@ class _AnswerEnd(Link):
         if verb == "start":
             from jazzlab.course.judges.scripts import helpers
 
-            self.names = {**helpers(Path(text)), "__name__": "__main__"}
-            return exec(compile(context, "<context>", "exec"), self.names)
+            sys.path.append(os.getcwd())  # As in a notebook, `import` finds the files beside it.
+            # With the judge's seed, an answer could draw the judge's secrets for itself.
+            self.names = {**helpers([*map(Path, folders)], seed=5031), "__name__": "__main__"}
+            self.names["display"] = lambda *values, **_: print(*values, sep="\n")
+            return exec(compile(text, "<context>", "exec"), self.names)
         return exec(compile(text, _FILE, "exec"), self.names)
 
 
@@ -126,5 +124,4 @@ def _describe(error: Exception) -> tuple[str, int | None]:
 
 
 if __name__ == "__main__":
-    signal.alarm(LIFETIME)  # An endless loop must end even if the judge is killed first.
-    _AnswerEnd(Connection(int(sys.argv[1]))).serve()
+    _AnswerEnd(host.join_parent()).serve()

@@ -5,14 +5,15 @@ from __future__ import annotations
 import random
 import re
 import runpy
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import deepcopy
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
 from jazzlab.course.exercises import BadExercise, Exercise
-from jazzlab.errors import JasminError, JazzLabError
+from jazzlab.errors import JasminError, JazzLabError, Unavailable, Unsupported
+from jazzlab.host import LimitReached
 from jazzlab.source import Remark, Span
 from jazzlab.verdict import Verdict
 from jazzlab.workspace.folders import search_path
@@ -28,11 +29,11 @@ class AnswerFault(JazzLabError):
         self.span = span
 
 
-def helpers(home: Path) -> dict[str, Any]:
-    """The names that an exercise's Python starts with."""
+def helpers(folders: Sequence[Path], seed: int = 1305) -> dict[str, Any]:
+    """The names that an exercise's Python starts with. `folders` is where they look for files."""
 
     def spec(primitive: str) -> SimpleNamespace:
-        for folder in search_path(home):
+        for folder in folders:
             if (path := folder / primitive / "spec.py").is_file():
                 return SimpleNamespace(**runpy.run_path(str(path)))
         raise JazzLabError(f"there is no {primitive}/spec.py")
@@ -42,13 +43,13 @@ def helpers(home: Path) -> dict[str, Any]:
         from jazzlab.program import Program
         from jazzlab.source import Source
 
-        return Program.from_definitions(load(Source.of(text), search=search_path(home)))
+        return Program.from_definitions(load(Source.of(text), search=folders))
 
-    return {"spec": spec, "jasmin": jasmin, "random": random.Random(1305)}
+    return {"spec": spec, "jasmin": jasmin, "random": random.Random(seed)}
 
 
 def run_code(exercise: Exercise, code: str, *needs: str) -> dict[str, Any]:
-    names = helpers(exercise.home)
+    names = helpers(search_path(exercise.home))
     try:
         exec(compile(code, exercise.path.name, "exec"), names)
     except Exception as error:
@@ -59,7 +60,10 @@ def run_code(exercise: Exercise, code: str, *needs: str) -> dict[str, Any]:
 
 
 def fault_verdict(error: JazzLabError, by: str, steps: Iterable[Remark] = ()) -> Verdict:
+    """An error as a verdict. One that is the machine's or JazzLab's, and not the answer's, is "unknown"."""
     span = getattr(error, "span", None)
+    if isinstance(error, Unsupported | Unavailable | LimitReached):
+        return Verdict("unknown", by, error.message, span, error.hint)
     if not isinstance(error, JasminError):
         return Verdict("fails", by, error.message, span, error.hint, steps=tuple(steps))
     steps = (*error.related, *steps)
