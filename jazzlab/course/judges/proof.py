@@ -100,7 +100,7 @@ def _broken_rules(
 
 
 def _forbidden_in(word: str, forbidden: Sequence[str]) -> str | None:
-    """EasyCrypt cuts a run of symbols such as `=>/#` into several tokens, so those are looked for inside it."""
+    """Symbols are looked for inside a word, since EasyCrypt cuts `=>/#` into two tokens."""
     if _SOLVER in word and "smt" in forbidden:
         return "smt"
     return next((each for each in forbidden if each == word or (each[:1] in "/|" and each in word)), None)
