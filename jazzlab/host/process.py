@@ -21,7 +21,7 @@ from typing import IO, Any, Self
 
 from jazzlab.errors import Unavailable
 from jazzlab.host.family import Family, is_alive
-from jazzlab.host.limits import LimitReached, Limits
+from jazzlab.host.limits import Limits
 
 Command = Sequence[str | Path]
 _NO_LIMITS = Limits()
@@ -64,8 +64,9 @@ class Child:
 
     def was_killed(self) -> bool:
         """Closes it, and says whether a signal from outside, such as the OOM killer's, had ended it."""
-        with suppress(LimitReached):  # Its files close a moment before it ends.
-            self.family.wait_for(lambda seconds: not self.running or time.sleep(seconds), Limits(5), "it")
+        deadline = time.monotonic() + 5
+        while self.running and time.monotonic() < deadline:  # Its files close a moment before it ends.
+            time.sleep(0.01)
         ended = not self.running
         self.close()
         # A wrapper, such as a sandbox, reports a signal as 128 plus its number.

@@ -23,8 +23,8 @@ def sandbox(scratch: Path, readable: Iterable[Path] = (), hidden: Iterable[Path]
     It can read the system's programs, this Python with its libraries, and `readable`. The folders
     `hidden` look empty even if they lie inside those. It gets none of our environment but PATH.
     """
-    python = (sys.prefix, sys.base_prefix, site.getusersitepackages(), _PACKAGE)
-    shown = [Path(each) for each in (*_SYSTEM, *python, *readable) if os.path.exists(each)]
+    python = (sys.prefix, sys.base_prefix, site.getusersitepackages(), str(_PACKAGE))
+    shown = [path for path in (*map(Path, (*_SYSTEM, *python)), *readable) if path.exists()]
     (temporary := scratch / ".tmp").mkdir(exist_ok=True)
     command: list[str | Path] = ["bwrap", "--unshare-all", "--die-with-parent", "--cap-drop", "ALL"]
     command += ["--proc", "/proc", "--dev", "/dev", "--bind", temporary, "/tmp"]
