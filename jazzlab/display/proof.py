@@ -117,7 +117,7 @@ def _panel_data(outcome: Outcome, entries: Sequence[_Entry]) -> dict[str, Any]:
         "before": before.html if before else "",
         "sentences": sentences,
         "lemmas": [
-            {"name": name, "standing": standing(step, outcome)}
+            {"name": name, "standing": standing(step, outcome), "rests_on": step.trust.basis}
             for step in outcome.steps
             for name in step.reply.added("lemma")
         ],

@@ -1,4 +1,4 @@
-"""What a sentence of EasyCrypt means for trust: which lemmas are proved, and what the others may rest on."""
+"""The notes under a sentence of EasyCrypt: which lemmas are proved, and what the others may rest on."""
 
 from __future__ import annotations
 
@@ -20,19 +20,17 @@ class Note:
     text: str
     items: tuple[str, ...] = ()
     advice: str = ""
+    tag: str = ""
+    """Takes the badge's place in plain text."""
 
     def __str__(self) -> str:
-        lines = [f"[{self.badge}] {self.text}", *(f"  - {item}" for item in self.items)]
+        lines = [f"[{self.tag or self.badge}] {self.text}", *(f"  - {item}" for item in self.items)]
         return "\n".join([*lines, f"  {self.advice}"] if self.advice else lines)
 
 
 def standing(step: Step, outcome: Outcome) -> str:
-    """Of the lemmas that a step adds: proved, assumed, undone or recorded."""
-    if step.trust.assumptions:
-        return "assumed"
-    if outcome.failure and not outcome.keeps(step):
-        return "undone"
-    return "recorded" if outcome.recorded else "proved"
+    """Of the lemmas that a step adds: proved, assumed, undone or recorded. `Trust.basis` says more."""
+    return "assumed" if step.trust.assumptions else _acceptance(step, outcome)
 
 
 def notes(step: Step, outcome: Outcome) -> Iterator[Note]:
@@ -40,28 +38,49 @@ def notes(step: Step, outcome: Outcome) -> Iterator[Note]:
         count = sum(file.lemmas for file in step.verified)
         names = ", ".join(file.path.name for file in step.verified)
         yield Note("checked", "info", f"{count} lemma{'s' * (count != 1)} in {names}")
-    assumptions, lemmas = step.trust.assumptions, step.reply.added("lemma")
-    for lemma in lemmas:
-        yield _on_lemma(lemma, standing(step, outcome), assumptions)
     earlier = step.request.after.trust.assumptions if step.request.after else ()
-    if not lemmas and (new := assumptions[len(earlier) :]):
+    new, lemmas = step.trust.assumptions[len(earlier) :], step.reply.added("lemma")
+    if unsound := [each for each in new if each.kind == "unsound"]:
+        yield Note("warning", "bad", "EasyCrypt can accept false lemmas that use:", _listed(unsound))
+    for lemma in lemmas:
+        yield _on_lemma(lemma, step, outcome)
+    if not lemmas and (new := tuple(each for each in new if each not in unsound)):
         can_verify = not outcome.recorded and any(each.kind == "required" for each in new)
         advice = _HOW_TO_VERIFY if can_verify else ""
         yield Note("assumed", "warn", "From here on, lemmas may rest on:", _listed(new), advice)
 
 
-def _on_lemma(lemma: str, standing: str, assumptions: Sequence[Assumption]) -> Note:
+def _acceptance(step: Step, outcome: Outcome) -> str:
+    if outcome.failure and not outcome.keeps(step):
+        return "undone"
+    return "recorded" if outcome.recorded else "proved"
+
+
+def _on_lemma(lemma: str, step: Step, outcome: Outcome) -> Note:
+    trust, acceptance = step.trust, _acceptance(step, outcome)
+    items = _listed(trust.assumptions)
+    if trust.lemma_is_admitted:
+        return Note(
+            "admitted", "bad", f"{lemma} is admitted, not proved. It may rest on:", items, tag="assumed"
+        )
+    if trust.basis == "axioms" and acceptance == "proved":
+        return Note(
+            "proved from axioms", "info", f"{lemma} is proved from these axioms:", items, tag="assumed"
+        )
+    if trust.basis:
+        return Note("assumed", "warn", f"{lemma} is accepted, but may rest on:", items)
     tone, text = {
-        "assumed": ("warn", f"{lemma} is accepted, but may rest on:"),
         "undone": ("muted", f"{lemma} was accepted, and is undone with the cell"),
         "recorded": ("muted", f"{lemma} was accepted when the recording was made"),
         "proved": ("good", lemma),
-    }[standing]
-    return Note(standing, tone, text, _listed(assumptions))
+    }[acceptance]
+    return Note(acceptance, tone, text)
 
 
 def _listed(assumptions: Sequence[Assumption]) -> tuple[str, ...]:
-    """The latest, since a lemma's own `admit` comes last."""
-    shown = tuple(assumption.description for assumption in assumptions[-_MOST_ASSUMPTIONS:])
+    """The last few, with the gaps after the axioms. A lemma that rests only on axioms lists them all."""
+    axioms = [each.description for each in assumptions if each.kind in ("axiom", "declared")]
+    others = [each.description for each in assumptions if each.kind not in ("axiom", "declared")]
+    shown = tuple((*axioms, *others)[-_MOST_ASSUMPTIONS:] if others else axioms)
     hidden = len(assumptions) - len(shown)
     return (*shown, f"and {hidden} from further up") if hidden else shown

@@ -82,6 +82,14 @@ class Driver:
             raise
         return self._take()
 
+    def check_server(self) -> None:
+        """Raises if Why3's server has died. EasyCrypt would wait for it for ever, and never start another."""
+        with suppress(psutil.Error):
+            for process in self._child.family.leader.children():
+                if process.name() == "why3server" and process.status() == psutil.STATUS_ZOMBIE:
+                    self.close()
+                    raise ProverCrashed("Why3's server, which runs the solvers, was killed")
+
     def _write(self, sentence: str) -> None:
         data = memoryview(f"{sentence}\n".encode(errors="replace"))
         # If the pipe is broken, reading finds the process gone and reports its last words.
@@ -95,8 +103,10 @@ class Driver:
             if wait <= 0:
                 return False
             # Why3's server inherits the pipes, so a dead EasyCrypt need not close them.
-            if not self._read(wait) and not self._child.running:
-                raise self._crash()
+            if not self._read(wait):
+                if not self._child.running:
+                    raise self._crash()
+                self.check_server()
         # An error is written before the prompt, so by now it is all in the pipe.
         while self._read(0):
             pass

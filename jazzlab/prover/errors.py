@@ -30,6 +30,10 @@ class MissingSolver(ProverError):
     """The sentence needs an SMT solver that this machine lacks."""
 
 
+class SolverKilled(ProverError):
+    """A solver was killed or crashed before it answered, so the goal was not fully tried."""
+
+
 class StaleModel(ProverError):
     """The Jasmin code has changed since the required model was extracted."""
 

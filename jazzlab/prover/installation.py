@@ -17,6 +17,8 @@ from jazzlab.prover.errors import ProverCrashed
 from jazzlab.prover.theories import project_setting, theory_files
 
 GET_A_SOLVER = "Install Z3 or CVC5, and Why3's `why3` command, put them on PATH and restart the kernel."
+SOLVER_SECONDS = 20
+"""Solvers are timed by the clock, and EasyCrypt's default of 3 seconds is too short on a busy machine."""
 _SOLVERS = ("Z3", "CVC5", "CVC4", "Alt-Ergo", "Eprover", "Yices")
 _LINE_WIDTH = 100
 _SETUP_SECONDS = 60
@@ -38,6 +40,8 @@ class Installation:
         if not project_setting(folder, "provers"):
             # Left to itself, EasyCrypt never tries CVC5.
             command += [word for solver in self.solvers for word in ("-p", solver)]
+        if not project_setting(folder, "timeout"):
+            command += ["-timeout", str(SOLVER_SECONDS)]
         if self.jasmin_library:
             command += ["-I", f"Jasmin:{self.jasmin_library}"]
         for path in include:

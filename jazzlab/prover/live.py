@@ -7,21 +7,21 @@ Undoing, recovering from an interrupt and replaying after a crash are all that o
 from __future__ import annotations
 
 import re
-from collections import Counter
 from dataclasses import dataclass, replace
 
+from jazzlab.prover import axioms
 from jazzlab.prover.driver import Driver
-from jazzlab.prover.errors import MissingSolver, ProverCrashed
+from jazzlab.prover.errors import MissingSolver, ProverCrashed, SolverKilled
 from jazzlab.prover.installation import GET_A_SOLVER, Installation
 from jazzlab.prover.replies import Fault, Reply
-from jazzlab.prover.sentences import Sentence
+from jazzlab.prover.sentences import Sentence, split
 from jazzlab.prover.steps import Request, Step
 from jazzlab.prover.theories import Theories
+from jazzlab.source import Source
 
 _ERROR = re.compile(r"\[error-(\d+)-(\d+)\](.*)", re.DOTALL)
-_AXIOM_LIST = re.compile(
-    r"^(?:=+ (\S+) =+|\s*(?:local |declare )?axiom (?:\[[^\]]*\] )?([\w']+))", re.MULTILINE
-)
+(_REQUIRE_SUBTYPE,) = split(Source.of("require Subtype."))
+_SOLVER_ENDED = re.compile(r"prover ([\w-]+)\S* exited with High failure(?: \((\w+))?")
 _SOLVER_FAILED = re.compile(r"(?:error when starting `|prover )([\w-]+)\S*(?:':| exited with)")
 # JazzLab needs every goal after every sentence, so these would blind it.
 _DISPLAY_PRAGMAS = ("silent", "verbose", "Goals:printone", "Goals:printall")
@@ -78,7 +78,7 @@ class LiveProver:
             self.close()
             reply = self._apply(self._reach(request.after), request)
         if reply.fault:
-            self._blame_missing_solver(request.sentence, reply, reply.fault)
+            self._blame_solvers(request.sentence, reply, reply.fault)
         return reply
 
     def close(self) -> None:
@@ -120,8 +120,8 @@ class LiveProver:
         if pragma in _DISPLAY_PRAGMAS:
             goals = driver.send("pragma noop.").output
             reply = Reply(f"+ ignored, because JazzLab shows every goal\n{goals}", mode=driver.mode)
-        elif sentence.command[0] == "clone":
-            reply = _send_clone(driver, sentence)
+        elif not (request.after and request.after.proof) and axioms.may_add(sentence):
+            reply = self._send_and_list_axioms(driver, sentence)
         else:
             reply = _send(driver, sentence)
         if reply.fault is None and not sentence.is_query:
@@ -129,18 +129,41 @@ class LiveProver:
             self._spoilt = False
         return reply
 
-    def _blame_missing_solver(self, sentence: Sentence, reply: Reply, fault: Fault) -> None:
-        """EasyCrypt says "cannot prove goal" even when no solver ran."""
+    def _send_and_list_axioms(self, driver: Driver, sentence: Sentence) -> Reply:
+        if sentence.command[0] == "subtype" and self._has_library_subtype(driver):
+            # Its axioms only define the type, once the user has proved that it is not empty.
+            return _send(driver, sentence)
+        before = axioms.in_force(driver)
+        reply = _send(driver, sentence)
+        return reply if reply.fault else replace(reply, axioms=axioms.added(before, axioms.in_force(driver)))
+
+    def _has_library_subtype(self, driver: Driver) -> bool:
+        """`subtype` clones any theory named Subtype. Requiring the library's fails beside another."""
+        level = driver.level
+        reply = _send(driver, _REQUIRE_SUBTYPE)
+        driver.send(f"undo {level}.")
+        return reply.fault is None and not self._theories.dependencies(_REQUIRE_SUBTYPE)
+
+    def _blame_solvers(self, sentence: Sentence, reply: Reply, fault: Fault) -> None:
+        """Raises if the fault is the machine's. EasyCrypt says "cannot prove goal" even if no solver ran."""
         span, solvers = sentence.between(fault.first, fault.last), self.installation.solvers
         if fault.message.lower().startswith("unknown prover"):
             found = ", ".join(solvers) or "none"
             raise MissingSolver(f"{fault.message} (solvers found: {found})", span, hint=GET_A_SOLVER)
-        if fault.message.startswith("cannot prove goal") and set(solvers) <= set(
-            _SOLVER_FAILED.findall(reply.output)
-        ):
+        if "cannot prove goal" not in fault.message:
+            return
+        ended = dict(_SOLVER_ENDED.findall(reply.output))
+        if set(solvers) <= set(_SOLVER_FAILED.findall(reply.output)) and "signaled" not in ended.values():
             problem = "no SMT solver would run" if solvers else "no SMT solver was found"
             said = "".join(f"\n{message.text}" for message in reply.messages)
             raise MissingSolver(f"{problem}, so this goal was not tried{said}", span, hint=GET_A_SOLVER)
+        if ended:
+            events = " and ".join(
+                f"{solver} {'was killed' if how == 'signaled' else 'stopped'}"
+                for solver, how in ended.items()
+            )
+            hint = "This says nothing about your proof. The machine may be short of memory. Run it again."
+            raise SolverKilled(f"{events} before answering, so this goal is undecided", span, hint=hint)
 
 
 def _send(driver: Driver, sentence: Sentence) -> Reply:
@@ -148,37 +171,10 @@ def _send(driver: Driver, sentence: Sentence) -> Reply:
     error = _ERROR.search(errors)
     if error is None:
         return Reply(output, mode=driver.mode)
+    if "error when starting" in output:
+        driver.check_server()
     message = error[3].strip()
     if message == "interrupted":
         # Not by this request. An earlier signal can leave EasyCrypt's lazy values raising it for ever.
         raise ProverCrashed("EasyCrypt was interrupted by another program", sentence.span)
     return Reply(output, Fault(message, *sentence.positions(int(error[1]), int(error[2]))), driver.mode)
-
-
-def _send_clone(driver: Driver, sentence: Sentence) -> Reply:
-    """Compares the lists of axioms before and after."""
-    known = _axioms(driver)
-    reply = _send(driver, sentence)
-    if reply.fault:
-        return reply
-    now = _axioms(driver)
-    # Counted by bare name, since `clone import` changes how EasyCrypt abbreviates the names of theories.
-    gained = Counter(name for _, name in now) - Counter(name for _, name in known)
-    new = []
-    for theory, name in sorted(now, key=set(known).__contains__):
-        if gained[name] > 0:
-            gained[name] -= 1
-            new.append(name if theory == "Top" else f"{theory}.{name}")
-    return replace(reply, axioms=tuple(new))
-
-
-def _axioms(driver: Driver) -> list[tuple[str, str]]:
-    output, errors = driver.send("print axiom.")
-    found, theory = [], ""
-    for heading, name in _AXIOM_LIST.findall(output):
-        theory = heading or theory
-        if name:
-            found.append((theory, name))
-    if not found:  # The prelude alone has some.
-        raise ProverCrashed(f"this EasyCrypt cannot list its axioms, so a clone cannot be vetted: {errors}")
-    return found

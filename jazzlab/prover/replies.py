@@ -40,7 +40,7 @@ class Reply:
     mode: str = "check"
     """From the prompt. In any other mode, EasyCrypt admits what `smt` does not prove."""
     axioms: tuple[str, ...] = ()
-    """The axioms that a `clone` left unproved, which EasyCrypt does not announce."""
+    """The axioms that it added without announcing them, such as those that a `clone` left unproved."""
 
     @cached_property
     def _goals_start(self) -> int:

@@ -10,6 +10,7 @@ from jazzlab.prover.tokens import Token, scan
 from jazzlab.source import Source, Span
 
 _MODIFIERS = frozenset({"time", "debug", "fail", "local", "global", "declare"})
+OPENS_A_PROOF = frozenset({"lemma", "equiv", "hoare", "ehoare", "phoare", "realize"})
 _QUERIES = frozenset({"print", "search", "locate"})
 
 Position = tuple[int, int]
@@ -45,6 +46,11 @@ class Sentence:
     @property
     def is_query(self) -> bool:
         return self.command[0] in _QUERIES
+
+    @property
+    def is_declaration(self) -> bool:
+        """It starts with `declare`, and so gives its section a parameter or a hypothesis."""
+        return "declare" in self.words[: -len(self.command)]
 
     @property
     def is_attempt(self) -> bool:

@@ -95,15 +95,13 @@ class ProofSession:
     """`on_undone` hears of each accepted cell that stops being part of the state."""
 
     def __init__(self, folder: Path, on_undone: Callable[[Undone], None] = lambda _: None) -> None:
-        executable = find_tool("easycrypt")
         folder = folder.resolve()
-        scratch = Path(tempfile.mkdtemp(prefix="jazzlab-ec-"))
+        self._scratch = scratch = Path(tempfile.mkdtemp(prefix="jazzlab-ec-"))
         self._remove_scratch = weakref.finalize(self, shutil.rmtree, scratch, ignore_errors=True)
         (scratch / "models").mkdir()
         self.theories = Theories(folder, scratch / "models", self._supply)
         self.replay = RecordedProver(folder)
-        self.live = LiveProver(Installation(executable, scratch), self.theories) if executable else None
-        self._prover: Prover = self.live or self.replay
+        self.live = self._live_prover(find_tool("easycrypt"))
         self._listed = ListedModels(self.theories.folders, self.recorded_models)
         self._supplied: dict[str, Model] = {}
         self._installed_by_name: set[str] = set()
@@ -121,6 +119,13 @@ class ProofSession:
     def close(self) -> None:
         self._prover.close()
         self._remove_scratch()
+
+    @property
+    def _prover(self) -> Prover:
+        return self.live or self.replay
+
+    def _live_prover(self, executable: str | None) -> LiveProver | None:
+        return LiveProver(Installation(executable, self._scratch), self.theories) if executable else None
 
     @property
     def tip(self) -> Step | None:
@@ -206,7 +211,12 @@ class ProofSession:
             self._cells.append(_Cell(last.id, replace(last.outcome, kept=())))
 
     def refresh(self) -> None:
-        """Undoes whatever rests on a file or a model that has changed."""
+        """Undoes whatever rests on a file, a model or an EasyCrypt that has changed."""
+        executable = find_tool("easycrypt")
+        if executable != (self.live and self.live.installation.executable):
+            self._prover.close()
+            self.live = self._live_prover(executable)
+            self._undo_from(0, f"EasyCrypt has been {'installed' if executable else 'removed'}", stale=True)
         for index, cell in enumerate(self._cells):
             if change := next(filter(None, map(self.change_under, cell.requires)), None):
                 self._undo_from(index, change, stale=True)

@@ -46,6 +46,8 @@ class Model:
     files: Mapping[str, str]
     by: str
     recorded: bool = False
+    differences: tuple[str, ...] = ()
+    """A phrase for each place where the model's meaning differs from the machine's."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,8 @@ class Dependency:
     path: Path | None = None
     namespace: str | None = field(default=None, compare=False)
     """Where it was found, and so where its own `require`s look first."""
+    differences: tuple[str, ...] = field(default=(), compare=False)
+    """Those of its `Model`."""
 
 
 class Required(NamedTuple):
@@ -164,7 +168,8 @@ class Theories:
                 found[path] = Dependency(name, fingerprint, None if is_array else path, place.namespace)
                 self._follow(further, place.namespace, found, sought)
             elif model := self._models.get(path.stem):
-                found[path] = Dependency(name, STALE if path.stem in self._stale else model.fingerprint)
+                fingerprint = STALE if path.stem in self._stale else model.fingerprint
+                found[path] = Dependency(name, fingerprint, differences=model.differences)
 
     def _is_extracted(self, path: Path) -> bool:
         return path.parent == self._models_folder or any(_is_copy(path, m) for m in self._models.values())

@@ -1,17 +1,27 @@
 """Every way to have EasyCrypt accept `1 = 2`, and honest proofs that look like one."""
 
+import re
+from pathlib import Path
+
 import pytest
 
 from jazzlab.display.proof import proof_view
-from jazzlab.prover.checking import check_file
+from jazzlab.prover.checking import GOALS_TYPE, check_file
 from jazzlab.prover.health import examine
+from jazzlab.prover.required import verify
+from jazzlab.prover.theories import Model
 from jazzlab.resources import EXAMPLES
 
 pytestmark = pytest.mark.needs("easycrypt")
 
+CASES = Path(__file__).parent / "cases"
 WRONG = "lemma wrong : 1 = 2"
 ABSTRACT = "abstract theory T. op c : bool. axiom ax : c. lemma holds : c by exact ax. end T."
 ALIASING = "abstract theory A. theory L = Logic. end A."
+PARTS = "abstract theory Parts. type T, sT. op P : T -> bool. axiom bad : false. end Parts."
+OWN_SUBTYPE = PARTS.replace("Parts", "Subtype")
+EMPTY = "subtype t = {x : int | false}. realize inhabited"
+FROM_EMPTY = f"{WRONG} by have := valP witness."
 CHEATS = {
     f"{WRONG}. proof. admit. qed.": "an admitted step in wrong",
     f"{WRONG}. admitted.": "an admitted step in wrong",
@@ -39,9 +49,28 @@ CHEATS = {
     ),
     f"abstract theory A. lemma f : false. admitted. end A. clone A as B. {WRONG} by have := B.f.": "admitted",
     f"theory C. {ALIASING} axiom f : false. end C. {WRONG} by have := C.f.": "the axiom f",
+    f"op x = 1 axiomatized by ax. {WRONG} by admit.": "the axiom ax",
+    f"theory C. op x : {{int | false}} as bad. {WRONG} by have := bad.": "the axiom C.bad",
+    f"section. declare op x : {{int | false}} as bad. {WRONG} by have := bad.": "hypothesis bad",
+    f'{ABSTRACT} clone T as U with op c <- false rename "ax" as "y". {WRONG} by have := U.y.': "U.y",
+    f"{OWN_SUBTYPE} subtype t as S = {{x : int | true}}. {WRONG} by have := S.bad.": "the axiom S.bad",
+    f"{OWN_SUBTYPE} subtype t = {{x : int | true}}. {WRONG} by have := bad.": "not the library's",
+    f"{PARTS} clone [abstract] Parts as Subtype. subtype t = {{x : int | true}}. {WRONG} by have := bad.": (
+        "not the library's"
+    ),
+    f"require Subtype. section. declare axiom f : false. {EMPTY} by have := f. end section. {FROM_EMPTY}": (
+        "`subtype t`, which leaves its section"
+    ),
+    f"require Subtype. section. declare axiom f : false. theory C. {EMPTY} by have := f. end C. "
+    f"end section. import C. {FROM_EMPTY}": "`subtype t`, which leaves its section",
+    f"require Subtype. abstract theory A. axiom f : true. op c : bool. axiom g : c. "
+    f"subtype t = {{x : int | c}}. realize inhabited by exists 0; exact g. end A. "
+    f"clone import A as B with op c <- false proof f by done. {FROM_EMPTY}": "B.valP",
     f"require Lies. {WRONG} by have := Lies.f.": "Lies.ec, whose proofs",
     f"from Far require Fibs. {WRONG} by have := Fibs.f.": "Fibs.ec, whose proofs",
 }
+MODULES = """module type T = { proc p() : unit }. module M = { var x : int proc p() = {} }.
+module N (A : T) = { proc p() = { A.p(); } }."""
 HONEST = [
     "lemma given_up : false. admit. abort.",
     "(* admit. *) op admitted = true.",
@@ -50,7 +79,20 @@ HONEST = [
     f"{ABSTRACT} clone T as U with op c <- true proof *. realize ax. done. qed.",
     "pragma Proofs:weak. pragma Proofs:check.",
     "require import List.",
+    "require Subtype. subtype t = {x : int | x = 1}. realize inhabited by exists 1.",
+    "section. declare op x : {int | false} as bad. end section.",
+    f"{MODULES} lemma l (A <: T {{-N, -M}}) (C <: T {{-A, -N(M)}}) : true by done.",
+    f"{MODULES} section. declare module A <: T. module G (A : T) = N(A). declare module C <: T {{-G}}.",
 ]
+UNSOUND = {
+    f"{MODULES} section. declare module A <: T. declare module C <: T {{-M, -N(A)}}. end section.": "460",
+    f"{MODULES} section. declare module A <: T. module K = N(A). declare module C <: T {{-K}}.": "460",
+    f"{MODULES} lemma l (A <: T) (C <: T{{-N(N(A))}}) : true by done.": "460",
+    f"{MODULES} theory R. module type U = {{ proc p() : unit }}. end R. "
+    "clone R as S with module type U <- T.": ("1123"),
+    "require import AllCore. module W = { proc f() = { while (true) {} } }. "
+    "lemma l : phoare [W.f : false ==> true] <= (-1)%r by exfalso.": "1119",
+}
 
 
 def test_no_way_round_a_proof_is_shown_as_proved(open_cells, tmp_path):
@@ -77,6 +119,50 @@ def test_honest_proofs_are_shown_as_proved(cells):
         assert (
             "[proved] fine" in proof_view(cells.accept(f"{script} lemma fine : true by done.", "cell")).text
         ), script
+
+
+def test_a_known_fault_of_easycrypt_gets_a_warning_and_no_later_lemma_is_proved(cells):
+    for script, report in UNSOUND.items():
+        text = proof_view(cells.accept(f"{script} lemma later : true by done.", "cell")).text
+        assert f"report {report}" in text.partition("[warning]")[2].partition("\n> ")[0], script
+        assert "[assumed] later is accepted, but" in text, script
+
+
+def test_a_subtype_file_of_the_users_is_not_taken_for_the_librarys(tmp_path):
+    body = "type T, sT. op P : T -> bool. axiom bad : false."
+    for name, require in (("Other", "[Other as Subtype]"), ("Subtype", "Subtype")):
+        (tmp_path / f"{name}.eca").write_text(body)
+        text = f"require {require}. subtype t = {{x : int | true}}. {WRONG} by have := bad."
+        (tmp_path / "Main.ec").write_text(text)
+        verdict = check_file(tmp_path / "Main.ec")
+        assert verdict.status == "unknown"
+        assert "not the library's" in verdict.covers[0]
+
+
+@pytest.mark.parametrize("path", sorted(CASES.glob("*.ec")), ids=lambda path: path.stem)
+def test_a_false_lemma_in_a_case_is_not_proved(cells, path):
+    name = re.search(r"expect: not-proved (\w+)", path.read_text())[1]
+    assert f"[assumed] {name} is accepted, but" in proof_view(cells.accept(path.read_text())).text
+    assert check_file(path).status == "unknown"
+
+
+def test_the_three_standings_differ(cells):
+    script = "lemma a : true by done. axiom x : true. lemma b : true by done. lemma c : true. admitted."
+    view = proof_view(cells.accept(f"{script} lemma d : true by done."))
+    badges = re.findall(r'bold;">([\w ]+)</span> (\w)\b', view.html)
+    assert badges == [("proved", "a"), ("proved from axioms", "b"), ("admitted", "c"), ("assumed", "d")]
+    assert "b is proved from these axioms:\n    - the axiom x\n" in view.text
+    assert [(each["standing"], each["rests_on"]) for each in view.data[GOALS_TYPE]["lemmas"]] == [
+        ("proved", None), ("assumed", "axioms"), ("assumed", "admitted"), ("assumed", "admitted"),
+    ]  # fmt: skip
+
+
+def test_a_lemma_about_a_model_that_differs_is_assumed(cells, tmp_path):
+    (tmp_path / "About.ec").write_text("require F.")
+    cells.session.install(Model("F", "1", {"F.ec": "op f = true."}, "test", differences=("line 6 of f",)))
+    for script in ("require F.", "abstract theory T. require About. end T."):
+        text = proof_view(cells.accept(f"{script} lemma l : true by done.", "cell", verify=verify)).text
+        assert "[assumed] l is accepted, but may rest on:\n    - line 6 of f" in text
 
 
 def test_a_file_that_ends_in_a_proof_fails(tmp_path):

@@ -65,7 +65,7 @@ def record(path: Path) -> Recording:
         execute(notebook, path.parent, None, {RECORD_TO: str(journal)})
         for output in (output for cell in notebook.cells for output in cell.get("outputs", ())):
             # A cell may be allowed to fail, but this says nothing about its proof.
-            if output.get("ename") in ("MissingSolver", "ProverCrashed", "Unavailable"):
+            if output.get("ename") in ("MissingSolver", "SolverKilled", "ProverCrashed", "Unavailable"):
                 raise JazzLabError(f"cannot be recorded here: {output.evalue}")
         return Recording.read(journal) if journal.exists() else Recording()
 
