@@ -1,4 +1,10 @@
-"""JazzLab: write, run, compile and check Jasmin from Python or a notebook."""
+"""JazzLab: write, run, compile and check Jasmin from Python or a notebook.
+
+docs/architecture.md lists the packages, and which may import which.
+
+    program = Program("export fn next(reg u64 x) -> reg u64 { x = x + 1; return x; }")
+    program.call("next", 41)    # 42
+"""
 
 from __future__ import annotations
 

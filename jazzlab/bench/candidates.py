@@ -1,4 +1,4 @@
-"""The things that a benchmark can race."""
+"""What a benchmark times: Jasmin functions, their earlier versions, and functions in C files."""
 
 from __future__ import annotations
 
@@ -80,7 +80,7 @@ def jasmin(label: str, engines: Engines, name: str, compiler: str | None, argume
 
 
 class History:
-    """The versions of each function that have been raced, so that they can be raced again."""
+    """The versions of each function that this kernel has timed, kept so that they can be timed again."""
 
     def __init__(self) -> None:
         self._versions: dict[tuple[str, str], dict[str, Candidate]] = {}
@@ -116,6 +116,6 @@ def _identity(call: Prepared) -> tuple[str, str]:
 
 
 def _code(call: Prepared) -> str:
-    """An edit that leaves the assembly as it was makes no new version."""
+    """The assembly that identifies a version, so that an edit which does not change it makes no new one."""
     assert call.invocation.library.assembly is not None
     return call.invocation.library.assembly.text

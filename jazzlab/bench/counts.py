@@ -1,4 +1,4 @@
-"""What stands in for timing where native code cannot run: counts from the interpreter."""
+"""Counts executed statements in the interpreter, in place of timing where native code cannot run."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from jazzlab.interpreter import count
 
 
 class Counts:
-    """Has the same face as `Sweep`."""
+    """Has the same methods as `Sweep`, with counts for times."""
 
     unit = "instructions"
 

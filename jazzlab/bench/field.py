@@ -1,4 +1,4 @@
-"""Decides who runs: the candidates whose outputs are right, their earlier versions, and the libraries."""
+"""Selects what to time: the candidates whose outputs are right, their earlier versions, and libraries."""
 
 from __future__ import annotations
 

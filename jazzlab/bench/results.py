@@ -97,7 +97,9 @@ class Results:
 
     @property
     def crossovers(self) -> list[Crossover]:
-        """Among the user's own candidates; for a lone one, against the libraries."""
+        """Where the fastest changes among the user's own candidates or, for a lone one, against the
+        libraries.
+        """
         own = [series for series in self.series if series.role in ("jasmin", "file")]
         pairs = list(combinations(own, 2))
         if len(own) == 1:
@@ -158,12 +160,12 @@ class Results:
 
 
 def _inert(text: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula."""
+    """Escapes a CSV cell that a spreadsheet would take for a formula."""
     return f"'{text}" if text.startswith(("=", "+", "-", "@", "\t", "\r")) else text
 
 
 def _crossovers(first: Series, second: Series) -> Iterator[Crossover]:
-    """Where a clear lead passes from one to the other, interpolated on the plot's logarithmic axes."""
+    """The lengths at which the faster of the two changes, interpolated on logarithmic axes."""
     shared = [(a, b) for a in first.points if (b := second.at(a.length)) and a.median and b.median]
     clear = [index for index, (a, b) in enumerate(shared) if a.beats(b) or b.beats(a)]
     leads = [math.log(a.median / b.median) for a, b in shared]

@@ -1,4 +1,4 @@
-"""One benchmark, from names to results."""
+"""Runs one benchmark: compiles the functions, compares their outputs and times them."""
 
 from __future__ import annotations
 

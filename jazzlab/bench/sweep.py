@@ -1,4 +1,4 @@
-"""Times candidates in turn, in a worker of their own."""
+"""Times the candidates at each length, interleaved, in a worker process of their own."""
 
 from __future__ import annotations
 

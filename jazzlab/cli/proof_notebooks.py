@@ -1,4 +1,7 @@
-"""Between EasyCrypt files and notebooks. A paragraph is a cell, and a `(** … **)` paragraph is Markdown."""
+"""Converts between EasyCrypt files and notebooks.
+
+A paragraph is a cell, and a `(** … **)` paragraph is Markdown.
+"""
 
 from __future__ import annotations
 
@@ -37,7 +40,7 @@ def to_notebook(source: Source) -> Any:
 
 
 def to_text(notebook: Any) -> str:
-    """What is not part of the proof is kept, in comments."""
+    """A notebook as an EasyCrypt file. Cells that are not part of the proof become comments."""
     paragraphs = (
         _as_paragraph(cell, default_language(notebook)) for cell in notebook.cells if cell.source.strip()
     )
@@ -45,7 +48,7 @@ def to_text(notebook: Any) -> str:
 
 
 def _paragraphs(text: str) -> Iterator[str]:
-    """Cuts between sentences: at blank lines, and after the line that ends a proof."""
+    """Splits text between sentences: at blank lines, and after the line that ends a proof."""
     start = previous_end = 0
     between, last_word, proof_ended = True, "", False
     for token in scan(text):

@@ -1,4 +1,4 @@
-"""Whether each compiler takes a file and, if not, which lines it blames."""
+"""Whether each compiler accepts a file and, if not, which lines its error names."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ class Acceptance:
 
 
 def embedded(path: Path, include: Mapping[str, Path]) -> tuple[Acceptance, ir.Module | None]:
-    """Also gives the typed program, if there is one."""
+    """Compiles the file with the embedded compiler. Also returns the typed program, if it type-checks."""
     module = None
     try:
         checked = typecheck(load(read_source(path), include))
@@ -47,7 +47,9 @@ def embedded(path: Path, include: Mapping[str, Path]) -> tuple[Acceptance, ir.Mo
 
 
 def official(path: Path, include: Mapping[str, Path]) -> Acceptance:
-    """jasminc reads the file itself, so that JazzLab's parser has no part in its answer."""
+    """Compiles the file with jasminc, which reads it itself, so that JazzLab's parser has no part in the
+    answer.
+    """
     options = [word for name, folder in include.items() for word in ("-I", f"{name}:{folder.resolve()}")]
     quoted = "".join(f"\\{byte:03}" for byte in bytes(path.resolve()))
     try:

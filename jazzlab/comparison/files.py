@@ -1,4 +1,4 @@
-"""All that is compared about one file."""
+"""Compares the engines on one file: whether it compiles, its constant-time verdicts and its results."""
 
 from __future__ import annotations
 
@@ -36,7 +36,7 @@ class Comparison:
 
     @property
     def same_line(self) -> bool:
-        """Both refuse it, and some line is named by both."""
+        """Whether both compilers refuse the file, and their errors name a line in common."""
         return self.official is not None and bool(self.embedded.lines & self.official.lines)
 
     @property
@@ -88,7 +88,7 @@ def compare_file(
 
 
 def _constant_time(module: ir.Module) -> tuple[ConstantTime, ...]:
-    """For each function with a security signature."""
+    """Both checkers' verdicts on each function that has a security signature."""
     verdicts = []
     for name in module.functions:
         if (own := check_types(module, name).status) != "unknown":

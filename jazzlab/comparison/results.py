@@ -64,7 +64,7 @@ def compare_results(
 def _interpret(
     function: ir.Function, arguments: dict[str, Any], timeout: float, variant: int
 ) -> tuple[Any, list[Any]]:
-    """Each variant puts the buffers at other addresses, and draws other random bytes."""
+    """Interprets one call. Each variant puts the buffers at other addresses, and draws other random bytes."""
     machine, values = Machine(timeout, random.Random(variant).randbytes), fresh(arguments)
     for _ in range(variant):
         machine.address_of(Buffer(b"", "padding"))

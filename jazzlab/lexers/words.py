@@ -1,4 +1,4 @@
-"""The words of both languages, for highlighting and completion."""
+"""The keywords, types and built-in names of Jasmin and EasyCrypt, for highlighting and completion."""
 
 from jazzlab.prover.vocabulary import COMMANDS, KEYWORDS, TACTICS
 

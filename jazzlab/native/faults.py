@@ -1,4 +1,4 @@
-"""Puts a signal from the worker into the user's terms."""
+"""Turns the signal that killed the worker into an error that names the buffer and the line."""
 
 from __future__ import annotations
 
@@ -15,7 +15,9 @@ _TRY_INTERPRETER = 'The interpreter (engine "interpreter", or %trace) shows the 
 
 
 def refused_address(fault: Fault) -> bool:
-    """A misaligned or impossible address, for which the CPU does not say what the address was."""
+    """Whether this is a general-protection fault: a misaligned or non-canonical address, which the CPU does
+    not report.
+    """
     return fault.signal in (signal.SIGSEGV, signal.SIGBUS) and fault.code == _SI_KERNEL
 
 
@@ -73,7 +75,7 @@ def _cause(
 
 
 def _is_sse(mnemonic: str, instruction: str) -> bool:
-    """Without the VEX prefix, nearly every vector instruction wants its memory operand aligned."""
+    """Whether it is a legacy SSE instruction. Nearly all of those need their memory operand aligned."""
     return "%xmm" in instruction and not mnemonic.startswith(("v", "mov"))
 
 

@@ -30,7 +30,7 @@ class Outcome:
 
 
 class _Misaligned(Exception):
-    """The placement at the end may be the only cause of a fault."""
+    """A fault that may come only from misaligning a buffer to put it against the guard at its end."""
 
 
 def call(invocation: Invocation, timeout: float | None = None) -> Outcome:

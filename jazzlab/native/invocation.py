@@ -1,4 +1,6 @@
-"""A call as the machine sees it."""
+"""The description of one native call: its library, its symbol, and the registers and buffers that it is
+given.
+"""
 
 from __future__ import annotations
 

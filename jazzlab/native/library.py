@@ -74,7 +74,7 @@ def compile_file(path: Path, flags: Sequence[str] = ()) -> Library:
 
 
 def build(arguments: Sequence[str], what: str, standard_input: str = "") -> bytes:
-    """What the C compiler makes of these arguments."""
+    """Runs the C compiler with these arguments, and returns the file that it writes."""
     with host.temporary_folder() as folder:
         output = folder / "output"
         command: list[str | Path] = [*_compiler(), *arguments, "-o", output]

@@ -1,4 +1,4 @@
-"""What this machine can run."""
+"""Detects whether native code can run here: the system, the C compiler and the CPU's features."""
 
 from __future__ import annotations
 

@@ -64,7 +64,10 @@ Placement = Mapping[Region, int]
 
 
 def map_slots(worker: Worker, script: Script, regions: Sequence[Region]) -> Slots:
-    """Gives each region whole pages, with room to be unaligned in them. Nothing is mapped in between."""
+    """Maps whole pages for each region, with spare room for an unaligned start.
+
+    Nothing is mapped in between.
+    """
     if len(regions) > _MOST_REGIONS:
         raise JazzLabError(f"a native call takes at most {_MOST_REGIONS} buffers")
     slots = {}
@@ -79,12 +82,12 @@ def map_slots(worker: Worker, script: Script, regions: Sequence[Region]) -> Slot
 
 
 def at_start(slots: Slots) -> Placement:
-    """Aligned, with a guard just before the first byte."""
+    """Places each region aligned, with a guard page just before its first byte."""
     return {region: slot.start for region, slot in slots.items()}
 
 
 def at_end(slots: Slots, alignment: int = 1) -> Placement:
-    """With a guard just after the last byte, or as near as `alignment` allows for a buffer that long."""
+    """Places each region with a guard page just after its last byte, or as near as `alignment` allows."""
 
     def address(region: Region, slot: range) -> int:
         step = alignment if len(region.data) >= alignment else 1

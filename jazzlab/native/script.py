@@ -1,4 +1,4 @@
-"""The steps that the worker understands: the Python end of the protocol in c/worker.c."""
+"""Builds the requests that the worker process carries out: the Python end of the protocol in c/worker.c."""
 
 from __future__ import annotations
 
@@ -64,7 +64,10 @@ class Script:
         return slice(self.reply_size - answer, self.reply_size)
 
     def load(self, image: bytes) -> slice:
-        """Answers with a handle, which is zero on failure, and then the loader's complaint."""
+        """Loads a shared library.
+
+        The reply is a handle, which is zero on failure, and then the loader's error.
+        """
         return self.add(Step.LOAD, len(image), data=image, answer=_LOAD_ANSWER_SIZE)
 
     def symbol(self, handle: int, name: str) -> slice:
@@ -72,7 +75,7 @@ class Script:
         return self.add(Step.SYMBOL, handle, len(encoded), data=encoded, answer=8)
 
     def reserve(self, address: int, size: int) -> slice:
-        """Address space that faults when touched: anywhere if `address` is zero."""
+        """Reserves address space that faults when touched: anywhere if `address` is zero."""
         return self.add(Step.RESERVE, address, size, answer=8)
 
     def protect(self, address: int, size: int, protection: int) -> None:
@@ -88,10 +91,13 @@ class Script:
         return self.add(Step.READ, address, size, answer=size)
 
     def call(self, function: int, registers: Registers) -> slice:
-        """Answers with the registers at the return."""
+        """Calls a function. The reply is the registers when it returns."""
         return self.add(Step.CALL, function, _REGISTERS_SIZE, data=registers.pack(), answer=_REGISTERS_SIZE)
 
     def time(self, function: int, repeats: int, words: Sequence[int], vectors: int = 0) -> slice:
-        """Answers with the clock's count over all repeats. `vectors` is the address of ymm0 to ymm7."""
+        """Times repeated calls.
+
+        The reply is the total count. `vectors` is the address of the values of ymm0 to ymm7.
+        """
         padding = [0] * (len(ARGUMENTS) - len(words))
         return self.add(Step.TIME, function, repeats, *words, *padding, vectors, answer=8)

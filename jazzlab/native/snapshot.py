@@ -24,7 +24,7 @@ class Snapshot:
 
 
 def snapshots(invocations: Sequence[Invocation], depth: int) -> list[Snapshot]:
-    """Each call starts from the same registers and stack, and buffers of equal size get equal addresses."""
+    """Runs each call from the same registers, stack and buffer addresses, and records what it leaves."""
     depth, states = min(depth, STACK_SIZE - _RETURN_ADDRESS), []
     with shared_worker() as worker:
         bottom = worker.stack.stop - _RETURN_ADDRESS - depth

@@ -14,7 +14,10 @@ from jazzlab.native.worker import READ_WRITE, Fault, Worker
 
 
 class Stopwatch(Worker):
-    """All calls use the same addresses for their buffers, so that the caches treat them alike."""
+    """Times native calls.
+
+    All use the same addresses for their buffers, so that the caches treat them alike.
+    """
 
     def __init__(self) -> None:
         super().__init__()
@@ -50,7 +53,7 @@ class Stopwatch(Worker):
         return [script.time(function, repeats, call.placed_words(placement), vectors) for _ in range(samples)]
 
     def time_nothing(self, script: Script, repeats: int, samples: int) -> list[slice]:
-        """The same for an empty function: what the harness itself costs."""
+        """Times an empty function, to measure the overhead of the timing loop."""
         return [script.time(self._nothing, repeats, ()) for _ in range(samples)]
 
     def read(self, script: Script) -> bytes:

@@ -98,7 +98,10 @@ class Worker:
         return range(base + GUARD, base + GUARD + STACK_SIZE)
 
     def run(self, script: Script, timeout: float | None = None) -> bytes:
-        """The answers to a script. Raises `Fault`, which after `timeout` seconds is for SIGALRM."""
+        """Runs a script and returns the reply.
+
+        Raises `Fault` on a signal, which is SIGALRM after `timeout` seconds.
+        """
         try:
             with suppress(BrokenPipeError):  # The missing reply reports it.
                 self._requests.write(struct.pack("<2Q", len(script.steps), script.reply_size))
@@ -144,7 +147,9 @@ class Worker:
         return self._addresses[library, symbol]
 
     def text_start(self, library: Library) -> int:
-        """What `Library.instruction_at` counts from."""
+        """The address of the library's first instruction, from which `Library.instruction_at` measures
+        offsets.
+        """
         return self.address(library, TEXT_START) if library.assembly else 0
 
     def _handle(self, library: Library) -> int:
@@ -187,7 +192,7 @@ _lock = threading.RLock()
 
 @contextmanager
 def shared_worker() -> Iterator[Worker]:
-    """The worker that ordinary calls take turns on, replaced if it has died."""
+    """The worker that all ordinary calls use, one at a time. It is replaced if it has died."""
     global _shared
     with _lock:
         if _shared is None or not _shared.usable:

@@ -1,4 +1,10 @@
-"""Finds and drives the official Jasmin tools."""
+"""Runs the official Jasmin tools, and turns what they print into JazzLab's results and errors.
+
+It may import `language` and the packages below it.
+
+    toolchain.compile_listing(program.listing, "next").text
+    toolchain.label("jasminc")    # "jasminc 2026.03.2"
+"""
 
 from jazzlab.toolchain.compiler import ARCHITECTURES, accepts, compile_listing
 from jazzlab.toolchain.constant_time import check_ct

@@ -1,4 +1,4 @@
-"""`jasminc` as a compiler."""
+"""Compiles a program with `jasminc`, and maps each instruction back to its source line."""
 
 from __future__ import annotations
 

@@ -66,7 +66,7 @@ def evaluate(
 
 
 def _pieces(size: int) -> Iterator[tuple[int, int]]:
-    """The offsets and sizes of the fewest words that cover `size` bytes."""
+    """Splits `size` bytes into the fewest machine words, as offsets and sizes."""
     offset = 0
     for step in (32, 16, 8, 4, 2, 1):
         while offset + step <= size:

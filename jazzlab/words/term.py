@@ -1,4 +1,4 @@
-"""Words that remember how they were made, simplifying as they go."""
+"""Words as expression trees, with constants folded. The interpreter prints them as Python."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Which definitions use which, and an order that one Jasmin file allows: each after what it uses."""
+"""Finds which definitions depend on which, and sorts them so that each follows what it uses."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ _CALLED = re.compile(r'"(?:\\.|[^"\\])*"|//[^\n]*|/\*[\s\S]*?\*/|(?<![#\w:])([A-
 
 
 def leaves(definition: Definition, prefix: str = "") -> Iterator[tuple[str, Definition]]:
-    """What a definition defines, by full name: itself, or all that is inside a namespace."""
+    """The definitions that this one makes, by qualified name: itself, or all that is inside a namespace."""
     if isinstance(definition, Namespace):
         for inner in definition.definitions:
             yield from leaves(inner, f"{prefix}{definition.name.text}::")
@@ -23,7 +23,7 @@ def leaves(definition: Definition, prefix: str = "") -> Iterator[tuple[str, Defi
 
 
 def dependency_order(definitions: Sequence[Definition]) -> tuple[Definition, ...]:
-    """Keeps the given order wherever it already works."""
+    """A topological order of the definitions, which keeps the given order wherever it can."""
     uses = _uses(definitions)
     placed: dict[Definition, None] = {}
     for root in definitions:
@@ -64,7 +64,7 @@ def with_dependencies(
 
 @lru_cache(maxsize=8192)
 def _references(definition: Definition) -> tuple[frozenset[str], frozenset[str]]:
-    """Every full name that it may mean, and those among them that it may call."""
+    """The qualified names that a definition may refer to, and those among them that it may call."""
     mentioned: set[str] = set()
     called: set[str] = set()
     for name, leaf in leaves(definition):
@@ -75,7 +75,10 @@ def _references(definition: Definition) -> tuple[frozenset[str], frozenset[str]]
 
 
 def _uses(definitions: Sequence[Definition]) -> dict[Definition, list[Definition]]:
-    """A variable may share a function's name, so a function counts as used only where it is called."""
+    """For each definition, those that it depends on.
+
+    A variable may share a function's name, so a function counts only where it is called.
+    """
     owners: dict[tuple[bool, str], list[int]] = defaultdict(list)
     for index, definition in enumerate(definitions):
         for name, leaf in leaves(definition):
@@ -90,7 +93,10 @@ def _uses(definitions: Sequence[Definition]) -> dict[Definition, list[Definition
 
 
 def _refuse_recursion(cycle: Sequence[Definition]) -> None:
-    """Other cycles may only be apparent, and are left to the type checker."""
+    """Raises an error for a cycle of calls.
+
+    Other cycles may only be apparent, and are left to the type checker.
+    """
     if all(isinstance(definition, Function) for definition in cycle):
         names = [definition.name.text for definition in (*cycle, cycle[0])]
         message = f"these functions would call each other in a circle: {' -> '.join(names)}"

@@ -1,1 +1,4 @@
-"""Proves claims about formulas, or finds inputs that break them."""
+"""Decision procedures: prove claims about symbolic formulas, or find inputs that break them.
+
+`decider` is the entry point. It tries polynomial algebra, linear arithmetic, random samples and Z3.
+"""

@@ -17,7 +17,10 @@ _ROUNDS = 3
 
 
 class Algebra:
-    """Everything here is true of the inputs that satisfy `assumptions`, and some input must."""
+    """Translates formulas to polynomials.
+
+    Its results hold for the inputs that satisfy `assumptions`, which must be satisfiable.
+    """
 
     def __init__(self, assumptions: Sequence[Integer], each_carry: bool = False) -> None:
         self.ranges = Ranges(each_carry)
@@ -51,7 +54,7 @@ class Algebra:
         return self._words[root]
 
     def unwrapped(self, node: Node) -> Exact:
-        """A sum or a product before it is cut to its word."""
+        """The exact value of a sum or a product, before it is truncated to its word."""
         value = self.word(node)
         return self._unwrapped.get(node, value)
 
@@ -224,7 +227,7 @@ def _weights(parts: Sequence[Node]) -> Iterator[int]:
 
 
 def _disjoint(words: Sequence[Node], values: Sequence[Exact]) -> bool:
-    """No two of these words can have the same bit set."""
+    """Whether no two of these words can have the same bit set."""
     taken = 0
     for word, value in zip(words, values, strict=True):
         possible = word.largest & (1 << value.high.bit_length()) - 1

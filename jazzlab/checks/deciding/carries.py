@@ -20,7 +20,7 @@ _MOST_EFFORT = 2_000_000
 
 
 def settle_carries(residue: Polynomial, ranges: Ranges, budget: Budget) -> None:
-    """Narrows each quotient in `residue` to zero, up to the first for which that cannot be proved."""
+    """Proves the dropped carries in `residue` to be zero, and stops at the first that it cannot."""
     numbers = sorted(residue.variables)
     variables = [ranges.variables[number] for number in numbers]
     if not all(variable.quotient and variable.low <= 0 <= variable.high for variable in variables):

@@ -1,4 +1,7 @@
-"""Tries each way of settling a claim, cheapest first. Only algebra and solvers prove; samples only refute."""
+"""Tries each decision procedure on a claim, cheapest first.
+
+Only algebra and solvers prove; samples only refute.
+"""
 
 from __future__ import annotations
 
@@ -40,7 +43,7 @@ def _satisfy(flags: Sequence[Node], seconds: float | None = None) -> Sample | st
 
 
 def possible(inputs: Inputs, flag: Node) -> bool:
-    """False only if no allowed input sets the flag."""
+    """Whether the flag may be set. False only if it is proved that no allowed input sets it."""
     if any(value_of(flag, sample) for sample in Decider(inputs, []).allowed_samples([flag], _FEW_SAMPLES)):
         return True
     return _satisfy([inputs.assumption, flag], _QUICK_SECONDS) != "impossible"
@@ -88,7 +91,7 @@ class Decider:
     # Looking for a counterexample.
 
     def allowed_samples(self, roots: Sequence[Node], attempts: int) -> Iterator[Sample]:
-        """Values for the variables of `roots`."""
+        """Sample values for the variables of `roots` that satisfy the assumptions."""
         variables = [node for node in cone([self.assumption, *roots]) if node.form is Form.VARIABLE]
         condition = cone([self.assumption])
         for sample in islice(samples(variables, self.algebra), attempts):
@@ -108,7 +111,9 @@ class Decider:
             raise Refuted(sample)
 
     def _by_fixing_a_factor(self) -> None:
-        """A product is hopeless for a solver, until one of its factors is a constant."""
+        """Looks for a counterexample with one factor of a product fixed to a constant, which makes it
+        tractable for Z3.
+        """
         roots = [self.assumption, ~self.assumption.graph.all(self._flags)]
         products = [node for node in cone(roots) if node.form is Op.MUL]
         if not products:

@@ -67,7 +67,7 @@ class _System:
         return self.number(claim) != 0
 
     def describe(self, monomial: Monomial) -> list[Any]:
-        """What is known of one unknown."""
+        """The linear constraints that are known of one monomial."""
         unknown, (low, high) = self.unknowns[monomial], self.algebra.ranges.monomial_bounds(monomial)
         facts = [unknown >= low, unknown <= high]
         variable = self.algebra.ranges.variables[monomial[0]]

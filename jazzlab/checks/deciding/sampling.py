@@ -14,7 +14,10 @@ _EXTREME_SHARES = (0.0, 0.0, 1.0, 0.8, 0.5, 1.0, 0.95)
 
 
 def samples(variables: Sequence[Node], algebra: Algebra) -> Iterator[dict[str, int]]:
-    """Endless. The caller must still test the preconditions: only bounds and equations are respected."""
+    """An endless stream of inputs.
+
+    The caller must still test the preconditions: only bounds and equations are respected.
+    """
     rng = Random(0)
     ranges = {variable.data: algebra.word(variable)[1:] for variable in variables}
     fixed = list(_fixed_fields(algebra))

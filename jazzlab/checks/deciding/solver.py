@@ -1,4 +1,4 @@
-"""Asks Z3, in a way that the time limit, the memory limit and an interrupt can all stop."""
+"""Runs Z3 so that the time limit, the memory limit and an interrupt can all stop it."""
 
 from __future__ import annotations
 

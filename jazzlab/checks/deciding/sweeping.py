@@ -1,7 +1,8 @@
-"""Finds the places where two computations agree, so that the solver only ever sees one small step.
+"""SAT sweeping: merges the equal subterms of two computations, so that the solver only ever sees one small
+step.
 
-Words that are equal on a few samples are candidates. Each pair is proved equal with everything further
-back taken to be arbitrary, and then made one node, which lets the normal form carry on from there.
+Words that are equal on a few samples are candidates. Each pair is proved equal with everything further back
+taken to be arbitrary, and then made one node, which lets the normal form carry on from there.
 """
 
 from __future__ import annotations
@@ -18,7 +19,7 @@ _SECONDS_FOR_A_STEP = 0.5
 
 
 def sweep(roots: Sequence[Node], samples: Sequence[Sample], seconds: float) -> list[Node]:
-    """Formulas equal to `roots` on every input, with more in common."""
+    """Formulas equivalent to `roots`, in which subterms that are proved equal are shared."""
     old = roots[0].graph
     graph = Graph(old.budget, old.grain, old.forget_carries)
     nodes, deadline = cone(roots), monotonic() + seconds

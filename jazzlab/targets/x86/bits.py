@@ -24,7 +24,7 @@ def _and_not(a: Word, b: Word) -> tuple[Result, ...]:
 
 
 def _ones(value: Word) -> Word:
-    """Counts in fields of 2 bits, then of 4, and so on."""
+    """The population count, summed in fields of 2 bits, then of 4, and so on."""
     width = 1
     while width < value.bits:
         low_fields = ((1 << value.bits) - 1) // ((1 << width) + 1)

@@ -52,7 +52,7 @@ def _mix_columns(state: Word) -> Word:
 
 
 def _unmix_columns(state: Word) -> Word:
-    """The inverse is the forward matrix after a multiplication by 4x^2 + 5."""
+    """InvMixColumns, computed as MixColumns after a multiplication by 4x^2 + 5."""
     items = state.lanes(8)
     return _mix_columns(
         state.join([a ^ _double(_double(a ^ items[place ^ 2])) for place, a in enumerate(items)])

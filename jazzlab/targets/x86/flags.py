@@ -1,4 +1,4 @@
-"""How the status flags follow from a result. Their order is always OF, CF, SF, PF, ZF."""
+"""Computes the status flags from an instruction's result. Their order is always OF, CF, SF, PF, ZF."""
 
 from __future__ import annotations
 
