@@ -1,4 +1,12 @@
-"""The embedded x86-64 compiler: a typed program in, GNU assembly out. `_compile` runs the passes."""
+"""The embedded x86-64 compiler: a typed program in, GNU assembly out.
+
+It follows jasminc's design, in which a statement is one instruction and nothing is spilled, and it explains
+why a program cannot be compiled that way. `_compile` lists the passes in order; each has a module here.
+This package may import `language`, `targets` (x86 included) and `errors`.
+
+    module = typecheck(load(Source.of("export fn f(reg u64 a) -> reg u64 { a += 1; return a; }")))
+    compile_module(module).text
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Limits on how far a program may grow, and forecasts that refuse a hopeless one before it is expanded."""
+"""Limits on code size, with estimates that refuse an oversized loop before it has been unrolled."""
 
 from __future__ import annotations
 
@@ -51,7 +51,7 @@ class Budget:
         )
 
     def forecast(self, spent: int, turns_done: int, turns_left: int, span: Span, scope: Scope) -> None:
-        """Refuses a loop that is heading far past the limit. Turns differ, hence the wide margin."""
+        """Extrapolates from the iterations so far, and refuses a loop that will far exceed the limit."""
         if spent > _SAMPLE and turns_done > 1:
             self.expect(spent * turns_left // turns_done // 8, span, scope)
 

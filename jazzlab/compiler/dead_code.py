@@ -14,7 +14,7 @@ def remove_dead_code(body: Block) -> None:
 
 
 def remove_unused_results(routines: Sequence[Routine]) -> None:
-    """A result that nobody reads would only tie up a register. `routines` has callees first."""
+    """Drops the results of local functions that no caller reads. `routines` has callees first."""
     calls: dict[Routine, list[Instr]] = {routine: [] for routine in routines}
     wanted: dict[Routine, set[int]] = {routine: set() for routine in routines}
 
@@ -48,7 +48,7 @@ class _Sweeper:
         self.next_count = MOST_LIVE
 
     def count(self, live: set[Value], instr: Instr) -> None:
-        """The later passes keep sets of live values, so a hopeless number of them has to stop here."""
+        """Refuses a program with far too many live values, on which the later passes would be slow."""
         self.next_count += MOST_LIVE
         names = sorted(value.name for value in live if value.home != "stack")
         if len(names) > MOST_LIVE:

@@ -32,7 +32,7 @@ class Encoder:
         self.label_of = label_of
 
     def instruction(self, instr: Instr, op: Instruction) -> str | None:
-        """None for a move of a register to itself."""
+        """The assembly text, or None for a move of a register to itself."""
         operands, widths = _explicit_operands(instr, op)
         form = _form(op, tuple(map(kind_of, operands)))
         if form is None:

@@ -1,7 +1,7 @@
-"""Inlining, unrolling and constant propagation, in one walk.
+"""Inlining, loop unrolling and constant propagation, in one pass of partial evaluation.
 
-Everything that is known at compile time is run; what is left comes out as steps. Variables are not
-renamed: each step names the scope that its variables belong to.
+What is known at compile time is evaluated, and each statement that remains becomes a `Step`. Variables are
+not renamed: a step refers to the `Scope` that its variables belong to.
 """
 
 from __future__ import annotations
@@ -18,7 +18,7 @@ from jazzlab.source import Span
 
 
 class Assignment(NamedTuple):
-    """With two scopes, it passes an argument or a result of an inlined call."""
+    """An assignment. The scopes differ when it passes an argument or a result of an inlined call."""
 
     target: ir.Target
     target_scope: Scope
@@ -29,6 +29,8 @@ class Assignment(NamedTuple):
 
 
 class Operation(NamedTuple):
+    """An instruction, a builtin or a call that is not inlined."""
+
     targets: list[ir.Target]
     arguments: list[ir.Expr]
     statement: ir.Execute | ir.Builtin | ir.Call
@@ -46,7 +48,7 @@ class Control(NamedTuple):
 
 
 class Entry(NamedTuple):
-    """The start of an inlined call. Its stack arrays hold nothing from an earlier turn of a loop."""
+    """The start of an inlined call, where its stack arrays become uninitialised."""
 
     statement: ir.Call
     scope: Scope
@@ -58,7 +60,7 @@ _COMPILE_TIME = (Storage.INLINE, Storage.GLOBAL)
 
 
 def expand(exported: list[ir.Function], budget: Budget) -> dict[ir.Function, tuple[list[Step], Scope]]:
-    """The steps of the exported functions, and of those that they turn out to really call."""
+    """Expands the exported functions, and each function that they still call after inlining."""
     expander = _Expander(budget, exported)
     expansions = {}
     while expander.called:
@@ -220,7 +222,7 @@ def in_registers(node: ir.Expr | ir.Target) -> bool:
 
 
 def _constant_for(var: ir.Var, value: ir.Expr) -> ir.Expr | None:
-    """What to put in the place of a variable that is given this value, if it is known."""
+    """The constant that replaces a variable after it is assigned this value, or None."""
     if isinstance(value, ir.Const) and isinstance(var.type, WordType):
         value = ir.Const(value.value % (1 << var.type.bits), var.type, value.span)
     if var.storage is not Storage.GLOBAL or var.type == BOOL:

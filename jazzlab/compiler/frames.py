@@ -15,7 +15,7 @@ WORD_SIZES = {f"u{8 * size}": size for size in (1, 2, 4, 8, 16, 32)}
 
 
 def finish_frame(routine: Routine, changed: set[str]) -> None:
-    """`changed` has the registers that the function, or one that it calls, writes."""
+    """Computes the frame's final size. `changed` is the registers that it or its callees write."""
     frame = routine.frame
     frame.allocated = frame.size
     if routine.exported:
@@ -62,7 +62,7 @@ def _choice(routine: Routine, key: str, allowed: tuple[str, ...]) -> str | None:
 
 
 def clearing(routine: Routine) -> str | None:
-    """How an exported function clears the stack before it returns, if it does."""
+    """The stack zeroisation strategy of an exported function, or None."""
     strategy = _choice(routine, "stackzero", ("loop", "loopSCT", "unrolled"))
     return strategy if routine.exported else None
 

@@ -1,4 +1,4 @@
-"""The form that every pass after selection works on: x86 instructions over values, in structured blocks."""
+"""The machine-level IR: x86 instructions on virtual registers (`Value`), in structured blocks."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ _SERIALS = count()
 
 
 class Value:
-    """A variable, a cell of a register array or a temporary. Splitting makes one of each live range."""
+    """A virtual register or stack variable: for a variable, a register array's cell or a temporary."""
 
     __slots__ = ("array", "cell_of", "depth", "home", "name", "place", "pointer", "serial", "size", "var")
 
@@ -51,6 +51,7 @@ class Value:
         """Once allocated: a register, a flag, or an offset in the frame."""
 
     def twin(self) -> Value:
+        """A new value with the same name, size and kind of storage."""
         twin = Value(self.name, self.home, self.size, self.var, self.array, self.pointer)
         twin.depth = self.depth
         return twin
@@ -234,7 +235,7 @@ class Frame:
 
 @dataclass(eq=False, repr=False)
 class Routine:
-    """A function that is really called: an exported or a local one."""
+    """The machine code of a function that is not inlined: an exported or a local one."""
 
     function: ir.Function
     body: Block
@@ -286,7 +287,7 @@ def instructions(block: Block) -> Iterator[Instr]:
 
 
 def replace(block: Block, replacements: Mapping[Instr, Sequence[Instr]]) -> None:
-    """Puts any number of instructions in the place of each of some."""
+    """Replaces each instruction in `replacements` by its sequence, in place and in nested blocks too."""
     kept: Block = []
     for item in block:
         if isinstance(item, Instr):

@@ -1,4 +1,4 @@
-"""The instruction that copies a word from one kind of place to another. Several passes need it."""
+"""Builds move instructions between registers, memory and constants."""
 
 from __future__ import annotations
 
@@ -41,12 +41,12 @@ def kind_of(operand: Operand) -> str:
 
 
 def too_wide(operand: Operand, bits: int) -> bool:
-    """Only a move to a register takes a 64-bit constant; the others sign-extend 32 bits."""
+    """Whether this is a 64-bit constant that does not fit in a sign-extended 32-bit immediate."""
     return isinstance(operand, int) and bits == 64 and 1 << 31 <= operand < (1 << 64) - (1 << 31)
 
 
 def move(target: Operand, source: Operand, bits: int, span: Span, scope: Scope) -> list[Instr]:
-    """One instruction, or two where x86 has to go through a register."""
+    """The instructions for `target = source`: two if x86 has to go through a register."""
     into, out_of = kind_of(target), kind_of(source)
     if into == "memory" and (out_of == "memory" or too_wide(source, bits)):
         between = temporary(bits)
@@ -70,7 +70,7 @@ def whole(array: Value, span: Span) -> Address:
 
 
 def kept_rename(rename: Instr) -> list[Instr]:
-    """The copy that a rename needs when its two values cannot share a place."""
+    """The copy that replaces a `rename` whose two values could not be coalesced."""
     target, source = rename.writes[0], rename.reads[0]
     if target.home == "flag":
         raise rename.error(

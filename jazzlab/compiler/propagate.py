@@ -1,7 +1,6 @@
-"""Replaces each bool and each `inline` variable by what it stands for.
+"""Forward substitution of bools and `inline` variables: each use is replaced by its definition.
 
-`b = x < y` costs one comparison and no register: `b` is only a name for a test of the flags. It therefore
-lasts no longer than they do.
+`b = x < y` emits a comparison and uses no register, so `b` is valid only until the flags are overwritten.
 """
 
 from __future__ import annotations
@@ -27,7 +26,7 @@ from jazzlab.source import Remark
 
 
 class _Lost(NamedTuple):
-    """A meaning that no longer holds, because an instruction overwrote it or two paths disagree."""
+    """Marks a definition as invalid: an instruction overwrote its operands, or two paths differ."""
 
     overwritten_by: Instr | None
 

@@ -1,6 +1,6 @@
-"""Makes the arguments and results of inlined calls free, by giving both sides one value.
+"""Coalesces the copies (`rename`) that pass arguments and results of inlined calls.
 
-A copy stays only where one side changes while the other is still needed.
+A copy stays only where one side is written while the other is live.
 """
 
 from __future__ import annotations
@@ -11,7 +11,7 @@ from jazzlab.compiler.moves import kept_rename
 
 
 class _Group:
-    """Values that have been merged so far."""
+    """A set of coalesced values, with its interferences."""
 
     def __init__(self, value: Value) -> None:
         self.members = {value}

@@ -1,4 +1,4 @@
-"""One copy of a function's variables. Each inlined call has its own."""
+"""The variables of one function body. Each inlined call has a scope of its own."""
 
 from __future__ import annotations
 

@@ -19,7 +19,7 @@ _Needed = dict[Value, Instr]
 
 
 def check_speculation(routine: Routine) -> None:
-    """Callees are to be checked first."""
+    """Checks one function. Its callees must have been checked already."""
     results = routine.function.results
     flags = {result.var for place, result in enumerate(results) if _is_declared_flag(routine.function, place)}
     for place, result in enumerate(routine.exit.ins):

@@ -1,4 +1,4 @@
-"""Checks that `#unspill(x)` gives back the value that `x` has anyway, as the semantics says it does."""
+"""Checks that a variable is spilled, and unchanged since, on every path to its `#unspill`."""
 
 from __future__ import annotations
 

@@ -47,7 +47,7 @@ class _Splitter:
         return value
 
     def start_arrays(self, block: Block, near: Instr, written: Container[Value] | None = None) -> None:
-        """A stack array needs no room until its first use, and has nothing to keep until it is written."""
+        """Inserts a `clear` before the first use of each stack array, to start its live range there."""
         for variable, value in self.unset:
             if value.array and not value.pointer:
                 block.append(near.derive("clear", [value], []))

@@ -55,7 +55,7 @@ def of(operand: Value | Condition) -> Condition:
 
 
 def plain(condition: Condition) -> Value | Condition:
-    """The flag itself, if the condition is no more than that."""
+    """Simplifies a condition that tests a single flag to that flag."""
     return condition.flags[0] if condition.table == (False, True) else condition
 
 

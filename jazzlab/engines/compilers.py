@@ -24,7 +24,7 @@ DISAGREE = "THE COMPILERS DISAGREE"
 
 @dataclass(eq=False)
 class Unit:
-    """One function and what it needs, or a whole module. Each compiler sees it at most once."""
+    """A compilation unit: one function with what it needs, or a whole module. It caches each result."""
 
     module: ir.Module
     function: ir.Function | None
@@ -64,7 +64,7 @@ class Unit:
             return  # Any other refusal is for jasminc to make.
 
     def _outside_wrapper(self, error: TooLarge) -> TooLarge:
-        """The user has never seen the wrapper, so its call stands for the function."""
+        """Moves an error from the generated wrapper, which the user cannot see, to their function."""
         span = self.function.span if self.function and not is_users(error.span) else error.span
         return TooLarge(error.message, span, hint=error.hint, related=users_remarks(error))
 

@@ -37,7 +37,7 @@ class Wrapper:
 
 
 def constant_parameters(function: ir.Function) -> list[ir.Var]:
-    """Those whose values are compiled in. Only one bool can be given at run time, in the carry flag."""
+    """The parameters whose values are compiled in: `inline` and `global` ones, and all bools but one."""
     constant = [p for p in function.parameters if p.storage in (Storage.INLINE, Storage.GLOBAL)]
     flags = [p for p in function.parameters if p.type == BOOL and p not in constant]
     return constant + flags[1:]
@@ -207,5 +207,5 @@ class _Writer:
 
 
 def _storage(var: ir.Var) -> Storage:
-    """An MMX register, like memory, is reached through a general one."""
+    """The storage to copy a variable as. An MMX register, like memory, needs a general one in between."""
     return Storage.STACK if "mmx" in var.annotations else var.storage

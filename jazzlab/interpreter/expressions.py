@@ -12,7 +12,7 @@ from jazzlab.words.term import Term
 
 
 class Writer:
-    """The lines of one Python function, in which `m` is the Machine and `observer` the Observer."""
+    """Writes the lines of one Python function, in which `m` is the Machine and `observer` the Observer."""
 
     def __init__(self, observed: bool) -> None:
         self.observed = observed
@@ -43,7 +43,7 @@ class Writer:
         return name
 
     def refer(self, thing: object) -> str:
-        """A name for an object: nothing that the user wrote is ever pasted into the Python text."""
+        """Returns a Python name for an object, so that the user's text never becomes Python code."""
         name = f"o{len(self.objects)}"
         self.objects[name] = thing
         return name
@@ -68,7 +68,7 @@ class Writer:
         return text if text.isalnum() else self.save(text)
 
     def value(self, node: ir.Expr) -> str:
-        """Python for a value, to be used at once. An array is a fresh copy."""
+        """A Python expression for a value, valid until the next assignment. An array is copied."""
         match node:
             case ir.Const():
                 return hex(node.value)

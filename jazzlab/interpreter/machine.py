@@ -1,4 +1,4 @@
-"""What a translated program runs on: buffers, arrays and limits, with the faults that they can raise."""
+"""The run-time support of translated code: memory, bounds checks, limits and their errors."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""What a run reports as it goes, when someone is watching."""
+"""The callbacks through which the interpreter reports values, branches and memory accesses."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ Written = tuple[ir.Target, int, Any]
 
 
 class Observer:
-    """Ignores everything. Subclasses pick what they want."""
+    """A base class whose callbacks do nothing."""
 
     def enter(self, function: ir.Function, arguments: Sequence[Any]) -> None:
         pass

@@ -24,7 +24,7 @@ _SUPPORT: list[Any] = [
 
 @lru_cache(maxsize=1024)
 def translate(function: ir.Function, observed: bool) -> Callable[..., tuple[Any, ...]]:
-    """A function of a Machine, an Observer and the arguments, which returns the tuple of results."""
+    """Returns `run(machine, observer, *arguments)`, a Python function that gives the tuple of results."""
     writer = _StatementWriter(observed)
     parameters = ", ".join(map(writer.variable, function.parameters))
     writer.report("enter", writer.refer(function), f"[{parameters}]")
@@ -117,7 +117,7 @@ class _StatementWriter(Writer):
         self._assign(statement, [target for target, _, _ in kept], values)
 
     def _builtin(self, statement: ir.Builtin) -> None:
-        """Spills change nothing at source level: the compiler refuses those that would."""
+        """Translates a builtin. A spill does nothing: the compiler refuses one that would be observable."""
         values = [(self.save(self.value(argument)), argument.type) for argument in statement.arguments]
         match statement.name:
             case "copy":

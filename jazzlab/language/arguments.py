@@ -1,4 +1,4 @@
-"""Python values in, Python values out: the conventions that every engine shares."""
+"""Converts Python values to the arguments of a function, and its results back, for every engine."""
 
 from __future__ import annotations
 

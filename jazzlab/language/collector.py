@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def without_cycle_collection() -> Iterator[None]:
-    """The collector would walk the growing program again and again, which nearly doubles the time."""
+    """Turns the cycle collector off meanwhile. It would nearly double the time of a large pass."""
     was_on = gc.isenabled()
     gc.disable()
     try:

@@ -1,4 +1,4 @@
-"""Computes what is known before the program runs."""
+"""Constant folding of one operator."""
 
 from __future__ import annotations
 

@@ -119,7 +119,7 @@ def _same(a: ir.Expr, b: ir.Expr) -> bool:
 
 
 def _with_constant(node: ir.Binary, other: ir.Expr, constant: ir.Const) -> ir.Expr:
-    """The few identities that jasminc applies too. They decide whether a statement changes the flags."""
+    """Simplifies `x + 0`, `x * 1` and the like exactly where jasminc does, so the same flags change."""
     if node.op in ("&&", "||"):
         return other if constant.value == (node.op == "&&") else constant
     if node.lane is None and isinstance(node.type, IntType | WordType):

@@ -1,7 +1,7 @@
-"""Colours a graph so that neighbours differ, and so that the two ends of a move agree where they can.
+"""Graph colouring with move coalescing, for register allocation.
 
-Nodes that can always be coloured last are peeled off first. What remains is coloured most constrained
-first, swapping two colours along a chain of nodes to get out of a dead end. The same swaps then remove moves.
+Nodes of low degree are removed first, as in Chaitin's algorithm. The rest are coloured most constrained
+first (DSatur), with Kempe chain swaps at a dead end. The same swaps then remove moves.
 """
 
 from __future__ import annotations
@@ -69,7 +69,7 @@ class _Painter:
             self.partners.setdefault(other, []).append(one)
 
     def peel(self) -> tuple[list[int], list[int]]:
-        """The nodes that are sure of a colour if taken in reverse order, and the others."""
+        """Splits the nodes into those that can always be coloured, in reverse order, and the others."""
         fixed, limit = self.graph.fixed.keys(), self.graph.colours
         degree = {
             node: len(others) - len(fixed & others) + self.forbidden[node].bit_count()
@@ -105,7 +105,7 @@ class _Painter:
         self.colours[node] = (~taken & (taken + 1)).bit_length() - 1
 
     def search(self, hard: list[int]) -> None:
-        """Each attempt puts earlier the node at which the last one got stuck."""
+        """Colours the hard nodes. Each retry gives priority to those on which the last one failed."""
         urgency = dict.fromkeys(hard, 0)
         first_stuck = None
         for _ in range(max(2, min(_ATTEMPTS, _SEARCH_EFFORT // (len(hard) + 1) // 8))):
@@ -121,7 +121,7 @@ class _Painter:
         raise Uncolourable(first_stuck)
 
     def _attempt(self, urgency: dict[int, int], thrifty: bool) -> list[int]:
-        """A thrifty attempt ignores moves, and takes the colour that fewest neighbours could still use."""
+        """Returns the nodes left uncoloured. If `thrifty`, picks the least constraining colours."""
         seen = {node: self.forbidden[node] for node in urgency}
         queue = [(-seen[node].bit_count() - urgency[node], node) for node in urgency]
         heapify(queue)

@@ -1,4 +1,4 @@
-"""What the instructions, the calls and the calling convention require of the registers."""
+"""Collects the constraints of register allocation: interference, tied operands and fixed registers."""
 
 from __future__ import annotations
 

@@ -103,7 +103,7 @@ def _routine_of(found: Constraints, instr: Instr) -> Routine:
 
 
 def tied_but_both_needed(found: Constraints, written: Value, rivals: list[Value]) -> JasminError:
-    """`written` must share a register with values that are live where it is written."""
+    """The error when `written` is tied to a value that is still live where it is written."""
     survivor, chain = _ties_between(found, written, set(rivals))
     calls = [instr for _, _, instr in chain if isinstance(instr.op, Routine)]
     instr = (calls or [chain[-1][2]])[-1]
@@ -171,7 +171,7 @@ def too_many_live(routine: Routine, instr: Instr, bank: str) -> JasminError:
 
 
 def no_register(found: Constraints, stuck: list[Value]) -> JasminError:
-    """No line has too many live values by itself: calls and fixed registers leave too little room."""
+    """The error when colouring fails because of calls and fixed registers, not of sheer pressure."""
     value = next((value for value in stuck if value.var), stuck[0])
     bank = value.home
     if survivor := next((member for member in stuck if member in found.across_c), None):

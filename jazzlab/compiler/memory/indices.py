@@ -1,4 +1,4 @@
-"""Symbolic values of the words that slices are indexed by, to see that `a[i:n]` is put back where it was."""
+"""Tracks slice indices as linear sums, to tell whether `a[i:n]` is assigned back to the same place."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ Sums = dict[Value, Sum]
 
 
 def index_values(routine: Routine) -> set[Value]:
-    """The words that some slice's position depends on. No others are worth following."""
+    """The values that the position of some slice depends on."""
     wanted = [
         value
         for instr in instructions(routine.body)

@@ -17,7 +17,7 @@ RETURN_ADDRESS = 8
 
 @dataclass(eq=False)
 class _Tenant:
-    """Something that needs room in the frame, from one instruction to another."""
+    """A stack variable or slot, with its live range as an interval of instruction numbers."""
 
     size: int
     alignment: int
@@ -73,7 +73,7 @@ def _tenants(routine: Routine, slots: Slots) -> Iterable[_Tenant]:
 
 
 class _Lives:
-    """The first and last instruction at which each array or stack variable matters."""
+    """Computes the live interval of each array and stack variable."""
 
     def __init__(self) -> None:
         self.now = 0

@@ -1,4 +1,4 @@
-"""From here on an array is just memory, and a `ptr` is a word that holds its address."""
+"""Lowers arrays to addresses in the frame or the data, and each `ptr` to a word that holds an address."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ def lower_pointers(routine: Routine, slots: Slots) -> None:
 
 
 def _based(operand: Operand, instr: Instr, slots: Slots) -> Operand:
-    """The same place, counted from the frame, a global or the register of a pointer."""
+    """Rewrites an array access as an address relative to the frame, a global or a pointer register."""
     if not isinstance(operand, Address) or operand.array is None:
         return operand
     array = operand.array
@@ -46,7 +46,7 @@ def _based(operand: Operand, instr: Instr, slots: Slots) -> Operand:
 
 
 def _point(instr: Instr, slots: Slots) -> list[Instr]:
-    """An assignment of arrays. It is nothing at all unless the target is a pointer."""
+    """The code for an assignment of arrays: a move or LEA if the target is a pointer, else none."""
     target, source = instr.outs[0], instr.ins[0]
     if not (isinstance(target, Value) and target.pointer):
         return []

@@ -1,7 +1,7 @@
-"""Checks that sharing memory never shows.
+"""Alias analysis: checks that arrays which share memory still behave as separate values.
 
-It follows where each array lives, and which parts of it have gone stale because they were written
-through another array. A stale array cannot be used until those parts are assigned back to it.
+It tracks the region of each array, and which parts of it are stale because they were written through
+another array. A stale array cannot be used until those parts are assigned back to it.
 """
 
 from __future__ import annotations
@@ -46,7 +46,7 @@ def check_regions(routine: Routine, slots: Slots) -> None:
 
 
 def _check_order(routine: Routine) -> None:
-    """An export returns its arrays in place, so C has to be able to tell which is which."""
+    """Checks that the arrays that an export changes are its first parameters and first results."""
     changed = {result: place for result, place in routine.returned.items() if place in routine.writable}
     if changed != {place: place for place in range(len(routine.writable))}:
         raise routine.exit.error(
@@ -224,7 +224,7 @@ class _Checker(Forward[_State]):
         return _Region(slot, zone, frozenset(filter(None, (zones.overlap(part, zone) for part in stale))))
 
     def current(self, array: Value, instr: Instr, state: _State) -> _Region:
-        """The region of an array whose contents are needed."""
+        """The region of an array that is about to be read. Raises if any part is stale."""
         region = self.region(array, instr, state)
         if not region.stale:
             return region
@@ -246,7 +246,7 @@ class _Checker(Forward[_State]):
     def write(
         self, through: Value, region: _Region, instr: Instr, state: _State, by_callee: bool = False
     ) -> None:
-        """Every other array in the same memory goes stale. After a call, so does the one that was passed."""
+        """Marks overlapping arrays as stale, and after a call the one that was passed too."""
         slot = region.slot
         if not slot.writable:
             raise instr.error(

@@ -39,7 +39,7 @@ class _Position(NamedTuple):
 
 
 def assignments(instr: Instr) -> Iterator[tuple[Operand, Operand]]:
-    """Each array that an instruction gives back, with the array that it took."""
+    """The (target, source) pairs of arrays that an instruction assigns."""
     op = instr.op
     if isinstance(op, Routine):
         yield from ((instr.outs[result], instr.ins[parameter]) for result, parameter in op.returned.items())

@@ -1,4 +1,4 @@
-"""Parts of a slot, which may start at offsets that are known only as symbols."""
+"""Byte ranges within a slot, whose offsets may be symbolic, and how they overlap."""
 
 from __future__ import annotations
 

@@ -61,7 +61,7 @@ def _steps(builder: Builder, steps: list[Step]) -> None:
 
 
 def _clear_arrays(builder: Builder, entries: list[tuple[int, Entry]]) -> None:
-    """Marks where the arrays of each inlined call begin, now that it is known which they are."""
+    """Inserts a `clear` for the stack arrays of each inlined call, at the start of that call."""
     for start, (call, scope) in reversed(entries):
         for value in builder.values[scope].values():
             if value.array and value.home == "stack" and not value.pointer:
@@ -147,7 +147,7 @@ def _control(builder: Builder, step: Control) -> None:
 
 
 def _refusal(builder: Builder, step: Assignment | Operation, error: JasminError) -> Instr:
-    """An instruction that is live whenever the statement would be."""
+    """A placeholder for a statement that has no instruction. It raises unless it is dead code."""
     if isinstance(step, Assignment):
         targets, into, arguments, source = [step.target], step.target_scope, [step.value], step.value_scope
     else:

@@ -1,4 +1,4 @@
-"""Assignments of whole arrays. In memory they move nothing; only `#copy` does."""
+"""Selects instructions for whole arrays. Assigning one in memory makes an alias; only `#copy` copies."""
 
 from __future__ import annotations
 
@@ -162,7 +162,7 @@ def _copied_to(builder: Builder, target: ir.Ref | ir.Slice, part: Address, sourc
 
 
 def _cells(builder: Builder, node: Node, bits: int) -> list[Operand]:
-    """Those of a register array, and none of any other."""
+    """The cells of a register array, or an empty list for an array in memory."""
     if not in_registers(node):
         return []
     assert isinstance(node, ir.Ref | ir.Slice) and isinstance(node.type, ArrayType)
@@ -181,7 +181,7 @@ def _words(array: Address, bits: int) -> list[Operand]:
 
 
 def pointer_argument(builder: Builder, node: ir.Expr) -> Value:
-    """A `reg ptr` to an array, made for the occasion unless the source gives one."""
+    """The `reg ptr` that passes an array: the source's own, or else a new one."""
     array = builder.array(node)
     assert array.array is not None
     if isinstance(node, ir.Ref) and array.array.pointer and array.array.home != "stack":

@@ -1,4 +1,4 @@
-"""What the parts of selection share: the block being built, and operands for the source's expressions."""
+"""The state of instruction selection: the block being built, and the operand for each expression."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ def quote(node: ir.Expr | ir.Target) -> str:
 
 
 def untruncated(node: ir.Expr) -> ir.Expr:
-    """Without the casts that cost nothing: an instruction just names the low part of a register."""
+    """Strips narrowing casts, which need no instruction."""
     while isinstance(node, ir.Cast):
         inner, outer = node.operand.type, node.type
         if not (isinstance(inner, WordType) and isinstance(outer, WordType) and outer.bits <= inner.bits):
@@ -155,7 +155,7 @@ class Builder:
         return values[var, index]
 
     def stand_in(self, var: ir.Var) -> Value:
-        """A register array as if it were on the stack, with 8 bytes for each cell."""
+        """One value that represents a whole register array, for the checks in register_arrays.py."""
         values = self.values[self.names]
         if (var, None) not in values:
             assert isinstance(var.type, ArrayType)
@@ -164,7 +164,7 @@ class Builder:
         return values[var, None]
 
     def mark(self, op: Pseudo, array: Value, *sources: Value) -> None:
-        """Notes something that happens to a register array as a whole."""
+        """Emits a pseudo-instruction on a whole register array, for the same checks."""
         self.block.append(Instr(op, [array], sources, self.span, self.scope, keep=True, role="whole"))
 
     def cells(self, node: ir.Ref | ir.Slice) -> list[Value]:
@@ -236,7 +236,7 @@ class Builder:
         )
 
     def low_part(self, node: ir.Expr, wanted: Type) -> Operand:
-        """A register or a stack variable can be read in part. A load has the size that is written."""
+        """The operand for a word that is narrowed to `wanted`. A load cannot be narrowed."""
         operand = self.operand(node)
         assert isinstance(node.type, WordType) and isinstance(wanted, WordType)
         loaded = isinstance(operand, Address) and not isinstance(node, ir.Ref)

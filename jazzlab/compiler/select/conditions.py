@@ -25,7 +25,7 @@ def is_comparison(node: ir.Expr) -> bool:
 
 
 def condition(builder: Builder, node: ir.Expr) -> Value | Condition:
-    """Emits the comparison, if there is one."""
+    """The test of the flags for a condition, after emitting its comparison if it has one."""
     if not (isinstance(node, ir.Binary) and isinstance(node.left.type, WordType)):
         return on_flags(builder, node)
     bits = node.left.type.bits

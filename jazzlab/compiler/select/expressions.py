@@ -81,7 +81,7 @@ def _widen(builder: Builder, target: Operand, node: ir.Cast, narrow: int, bits: 
 
 
 def require_register(builder: Builder, target: Operand) -> None:
-    """Writing a register clears its upper bits. Writing memory does not."""
+    """Refuses a zero-extension into memory: only a write to a register clears the upper bits."""
     if kind_of(target) == "memory":
         raise builder.error(
             "x86 has no instruction that widens a word and stores it in memory",
@@ -140,7 +140,7 @@ def _arithmetic(builder: Builder, target: Operand, node: ir.Binary, bits: int) -
 
 
 def _check_addend(builder: Builder, op: str, constant: int, bits: int) -> None:
-    """x86 could do this. It is refused so that a program that compiles here compiles with jasminc too."""
+    """Refuses a constant that x86 could encode and jasminc does not."""
     if constant > (1 << bits - 1) - (op == "+"):
         family, opposite = ("ADD", "-") if op == "+" else ("SUB", "+")
         same = f"?{{}}, x = #{family}_{bits}(x, {constant:#x});"
@@ -191,7 +191,7 @@ def _logic(builder: Builder, target: Operand, node: ir.Binary, bits: int) -> Non
 
 
 def _count(builder: Builder, node: ir.Binary, modulus: int, bits: int) -> Operand:
-    """x86 reads only the low bits of a count and Jasmin reads them all, so the source has to mask it."""
+    """The operand for a shift count. A variable one must be masked in the source, as x86 masks it."""
     count = untruncated(node.right)
     if isinstance(count, ir.Const):
         if count.value < modulus:

@@ -1,4 +1,4 @@
-"""When a value of one type may stand for another."""
+"""Implicit conversions and explicit casts."""
 
 from __future__ import annotations
 

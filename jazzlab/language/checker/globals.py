@@ -38,7 +38,7 @@ def check_global(checker: Expressions, node: syntax.Global, name: str) -> ir.Var
 
 
 def _value(node: ir.Expr) -> ir.Const:
-    """Unlike a `param`, a global may be computed from earlier globals."""
+    """Evaluates the initialiser of a global, which may read earlier globals."""
     node = simplify(node, {}, read_globals=True)
     if not isinstance(node, ir.Const):
         hint = (

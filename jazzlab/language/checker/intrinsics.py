@@ -23,7 +23,7 @@ _BUILTIN = re.compile(
 
 
 def as_intrinsic(node: syntax.Assignment, value: syntax.Expr) -> syntax.Apply:
-    """Arithmetic with two results is an add with carry, a subtract with borrow or a wide multiplication."""
+    """Rewrites `+`, `-` or `*` with two results as the operation `adc`, `sbb` or `mulu`."""
     if not isinstance(value, syntax.Infix) or value.operator.symbol not in ("+", "-", "*"):
         hint = (
             "Two results come from `cf, x += y;`, `cf, x -= y;`, `hi, lo = x * y;`, a call or an instruction."

@@ -1,4 +1,4 @@
-"""What each name means at a point of the program."""
+"""Symbol tables for variables, functions and types."""
 
 from __future__ import annotations
 
