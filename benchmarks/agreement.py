@@ -38,9 +38,8 @@ def main() -> int:
     for start in range(0, len(seeds), STEP):
         compare(seeds[start : start + STEP], report, wild=True, corners=True)
         print(f"{report.counts['programs']} programs, {len(report.wrong)} wrong results", file=sys.stderr)
-    print(
-        f"{cpu_name()}; jasminc {toolchain.versions()['jasminc']}; {sum(os.times()[:4]):.0f} s of processor time"
-    )
+    seconds = sum(os.times()[:4])
+    print(f"{cpu_name()}; jasminc {toolchain.versions()['jasminc']}; {seconds:.0f} s of processor time")
     for what, count in report.counts.items():
         print(f"{count:8,} {what}")
     for title, found in (

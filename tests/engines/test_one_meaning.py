@@ -89,3 +89,11 @@ def test_a_function_or_type_in_a_namespace_may_not_hide_another(definition):
 def test_a_pattern_does_not_overwrite_a_variable_with_the_name_of_a_flag():
     body = 'inline bool _zf_; _zf_ = false; ?{ "==" = c } = #CMP(a, b); if (_zf_) { a = 7; }'
     assert result(function(body), 1, 1) == 1
+
+
+@pytest.mark.needs("native")
+def test_an_export_that_returns_a_constant_pointer_has_no_native_result():
+    program = Program("export fn f(reg const ptr u8[2] a) -> reg const ptr u8[2] { return a; }")
+    assert program.call("f", b"ab", engine="interpreter") == [97, 98]
+    with pytest.raises(JasminError, match="constant pointer `a`"):
+        program.call("f", b"ab", engine="embedded")
