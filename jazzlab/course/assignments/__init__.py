@@ -1,6 +1,6 @@
 """Assignments: student versions made with nbgrader, and marks from checks that run outside any kernel.
 
-A lecturer's notebooks are read as `questions`, and handed out by `release`. `submissions` takes only the text
-of the answers from what comes back. `grading` has each judged in its own process (`isolation`, `worker`),
-and `reports` writes the marks and the feedback.
+`questions` reads a lecturer's notebooks, and `release` makes what students get. `submissions` reads what
+comes back, and `answer_cells` finds the answers in it. `grading` has each judged in its own process
+(`isolation`, `worker`). `hand_marks` adds the lecturer's own marks, and `reports` writes the results.
 """

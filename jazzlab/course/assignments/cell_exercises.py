@@ -8,22 +8,17 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from jazzlab.course.answers import CHECK_LINE, read_answer
+from jazzlab.course.answers import CHECK_LINE, code_of
 from jazzlab.course.assignments import cell_tests
 from jazzlab.course.assignments.sheets import is_passing, language_of, role_of
 from jazzlab.course.exercises import Exercise
+from jazzlab.course.judges.python_source import plain_python
 from jazzlab.errors import JazzLabError
 from jazzlab.language import parse, syntax
 from jazzlab.prover.sentences import split
 from jazzlab.source import Source
 
 _STATEMENTS = ("lemma", "hoare", "phoare", "ehoare", "equiv")
-
-
-def code_of(cell: str) -> str:
-    """A cell without its `%%` line and its commands. Line numbers stay as they are."""
-    answer = read_answer(f"{cell}\n%check _")
-    return answer.text.rstrip() if answer else ""
 
 
 def proof_exercise(path: Path, notebook: Any, student: Any, index: int) -> Exercise:
@@ -87,7 +82,7 @@ def _exercise(
         judges=tuple(judges),
         function=function,
         context=context,
-        solution=code_of(cell.source),
+        solution=code_of(cell.source, language_of(cell, notebook)),
     )
 
 
@@ -97,14 +92,15 @@ def _script(result: str, imports: str = "") -> dict[str, str]:
 
 def _code(notebook: Any, language: str, indices: Iterable[int]) -> list[str]:
     """The lecturer's own cells, solutions included, so that one wrong answer does not spoil the next."""
-    return [
-        code_of(cell.source)
+    cells = [
+        code_of(cell.source, language)
         for cell in (notebook.cells[index] for index in indices)
         if cell.cell_type == "code"
         and language_of(cell, notebook) == language
         and is_passing(cell)
         and not CHECK_LINE.search(cell.source)
     ]
+    return [*map(plain_python, cells)] if language == "python" else cells
 
 
 def _latest(cells: Iterable[str]) -> dict[str, syntax.Item]:
@@ -119,7 +115,7 @@ def _functions(items: Mapping[str, syntax.Item]) -> list[str]:
 
 def _bound_names(code: str, index: int) -> set[str]:
     try:
-        statements = ast.parse(code).body
+        statements = ast.parse(plain_python(code)).body
     except SyntaxError as error:
         raise JazzLabError(f"cell {index + 1}, line {error.lineno}: {error.msg}") from None
     names = set()

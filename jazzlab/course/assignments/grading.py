@@ -6,13 +6,17 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
+from pathlib import Path
 from threading import Event
 
-from jazzlab.course.assignments.cell_exercises import code_of
+from jazzlab import host
+from jazzlab.course.assignments.answer_cells import Attempt, Found
 from jazzlab.course.assignments.isolation import Limits, Mark, judge_apart
 from jazzlab.course.assignments.questions import Question, Sheet
+from jazzlab.course.assignments.release import release_files
 from jazzlab.course.assignments.submissions import Submission
 from jazzlab.course.exercises import Exercise
+from jazzlab.course.judges.python import Confinement
 from jazzlab.settings import find_tool
 
 Progress = Callable[[str, int, int], None]
@@ -34,10 +38,21 @@ class Grader:
         limits: Limits,
         jobs: int | None = None,
         progress: Progress = lambda *_: None,
+        *,
+        sandbox: bool = True,
+        hidden: Iterable[Path] = (),
     ) -> None:
+        """Python answers run in a sandbox, if the system allows one, where `hidden` folders are not seen."""
         self.questions = [question for sheet in sheets for question in sheet.questions]
         self._exercises = {each.name: each.exercise for each in self.questions if each.exercise}
         self._limits, self._jobs, self._progress = limits, jobs or _processors(), progress
+        self.unconfined: str | None = None
+        """Why Python answers will run with the user's rights. None if they will not."""
+        self._confinement = None
+        if any(each.language == "python" for each in self._exercises.values()):
+            self.unconfined = host.why_no_sandbox() if sandbox else "the sandbox is turned off"
+            secret = (*hidden, *(sheet.path.resolve().parent for sheet in sheets))
+            self._confinement = Confinement(release_files(sheets), secret, self.unconfined is None)
 
     def try_out(self) -> Iterator[tuple[bool, str]]:
         """What is amiss, each with whether it is certain: a solution must pass, and a starter must not."""
@@ -62,19 +77,36 @@ class Grader:
         return reasons | {name: _NO_PROVER for name, each in self._exercises.items() if _lacks_prover(each)}
 
     def grade(self, submissions: Sequence[Submission], ungradable: Mapping[str, str]) -> list[Result]:
-        def attempt(question: Question, submission: Submission) -> _Attempt:
-            return question.name, code_of(submission.answers[question.cell])
-
-        gradable = [question for question in self.questions if question.name not in ungradable]
-        attempts = (attempt(q, each) for each in submissions for q in gradable if q.cell in each.answers)
-        judged = self._judge("Answers", attempts)
+        found = [
+            (question.name, each.found[question.cell])
+            for each in submissions
+            for question in self.questions
+            if question.name not in ungradable and question.cell in each.found
+        ]
+        judged = self._judge(
+            "Answers", ((name, a.readings[0]) for name, each in found for a in each.attempts)
+        )
+        others = (
+            (name, reading)
+            for name, each in found
+            if any(judged[name, attempt.readings[0]].status != "passed" for attempt in each.attempts)
+            for attempt in (*each.attempts, *each.drafts)
+            for reading in attempt.readings
+            if (name, reading) not in judged
+        )
+        judged |= self._judge("Other readings", others)
 
         def mark(question: Question, submission: Submission) -> Mark:
-            if question.cell not in submission.answers:
-                return Mark("failed", "no answer was found")
-            if question.name in ungradable:
+            if question.cell not in submission.found:
+                # A person may find an answer in prose that no rule does.
+                result = Mark("failed" if question.exercise else "not graded", "no answer was found")
+            elif question.name in ungradable:
                 return Mark("not graded", ungradable[question.name])
-            return judged[attempt(question, submission)]
+            else:
+                result = _decide(question.name, submission.found[question.cell], judged)
+            if result.status == "failed" and submission.doubt:
+                return Mark("not graded", f"{result.reason}, but {submission.doubt}")
+            return result
 
         return [Result(each, {q.name: mark(q, each) for q in self.questions}) for each in submissions]
 
@@ -87,7 +119,8 @@ class Grader:
         distinct, cancelled = dict.fromkeys(attempts), Event()
         timed = {name for name, each in self._exercises.items() if _is_timed(each)}
         marks: dict[_Attempt, Mark] = {}
-        self._progress(stage, 0, len(distinct))
+        if distinct:
+            self._progress(stage, 0, len(distinct))
         for alone in (False, True):
             pool = ThreadPoolExecutor(1 if alone else self._jobs)
             try:
@@ -106,7 +139,23 @@ class Grader:
     def _judge_one(self, name: str, answer: str, cancelled: Event) -> Mark:
         if _lacks_prover(exercise := self._exercises[name]):
             return Mark("not graded", _NO_PROVER)
-        return judge_apart(exercise, answer, self._limits, cancelled)
+        return judge_apart(exercise, answer, self._limits, cancelled, self._confinement)
+
+
+def _decide(name: str, found: Found, judged: Mapping[_Attempt, Mark]) -> Mark:
+    """The mark on which all the attempts agree."""
+
+    def best(attempt: Attempt) -> Mark:
+        marks = (judged[name, text] for text in attempt.readings if (name, text) in judged)
+        return min(marks, key=lambda mark: ("passed", "not graded", "failed").index(mark.status))
+
+    marks = [(attempt.place, best(attempt)) for attempt in found.attempts]
+    if all(mark.status == "failed" for _, mark in marks):
+        marks += [(each.place, best(each)) for each in found.drafts if best(each).status == "passed"]
+    if len({mark.status for _, mark in marks}) == 1:
+        return best(found.attempts[-1])
+    outcomes = "; ".join(f"{place}: {mark.status}" for place, mark in marks)
+    return Mark("not graded", f"it is unclear which text is the answer ({outcomes})")
 
 
 _NO_PROVER = "a proof needs the real EasyCrypt, and this machine has none"

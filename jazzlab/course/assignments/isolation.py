@@ -9,6 +9,7 @@ from typing import Literal
 
 from jazzlab import host
 from jazzlab.course.exercises import Exercise
+from jazzlab.course.judges.python import Confinement
 
 _WORKER = "jazzlab.course.assignments.worker"
 
@@ -23,19 +24,27 @@ class Limits:
 
 @dataclass(frozen=True)
 class Mark:
-    status: Literal["passed", "failed", "not graded"]
+    status: Literal["passed", "failed", "not graded", "by hand"]
     reason: str = ""
     html: str = ""
     """What `%check` would have shown."""
+    points: float = 0
+    """Those that the lecturer entered, for the status "by hand"."""
+    comment: str = ""
+
+    def earned(self, most: float) -> float:
+        return most if self.status == "passed" else self.points
 
 
-def judge_apart(exercise: Exercise, answer: str, limits: Limits, cancelled: Event) -> Mark:
+def judge_apart(
+    exercise: Exercise, answer: str, limits: Limits, cancelled: Event, confinement: Confinement | None = None
+) -> Mark:
     with host.temporary_folder() as scratch:
         environment = {"TMPDIR": str(scratch), "MPLBACKEND": "agg"}
         child, connection = host.start_worker(_WORKER, folder=scratch, environment=environment)
         with connection, child:
             try:
-                connection.send((exercise, answer))
+                connection.send((exercise, answer, confinement))
                 child.family.wait_for(
                     lambda seconds: connection.poll(seconds) or cancelled.is_set(),
                     host.Limits(limits.seconds, limits.megabytes),
@@ -45,6 +54,7 @@ def judge_apart(exercise: Exercise, answer: str, limits: Limits, cancelled: Even
                     return Mark("not graded", "grading was interrupted")
                 return Mark(**json.loads(connection.recv_bytes()))
             except host.LimitReached as stopped:
-                return Mark("failed", stopped.message)
+                # In the other languages it is our check that runs, and not the answer.
+                return Mark("failed" if exercise.language == "python" else "not graded", stopped.message)
             except (EOFError, OSError):
-                return Mark("failed", "the process that judged it ended without a result")
+                return Mark("not graded", "the process that judged it was killed, or ended without a result")

@@ -10,9 +10,9 @@ from pathlib import Path
 import nbformat
 import tomli_w
 
-from jazzlab import host, resources
+from jazzlab import host
 from jazzlab.course.assignments.questions import Sheet
-from jazzlab.course.exercises import FOLDER, Exercise
+from jazzlab.course.exercises import FOLDER, Exercise, all_exercises
 from jazzlab.prover import recordings
 
 # A list of what is handed out, so that a key that is added later is not.
@@ -53,13 +53,20 @@ def leaks(sheets: Sequence[Sheet], files: Mapping[str, bytes]) -> Iterator[str]:
     for sheet in sheets:
         texts[sheet.path.name] = _squeezed("".join(cell.source for cell in sheet.student.cells))
     exercises = {each.cell: each.exercise for sheet in sheets for each in sheet.questions if each.exercise}
-    public = [name for name, each in exercises.items() if each.path.is_relative_to(resources.NOTEBOOKS)]
+    course = list(all_exercises())
+    public = [name for name, each in exercises.items() if any(_is_copy(each, ours) for ours in course)]
     if public:
         yield f"the solutions of the course's own exercises are public: {', '.join(public)}"
     for name, exercise in exercises.items():
         solution = _squeezed(exercise.solution)
         for file in (file for file, text in texts.items() if solution and solution in text):
             yield f"the solution of {name} can be read in {file}"
+
+
+def _is_copy(exercise: Exercise, original: Exercise) -> bool:
+    """Wherever it is kept, and even if it is renamed or partly edited."""
+    texts = ((exercise.solution, original.solution), (exercise.statement, original.statement))
+    return exercise.judges == original.judges or any(_squeezed(a) == _squeezed(b) for a, b in texts)
 
 
 def _squeezed(text: str) -> str:

@@ -13,7 +13,7 @@ from jazzlab.course.assignments.grading import Result
 from jazzlab.course.assignments.questions import Question
 
 MARKS = "marks.csv"
-_LONGEST_NOTE = 200
+_LONGEST_NOTE = 300
 _LONGEST_FILE_NAME = 200
 
 
@@ -26,7 +26,7 @@ def report_files(questions: Sequence[Question], results: Sequence[Result]) -> di
     for name, result in zip(
         feedback_names(each.submission.student for each in results), results, strict=True
     ):
-        earned, waiting = (points(questions, result, status) for status in ("passed", "not graded"))
+        earned, waiting = _earned(questions, result), points(questions, result, "not graded")
         texts[name] = template.render(questions=questions, result=result, earned=earned, waiting=waiting)
     return {name: text.encode(errors="replace") for name, text in texts.items()}
 
@@ -46,20 +46,30 @@ def points(questions: Sequence[Question], result: Result, status: str) -> float:
     return sum(question.points for question in questions if result.marks[question.name].status == status)
 
 
+def _earned(questions: Sequence[Question], result: Result) -> float:
+    return sum(result.marks[question.name].earned(question.points) for question in questions)
+
+
 def _marks(questions: Sequence[Question], results: Sequence[Result]) -> str:
     rows = [
         ["student", "points", "out of", "not graded", *(question.name for question in questions), "notes"]
     ]
     for result in results:
-        totals = (points(questions, result, "passed"), sum(question.points for question in questions))
+        totals = (_earned(questions, result), sum(question.points for question in questions))
         row = [f"{number:g}" for number in (*totals, points(questions, result, "not graded"))]
         notes = list(result.submission.notes)
         for question in questions:
             mark = result.marks[question.name]
-            row.append({"passed": f"{question.points:g}", "failed": "0"}.get(mark.status, mark.status))
-            if mark.reason and (result.submission.answers or not result.submission.notes):
+            row.append(mark.status if mark.status == "not graded" else f"{mark.earned(question.points):g}")
+            if mark.reason and (result.submission.found or mark.status == "by hand"):
                 notes.append(f"{question.name}: {' '.join(mark.reason.split())[:_LONGEST_NOTE]}")
+            if mark.comment:
+                notes.append(f"comment on {question.name}: {' '.join(mark.comment.split())}")
         rows.append([result.submission.student, *row, " | ".join(notes)])
+    return csv_text(rows)
+
+
+def csv_text(rows: Iterable[Iterable[str]]) -> str:
     # Everything is quoted, so that a spreadsheet that splits at `;` cannot find a formula inside a name.
     csv.writer(text := io.StringIO(), quoting=csv.QUOTE_ALL).writerows(map(_inert, row) for row in rows)
     return text.getvalue()

@@ -1,98 +1,122 @@
-"""Takes the text of the answers from a folder of submissions. Their outputs and checks are ignored."""
+"""Reads a folder of submissions: who the students are, and the text of their answers."""
 
 from __future__ import annotations
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from jazzlab.course.answers import CHECK_LINE
+from jazzlab.course.assignments.answer_cells import Cell, Found, find_answers
 from jazzlab.course.assignments.questions import Sheet
 from jazzlab.course.assignments.sheets import role_of
 from jazzlab.errors import JazzLabError
 
 LARGEST_NOTEBOOK = 50 << 20
+# A browser may add a suffix to a download.
+_NOTEBOOK = re.compile(r"\.ipynb(\.txt|\.json)?$", re.IGNORECASE)
+_ARCHIVES = (".zip", ".tar", ".gz", ".tgz", ".bz2", ".xz", ".7z", ".rar")
+_COPY = re.compile(r"( ?\(\d+\)|-Copy\d+| (- )?copy)$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class Submission:
     student: str
-    answers: Mapping[str, str]
-    """The text of each answer cell that was found, by its `grade_id`."""
+    found: Mapping[str, Found]
+    """By the `grade_id` of the answer cell."""
     notes: tuple[str, ...]
+    doubt: str = ""
+    """Why a right answer may have been missed. A mark of 0 then becomes "not graded"."""
 
-
-@dataclass(frozen=True)
-class _Cell:
-    id: object
-    grade_id: object
-    source: str
+    @property
+    def answers(self) -> dict[str, str]:
+        """The likeliest text of each answer."""
+        return {name: found.attempts[-1].readings[0] for name, found in self.found.items()}
 
 
 def read_submissions(folder: Path, sheets: Sequence[Sheet], ignored: Path | None = None) -> list[Submission]:
     """A student is a notebook `NAME.ipynb`, or a folder `NAME` with notebooks anywhere in it."""
     entries = defaultdict(list)
-    for entry in sorted(folder.glob("[!.]*")):
-        if ignored is None or entry.resolve() != ignored.resolve():
-            entries[_printable(entry.stem if entry.suffix == ".ipynb" else entry.name)].append(entry)
+    for entry in _entries(folder):
+        if _is_work(entry) and (ignored is None or entry.resolve() != ignored.resolve()):
+            entries[_printable(_NOTEBOOK.sub("", entry.name))].append(entry)
     if not entries:
         raise JazzLabError(f"there is no submission in {folder}")
-    return [_read_submission(student, paths, sheets) for student, paths in entries.items()]
+    return [_read_submission(student, entries, sheets) for student in entries]
 
 
-def _read_submission(student: str, entries: list[Path], sheets: Sequence[Sheet]) -> Submission:
-    files = [file for entry in entries for file in _notebooks(entry)]
-    answers: dict[str, str] = {}
-    notes = [] if files else ["there is no notebook (archives and links are not opened)"]
-    others = {sheet.path.name for sheet in sheets}
+def other_files(folder: Path) -> list[str]:
+    """The names of what is in the submissions' folder and is no student, such as a README."""
+    return [_printable(entry.name) for entry in _entries(folder) if not _is_work(entry)]
+
+
+def _entries(folder: Path) -> list[Path]:
+    return sorted(entry for entry in folder.glob("[!.]*") if entry.name != "__MACOSX")
+
+
+def _is_work(entry: Path) -> bool:
+    return entry.is_dir() or bool(_NOTEBOOK.search(entry.name)) or entry.suffix.lower() in _ARCHIVES
+
+
+def _read_submission(student: str, entries: Mapping[str, list[Path]], sheets: Sequence[Sheet]) -> Submission:
+    files = [file for entry in entries[student] for file in _files(entry)]
+    # nbgrader collects STUDENT/ASSIGNMENT/NOTEBOOK, where two assignments may use one notebook name.
     for sheet in sheets:
-        named = [file for file in files if file.name == sheet.path.name]
-        # nbgrader collects STUDENT/ASSIGNMENT/NOTEBOOK, where two assignments may use one notebook name.
-        named = [file for file in named if file.parent.name == sheet.path.resolve().parent.name] or named
-        chosen = named or [file for file in files if file.name not in others]
-        cells = []
-        for file in chosen:
-            try:
-                cells += _read_cells(file)
-            except JazzLabError as error:
-                notes.append(f"{_printable(file.name)} {error.message}")
-        if len(chosen) > 1:
-            notes.append(
-                f"{len(chosen)} notebooks could be {sheet.path.name}: the last answer by name counts"
-            )
-        for grade_id in {question.cell for question in sheet.questions}:
-            if (answer := _answer(cells, sheet, grade_id)) is not None:
-                answers[grade_id] = answer
-        notes += _edited_checks(cells, sheet)
-    return Submission(student, answers, tuple(dict.fromkeys(notes)))
+        home, named = (
+            sheet.path.resolve().parent.name,
+            [each for each in files if each.name == sheet.path.name],
+        )
+        if any(file.parent.name == home for file in named):
+            others = [f for f in named if home not in f.parent.name and f.parent not in entries[student]]
+            files = [file for file in files if file not in others]
+    notebooks, unread = [], []
+    for file in files:
+        name = _printable(file.relative_to(entries[student][0].parent).as_posix())
+        try:
+            notebooks.append(_read_cells(file, name))
+        except JazzLabError as error:
+            unread.append(f"{name} {error.message}")
+    found = find_answers(notebooks, sheets)
+    if not found:
+        unread.append(
+            "no answer to this assignment was found" if notebooks else "there is no notebook to read"
+        )
+    notes = [
+        *unread,
+        *(note for cells in notebooks for sheet in sheets for note in _edited_tests(cells, sheet)),
+    ]
+    if (original := _COPY.sub("", student)) != student and original in entries:
+        notes.append(f"this may be a second submission of {original}")
+    return Submission(student, found, tuple(dict.fromkeys(notes)), unread[0] if unread else "")
 
 
-def _notebooks(entry: Path) -> Iterator[Path]:
-    """A link could lead to the lecturer's own notebook."""
-    if entry.is_symlink() or entry.name.startswith(".") or entry.name == "__MACOSX":
-        return
-    if entry.is_dir():
-        for inner in sorted(entry.glob("*")):
-            yield from _notebooks(inner)
-    elif entry.suffix == ".ipynb" and entry.is_file():
+def _files(entry: Path) -> Iterator[Path]:
+    if entry.is_dir() and not entry.is_symlink():
+        for inner in filter(_is_work, _entries(entry)):
+            yield from _files(inner)
+    else:
         yield entry
 
 
-def _read_cells(path: Path) -> list[_Cell]:
+def _read_cells(path: Path, name: str) -> list[Cell]:
     """More forgiving than nbformat: damage elsewhere in the file need not cost the answers."""
+    # A link could lead to the lecturer's own notebook.
+    if path.is_symlink() or not path.is_file() or not _NOTEBOOK.search(path.name):
+        raise JazzLabError("is no notebook (archives and links are not opened)")
     try:
         if path.stat().st_size > LARGEST_NOTEBOOK:
             raise JazzLabError(f"is larger than {LARGEST_NOTEBOOK >> 20} MB")
-        cells = json.loads(path.read_bytes())["cells"]
         return [
-            _Cell(
-                cell.get("id"),
-                cell.get("metadata", {}).get("nbgrader", {}).get("grade_id"),
-                _printable("".join(cell.get("source", ""))),
+            Cell(
+                f"cell {number} of {name}",
+                _text_or_none(cell.get("id")),
+                _text_or_none(((cell.get("metadata") or {}).get("nbgrader") or {}).get("grade_id")),
+                cell.get("cell_type", "code") == "code",
+                _printable("".join(cell.get("source") or "")).replace("\r\n", "\n"),
             )
-            for cell in cells
+            for number, cell in enumerate(json.loads(path.read_bytes())["cells"], 1)
         ]
     except OSError as error:
         raise JazzLabError(f"cannot be read: {error.strerror}") from None
@@ -102,29 +126,16 @@ def _read_cells(path: Path) -> list[_Cell]:
         raise JazzLabError("is corrupt: it has no list of cells") from None
 
 
-def _answer(cells: Sequence[_Cell], sheet: Sheet, grade_id: str) -> str | None:
-    """Of several copies of an answer cell, the last that was worked on."""
-    released = sheet.cell(grade_id)
-    found = [cell.source for cell in cells if _question_of(cell, sheet) == grade_id]
-    worked_on = [source for source in found if source.split() != released.source.split()]
-    return (worked_on or found)[-1] if found else None
+def _text_or_none(value: object) -> str | None:
+    return value if isinstance(value, str) else None
 
 
-def _question_of(cell: _Cell, sheet: Sheet) -> object:
-    """`%check` comes first, since a pasted cell keeps the metadata of the one it was copied from."""
-    check = CHECK_LINE.search(cell.source)
-    if check and any(check[1] == question.cell for question in sheet.questions):
-        return check[1]
-    same = (released for released in sheet.student.cells if cell.id and released.get("id") == cell.id)
-    return cell.grade_id or next((role_of(released).get("grade_id") for released in same), None)
-
-
-def _edited_checks(cells: Sequence[_Cell], sheet: Sheet) -> Iterator[str]:
+def _edited_tests(cells: Sequence[Cell], sheet: Sheet) -> Iterator[str]:
     for released in sheet.student.cells:
         role = role_of(released)
         if role.get("grade") and not role["solution"] and not role["task"]:
             copies = [cell.source for cell in cells if cell.grade_id == role["grade_id"]]
-            if any(source != released.source for source in copies):
+            if any(released.source.strip() not in source for source in copies):
                 yield f"the test {role['grade_id']} was edited; the original was used"
 
 

@@ -76,8 +76,8 @@ def _place(
     with host.temporary_folder() as scratch:
         for name, content in confinement.files.items():
             host.write_file(scratch / name, content)
-        examples = [folder for folder in folders if folder != exercise.home]
         hidden = [*confinement.hidden, exercise.home, exercise.path.parent, resources.NOTEBOOKS]
+        examples = [folder for folder in folders if folder.resolve() not in map(Path.resolve, hidden)]
         prefix = host.sandbox(scratch, examples, hidden) if confinement.sandboxed else ()
         yield [scratch, *examples], {"folder": scratch, "prefix": prefix}
 
