@@ -12,6 +12,7 @@ COLOUR = {
     "bad": "var(--jp-error-color1, #d32f2f)",
     "warn": "var(--jp-warn-color1, #f57c00)",
     "info": "var(--jp-brand-color1, #1976d2)",
+    "link": "var(--jp-content-link-color, #1565c0)",
 }
 
 TINT = {

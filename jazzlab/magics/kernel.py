@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import sys
 from importlib.metadata import version
 from typing import Any, ClassVar
 
@@ -45,6 +46,8 @@ class JazzLabKernel(IPythonKernel):
     def __init__(self, **options: Any) -> None:
         super().__init__(shell_class=JazzLabShell, help_links=[], **options)
         self.lab = session_of(self.shell)
+        # Last, so that a `random.py` or `lark.py` beside the notebook cannot replace a module that we need.
+        sys.path.append("")
 
     @classmethod
     def launch(cls) -> None:

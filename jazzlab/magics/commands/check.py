@@ -11,9 +11,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from jazzlab.course import attempts
 from jazzlab.course.answers import CHECK_LINE, read_answer
 from jazzlab.course.exercises import Exercise
 from jazzlab.course.lessons import statement_cell
+from jazzlab.course.progress import course_root
 from jazzlab.display.judgement import judgement_view
 from jazzlab.display.notice import notice
 from jazzlab.errors import JazzLabError
@@ -34,11 +36,20 @@ def run(session: Session, line: str) -> None:
         if not CHECK_LINE.match(command):
             _run_beside(session, exercise, answer.text, command)
         elif answer.text.strip():
-            session.show(judgement_view(session.slot(Study).judge.judge(exercise, answer.text)))
+            _judge(session, exercise, answer.text)
         else:
             advice = "**Not yet:** put your answer in this cell, above `%check`. Start from this:"
             parts = [statement_cell(exercise), advice, fenced(exercise, exercise.starter)]
             session.show(markdown("\n\n".join(parts)))
+
+
+def _judge(session: Session, exercise: Exercise, answer: str) -> None:
+    judgement = session.slot(Study).judge.judge(exercise, answer)
+    session.show(judgement_view(judgement))
+    try:
+        attempts.record(course_root(session.folder), judgement, answer)
+    except (OSError, JazzLabError) as error:
+        session.show(notice(f"Your progress could not be saved: {error}"))
 
 
 def _run_beside(session: Session, exercise: Exercise, answer: str, command: str) -> None:
