@@ -154,7 +154,7 @@ def _compile_together(cases, report):
         assembly = toolchain.compile_listing(flatten(d for case in cases for d in case.module.definitions))
     except JasminError as error:
         if len(cases) == 1:
-            report.only_embedded_accepts.append((cases[0].seed, error.details or error.message))
+            report.only_embedded_accepts.append((cases[0].seed, error.message))
             return
         named = [case for case in cases if error.span and error.span.source is case.source]
         suspects = named or cases[: len(cases) // 2]

@@ -48,6 +48,10 @@ def random_program(seed, wild=False, corners=False):
     return table * ("TABLE" in text) + text
 
 
+def _move(target, source):
+    return f"y = {source}; {target} = y;" if ":u256" in source else f"{target} = {source};"
+
+
 def _names(*lines):
     return set(re.findall(r"\w+", " ".join(lines)))
 
@@ -74,8 +78,8 @@ class _Function(Corners):
         halves = [f"{array}[:u256 {n}]" for array in self.arrays for n in range(2)]
         homes |= {half: f"[:u256 p + {112 + 32 * n}]" for n, half in enumerate(halves)}
         homes = {place: home for place, home in homes.items() if place.partition("[")[0] in used}
-        start = [f"{place} = {home};" for place, home in homes.items()]
-        end = [f"{home} = {place};" for place, home in homes.items() if self.corners or rng.random() < 0.8]
+        start = [_move(place, home) for place, home in homes.items()]
+        end = [_move(home, place) for place, home in homes.items() if self.corners or rng.random() < 0.8]
         for n, vector in enumerate(self.vectors):
             if vector in used:
                 start.append(f"{vector} = [:u256 p + {32 * n}];")
