@@ -5,7 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from jazzlab.interpreter.machine import Machine, whole
+from jazzlab.errors import JasminError, TooLarge
+from jazzlab.host import LimitReached, Limits, TimedOut, run_forked
+from jazzlab.interpreter import weight
+from jazzlab.interpreter.machine import Machine, OutOfTime, whole
 from jazzlab.interpreter.observer import Observer, Written
 from jazzlab.interpreter.translate import translate
 from jazzlab.language import ir
@@ -20,6 +23,37 @@ def interpret(function: ir.Function, *values: object, timeout: float | None = No
 def observe(
     function: ir.Function, values: Sequence[object], observer: Observer | None, machine: Machine
 ) -> Any:
+    """Runs a function and reports each step to the observer. A heavy one runs in a child, under limits."""
+    if not weight.is_heavy(function):
+        return _run(function, values, observer, machine)
+
+    def work() -> tuple[Any, list[bytes], dict[str, Any]]:
+        try:
+            outcome = _run(function, values, observer, machine)
+        except JasminError as error:
+            outcome = error
+        return outcome, list(map(bytes, buffers)), vars(observer) if observer else {}
+
+    buffers = [value for value in values if isinstance(value, bytearray)]
+    sources = [callee.span.source for callee in ir.reachable(function)]
+    try:
+        outcome, contents, seen = run_forked(
+            work, Limits(machine.timeout, weight.MEGABYTES), "the run", sources
+        )
+    except TimedOut as stopped:
+        raise OutOfTime(stopped.message, function.span, hint="Make fewer calls, on smaller arrays.") from None
+    except LimitReached as stopped:
+        raise TooLarge(stopped.message, function.span, hint="Use fewer or smaller arrays.") from None
+    for buffer, data in zip(buffers, contents, strict=True):
+        buffer[:] = data
+    if observer:
+        vars(observer).update(seen)
+    if isinstance(outcome, JasminError):
+        raise outcome
+    return outcome
+
+
+def _run(function: ir.Function, values: Sequence[object], observer: Observer | None, machine: Machine) -> Any:
     arguments = [
         machine.address_of(value)
         if isinstance(value, Buffer)
