@@ -48,5 +48,10 @@ class Verdict:
             lines.append("THE CHECKERS DISAGREE:")
             lines += [f"  {opinion.by}: {opinion.status}" for opinion in self.opinions]
         lines += map(str, self.steps)
+        if self.status == "unknown":
+            lines += [
+                f"{opinion.by}: {opinion.status}: {Remark(opinion.message, opinion.span)}"
+                for opinion in self.opinions
+            ]
         lines += [f"Covers: {cover}" for cover in self.covers]
         return "\n".join([*lines, f"Hint: {self.hint}"] if self.hint else lines)

@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from time import monotonic
+from typing import TypeVar
 
-import psutil
-
+from jazzlab.host import LimitReached, Limits, TimedOut, run_forked
+from jazzlab.language import ir
 from jazzlab.source import Span
+
+T = TypeVar("T")
 
 DEFAULT_SECONDS = 60.0
 MEGABYTES = 1024
-_SECONDS_BETWEEN_MEASUREMENTS = 0.05
+_SECONDS_OF_GRACE = 3
+"""Past its time limit, a check has this long to stop by itself and say how far it got."""
 
 
 class GaveUp(Exception):
@@ -24,14 +29,11 @@ class GaveUp(Exception):
 
 
 class Budget:
-    """Memory counts from what the process held when the check began."""
+    """The deadline that a check polls. `within_limits` enforces it on code that does not."""
 
     def __init__(self, seconds: float = DEFAULT_SECONDS) -> None:
         self.seconds = seconds
         self._deadline = monotonic() + seconds
-        self._process = psutil.Process()
-        self._most_bytes = self._process.memory_info().rss + (MEGABYTES << 20)
-        self._next_measurement = 0.0
 
     @property
     def seconds_left(self) -> float:
@@ -42,13 +44,21 @@ class Budget:
         self._deadline = max(self._deadline, monotonic() + seconds)
 
     def check(self) -> None:
-        now = monotonic()
-        if now > self._deadline:
-            raise GaveUp(
-                f"the time limit of {self.seconds:g} s ran out",
-                hint="Check a smaller step or fewer lengths, or raise the timeout.",
-            )
-        if now > self._next_measurement:
-            self._next_measurement = now + _SECONDS_BETWEEN_MEASUREMENTS
-            if self._process.memory_info().rss > self._most_bytes:
-                raise GaveUp(f"the memory limit of {MEGABYTES} MB was reached", hint="Check a smaller step.")
+        if monotonic() > self._deadline:
+            raise _out_of_time(self.seconds)
+
+
+def _out_of_time(seconds: float) -> GaveUp:
+    hint = "Check a smaller step or fewer lengths, or raise the timeout."
+    return GaveUp(f"the time limit of {seconds:g} s ran out", hint=hint)
+
+
+def within_limits(work: Callable[[], T], module: ir.Module, seconds: float) -> T:
+    """Runs `work` in a child process. Raises `GaveUp` if that passed a limit, or died."""
+    sources = [function.span.source for function in module.functions.values()]
+    try:
+        return run_forked(work, Limits(seconds + _SECONDS_OF_GRACE, MEGABYTES), "the check", sources)
+    except TimedOut:
+        raise _out_of_time(seconds) from None
+    except LimitReached as stopped:
+        raise GaveUp(stopped.message, hint="Check a smaller step, with smaller arrays and numbers.") from None

@@ -8,9 +8,12 @@ import keyword
 import operator
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial, reduce
+from types import CodeType, FunctionType
 from typing import Any
 
 from jazzlab.checks.budget import GaveUp
+from jazzlab.checks.caret import misused_caret
+from jazzlab.checks.sandbox import Sandbox, read_only
 from jazzlab.checks.symbolic.integers import Integer
 from jazzlab.errors import JazzLabError
 
@@ -23,7 +26,7 @@ class ContractError(JazzLabError):
 
 
 class Unsigned(int):
-    """The value of a word, which remembers its width for `lanes` and `signed`."""
+    """The value of a word, with its width for `lanes` and `signed`. It is negative only for an `si` type."""
 
     width: int
 
@@ -56,7 +59,8 @@ def lanes(word: Any, bits: int = 64) -> list[Any]:
 def limbs(words: Iterable[Number], bits: int) -> Number:
     """The number whose digits in radix 2^bits are `words`, lowest first. A digit may exceed the radix."""
     digits = list(words)
-    whole = [digit.bits(bits) for digit in digits if isinstance(digit, Integer) and digit.width == bits]
+    unsigned = [digit for digit in digits if isinstance(digit, Integer) and digit.low >= 0]
+    whole = [digit.bits(bits) for digit in unsigned if digit.width == bits]
     if digits and len(whole) == len(digits):
         return Integer.sized(whole[0].join(whole))
     total = sum(digit * (1 << bits * place) for place, digit in enumerate(digits))
@@ -174,9 +178,15 @@ _REPLACED = {
     "min": partial(_extreme, "min"),
     "max": partial(_extreme, "max"),
 }
-_HIDDEN = {"_jazzlab_if": _if, "_jazzlab_connect": _connect, "_jazzlab_not": _not} | {
-    f"_jazzlab_{name}": rule for name, rule in _COMPARISONS.items()
+_RULES: dict[str, Callable[..., Any]] = {
+    "if": _if,
+    "connect": _connect,
+    "not": _not,
+    "value": read_only,
+    "items": partial(map, read_only),
+    "lambda": lambda function: lambda *arguments: function(*read_only(arguments)),
 }
+_HIDDEN = {f"_jazzlab_{name}": rule for name, rule in (_RULES | _COMPARISONS).items()}
 HELPERS = {"lanes": lanes, "limbs": limbs, "signed": signed}
 
 
@@ -211,12 +221,23 @@ class _Rewriter(ast.NodeTransformer):
         links = zip(node.ops, [node.left, *node.comparators], node.comparators, strict=False)
         return self.chain("and", [self.call(type(op).__name__, a, b) for op, a, b in links])
 
+    def visit_comprehension(self, node: ast.comprehension) -> ast.comprehension:
+        self.generic_visit(node)
+        node.iter = self.call("items", node.iter)
+        return node
+
+    def visit_Lambda(self, node: ast.Lambda) -> ast.expr:
+        self.generic_visit(node)
+        node.args.defaults = [self.call("value", default) for default in node.args.defaults]
+        node.args.kw_defaults = [default and self.call("value", default) for default in node.args.kw_defaults]
+        return self.call("lambda", node)
+
     def visit_NamedExpr(self, node: ast.NamedExpr) -> ast.expr:
         raise SyntaxError("a contract cannot use :=")
 
 
 class Contract:
-    """`role` names it in messages. `where` holds constants and functions; parameters hide them."""
+    """One clause, such as `requires`, which is its `role`. Parameters hide the names in `where`."""
 
     def __init__(self, role: str, text: str, where: Mapping[str, Any] | None = None) -> None:
         if not isinstance(text, str):
@@ -224,12 +245,16 @@ class Contract:
         self.role = role
         self.text = " ".join(text.split())
         self._where = where or {}
+        self._source = f"(\n{text}\n)" if text.strip() else ""
+        self._sandbox = Sandbox([*HELPERS.values(), *_REPLACED.values(), *_HIDDEN.values()])
         try:
-            tree = ast.parse(f"(\n{text}\n)" if text.strip() else "", mode="eval")
+            tree = ast.parse(self._source, mode="eval")
+            self.mentions = {getattr(node, "id", getattr(node, "attr", "")) for node in ast.walk(tree)}
             self._plain = compile(tree, role, "eval")
             conjunction = isinstance(tree.body, ast.BoolOp) and isinstance(tree.body.op, ast.And)
             self._parts = [ast.unparse(part) for part in getattr(tree.body, "values", ()) if conjunction]
-            self._rewritten = compile(ast.fix_missing_locations(_Rewriter().visit(tree)), role, "eval")
+            tree.body = _Rewriter.later(_Rewriter().visit(tree.body))
+            self._rewritten: CodeType = eval(compile(ast.fix_missing_locations(tree), role, "eval")).__code__
         except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
             raise ContractError(
                 f"`{role}` is not a Python expression: {getattr(error, 'msg', error)}",
@@ -238,14 +263,22 @@ class Contract:
 
     def concrete(self, names: Mapping[str, Any]) -> Any:
         """The value on numbers, by Python alone."""
-        return self._evaluate(self._plain, names, {})
+        return self._evaluate(names, partial(eval, self._plain))
 
     def false_part(self, names: Mapping[str, Any]) -> str:
         """The first of the conditions joined by `and` that is false."""
-        return next((part for part in self._parts if not self._evaluate(part, names, {})), self.text)
+        return next(
+            (part for part in self._parts if not self._evaluate(names, partial(eval, part))), self.text
+        )
 
     def symbolic(self, names: Mapping[str, Any]) -> Any:
-        return self._evaluate(self._rewritten, names, _REPLACED | _HIDDEN)
+        """The value on unknowns. Raises `GaveUp` for code that might mean something else on numbers."""
+
+        def run(scope: dict[str, Any]) -> Any:
+            allowed = self._sandbox.scope(self._rewritten, _REPLACED | scope | _HIDDEN, self.role, own=True)
+            return FunctionType(self._rewritten, allowed)()
+
+        return self._evaluate(names, run)
 
     def condition(self, names: Mapping[str, Any], domain: Integer) -> Integer:
         value = self.symbolic(names)
@@ -256,10 +289,13 @@ class Contract:
             )
         return domain.like(value).truth()
 
-    def _evaluate(self, code: Any, names: Mapping[str, Any], replaced: Mapping[str, Any]) -> Any:
-        scope = {**HELPERS, **self._where, **names, "__builtins__": {**vars(builtins), **replaced}}
+    def _evaluate(self, names: Mapping[str, Any], run: Callable[[dict[str, Any]], Any]) -> Any:
+        if "^" in self.text and (
+            caret := misused_caret(self._source, {**self._where, **dict.fromkeys(names)})
+        ):
+            raise ContractError(f"in `{self.role}`, {caret.message}", hint=caret.hint)
         try:
-            return eval(code, scope)
+            return run({**HELPERS, **self._where, **names, "__builtins__": builtins})
         except (GaveUp, RecursionError, MemoryError):
             raise
         except Exception as error:

@@ -10,13 +10,14 @@ from jazzlab.checks.contracts import Contract, ContractError, lanes, limbs
 from jazzlab.checks.given import Given
 from jazzlab.checks.question import (
     Question,
+    ask,
     concrete_result,
     fault_verdict,
     safe,
     symbolic_result,
 )
 from jazzlab.checks.replay import Outcome, named, replay
-from jazzlab.checks.symbolic.inputs import Inputs, Pointed, as_argument, concrete_names, concrete_view
+from jazzlab.checks.symbolic.inputs import Inputs, Pointed, as_argument, concrete_names
 from jazzlab.checks.symbolic.integers import Integer
 from jazzlab.checks.symbolic.node import Node
 from jazzlab.checks.symbolic.storage import Value, cells_of, word_of
@@ -45,7 +46,7 @@ def equiv(
     `given` and `requires` speak of the parameters of `f`. `adapter` computes the arguments of `g` from
     them. `ensures` replaces the comparison of results by a relation between `res1` and `res2`.
     """
-    return _Equivalence(module, f, g, given, requires, adapter, ensures, where).settle(timeout)
+    return ask(lambda: _Equivalence(module, f, g, given, requires, adapter, ensures, where), module, timeout)
 
 
 class _Equivalence(Question):
@@ -230,8 +231,9 @@ def _same(a: Value, b: Value, domain: Integer) -> Iterator[Integer]:
 
 
 def _flattened(function: ir.Function, outcome: Outcome) -> list[Any]:
-    pairs = zip(function.results, outcome.results, strict=True)
-    views = [(result.type, concrete_view(result.type, value)) for result, value in pairs]
-    return [
-        limbs(value, type_.element.bits) if isinstance(type_, ArrayType) else value for type_, value in views
-    ]
+    """Each result as one unsigned number, so that results of one size compare bit for bit."""
+    flat = []
+    for result, value in zip(function.results, outcome.results, strict=True):
+        number = limbs(value, result.type.element.bits) if isinstance(result.type, ArrayType) else value
+        flat.append(number if (bits := _shape(result.type)) is None else number % (1 << bits))
+    return flat

@@ -10,7 +10,8 @@ from typing import Any
 
 from jazzlab.checks.contracts import Contract, ContractError, python_name
 from jazzlab.language import ir
-from jazzlab.language.types import INT, U64, ArrayType, WordType, width
+from jazzlab.language.types import INT, U64, ArrayType, Type, WordType, width
+from jazzlab.words.concrete import signed
 
 MOST_CASES = 10_000
 LARGEST_BUFFER = 1 << 20
@@ -113,7 +114,14 @@ def _settings(parameter: ir.Var, value: Any) -> Iterator[Setting]:
 def _fitting(parameter: ir.Var, value: object, bits: int | None) -> int:
     if not isinstance(value, int) or (bits is not None and not -(1 << bits - 1) <= value < 1 << bits):
         raise ContractError(f"{value!r} is not a value for `{parameter.type} {parameter.name}`", hint=_HINT)
-    return int(value) if bits is None else value % (1 << bits)
+    if bits is None:
+        return int(value)
+    word = value % (1 << bits)
+    return signed(word, bits) if is_signed(parameter.type) else word
+
+
+def is_signed(type_: Type) -> bool:
+    return isinstance(type_, WordType) and type_.kind == "si"
 
 
 def summarise(numbers: list[int]) -> str:

@@ -14,6 +14,7 @@ from jazzlab.checks.given import Given
 from jazzlab.checks.limbs import Bound, bounds, lost_bits
 from jazzlab.checks.question import (
     Question,
+    ask,
     concrete_result,
     fault_verdict,
     safe,
@@ -51,11 +52,12 @@ def prove(
 
     Parameters stand for their values on entry, `res` for the result, and `after.p` for the bytes at `p`.
     """
-    question = _Contract(module, f, given, requires, ensures, where)
-    return Proof(**vars(question.settle(timeout)), bounds=question.bounds)
+    return Proof(**vars(ask(lambda: _Contract(module, f, given, requires, ensures, where), module, timeout)))
 
 
 class _Contract(Question):
+    ensures: Contract
+
     def __init__(
         self,
         module: ir.Module,
@@ -69,6 +71,9 @@ class _Contract(Question):
         self.ensures = Contract("ensures", ensures, where)
         self.bounds: tuple[Bound, ...] = ()
         self._assignments: Sequence[Assignment] = ()
+
+    def settle(self, timeout: float) -> Proof:
+        return Proof(**vars(super().settle(timeout)), bounds=self.bounds)
 
     def claims(self, inputs: Inputs) -> Iterator[Integer]:
         run = self.run(self.function, inputs.arguments, inputs, record=True)

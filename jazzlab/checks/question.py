@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from jazzlab.checks.budget import Budget, GaveUp
+from jazzlab.checks.budget import Budget, GaveUp, within_limits
 from jazzlab.checks.contracts import Contract, ContractError
 from jazzlab.checks.coverage import Coverage
 from jazzlab.checks.deciding.decider import Decider, Refuted, Sample, allowed_input, possible
@@ -19,13 +19,30 @@ from jazzlab.checks.symbolic.graph import Graph
 from jazzlab.checks.symbolic.inputs import Inputs, concrete_names, concrete_view
 from jazzlab.checks.symbolic.integers import Integer
 from jazzlab.checks.symbolic.storage import Value
+from jazzlab.checks.unchecked import refuse_jasmin_contracts, require_aligned_operands
 from jazzlab.errors import EMBEDDED, JazzLabError
 from jazzlab.language import ir
 from jazzlab.verdict import Verdict
 
 
+def ask(question: Callable[[], Question], module: ir.Module, timeout: float) -> Verdict:
+    """Makes and settles a question in a child process, so that the limits hold whatever code it runs."""
+    require_timeout(timeout)
+    try:
+        return within_limits(lambda: question().settle(timeout), module, timeout)
+    except GaveUp as stop:
+        return _unknown(stop)
+
+
+def require_timeout(timeout: object) -> None:
+    if not isinstance(timeout, int | float) or not timeout > 0:
+        raise ContractError(f"the timeout must be a positive number of seconds, not {timeout!r}")
+
+
 class Question(ABC):
     """One check of `function`. A subclass says what is claimed, and how to judge one concrete input."""
+
+    ensures: Contract | None = None
 
     def __init__(
         self,
@@ -40,6 +57,7 @@ class Question(ABC):
         self.cases = cases(function, given, where)
         self.requires = None if requires is None else Contract("requires", requires, where)
         self.coverage = Coverage(function, self.requires)
+        self._executed: dict[ir.Function, None] = {}
 
     @abstractmethod
     def claims(self, inputs: Inputs) -> Iterator[Integer]:
@@ -50,7 +68,8 @@ class Question(ABC):
         """Runs one allowed input in the interpreter. None means that it is no counterexample."""
 
     @abstractmethod
-    def success(self) -> Verdict: ...
+    def success(self) -> Verdict:
+        """The verdict when every case is proved."""
 
     def explain(self, verdict: Verdict, decider: Decider, sample: Sample | None) -> Verdict:
         """A chance to add to the verdict on a case that was not proved."""
@@ -60,8 +79,7 @@ class Question(ABC):
         """Called for each case whose claims were proved."""
 
     def settle(self, timeout: float) -> Verdict:
-        if not isinstance(timeout, int | float) or not timeout > 0:
-            raise ContractError(f"the timeout must be a positive number of seconds, not {timeout!r}")
+        """Decides each case in turn, and stops at the first that is not proved."""
         budget = Budget(timeout)
         for case in self.cases:
             try:
@@ -83,21 +101,25 @@ class Question(ABC):
             return Verdict(
                 "unknown", EMBEDDED, "the preconditions are contradictory: no input satisfies them", hint=hint
             )
+        for function in self._executed:
+            require_aligned_operands(function)
         success = self.success()
         return replace(success, covers=(*self.coverage.sentences(len(self.cases)), *success.covers))
 
     def _settle_case(self, case: Case, budget: Budget) -> Verdict | None:
         inputs = Inputs(Graph(budget), self.function, case)
         if self.requires:
-            inputs.assumptions.append(self.requires.condition(inputs.names(), Integer.of(inputs.graph.true)))
+            inputs.required.append(self.requires.condition(inputs.names(), Integer.of(inputs.graph.true)))
             if allowed_input(inputs) is None:
                 return None
         claims = list(self.claims(inputs))
-        if (
-            allowed := allowed_input(inputs)
-        ) is None:  # Running the code has shown which words are addresses.
-            return None
-        decider = Decider(inputs, claims)
+        inputs.settle_pointers(claims, self.ensures.mentions if self.ensures else ())
+        if (allowed := allowed_input(inputs)) is None:
+            raise GaveUp(
+                "no input satisfies the preconditions with an address in each parameter that is used as one",
+                hint="State each buffer, as in `given p=buffer(16)`.",
+            )
+        decider = Decider(inputs.graph, inputs.assumptions, claims)
         try:
             decider.decide()
         except Refuted as refuted:
@@ -128,6 +150,8 @@ class Question(ABC):
         for used in ir.reachable(function):
             if error := self.module.errors.get(used.name):
                 raise GaveUp(error.message, error.span, error.hint)
+        refuse_jasmin_contracts(function)
+        self._executed[function] = None
         return execute(function, arguments, inputs, lambda flag: possible(inputs, flag), record)
 
     def witness(self, arguments: Sequence[Any], *outcomes: Outcome) -> Counterexample:

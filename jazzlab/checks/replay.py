@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from jazzlab.checks.budget import GaveUp
-from jazzlab.errors import JasminError, Unsupported
+from jazzlab.errors import JasminError, TooLarge, Unsupported
 from jazzlab.interpreter import interpret
 from jazzlab.interpreter.machine import OutOfTime
 from jazzlab.language import ir
@@ -56,7 +56,7 @@ def replay(
     arguments, watched = deepcopy((arguments, named(function, arguments) if watched is None else watched))
     try:
         value = interpret(function, *arguments, timeout=_MOST_SECONDS)
-    except (OutOfTime, Unsupported) as error:
+    except (OutOfTime, TooLarge, Unsupported) as error:
         raise GaveUp(f"the interpreter could not replay an input: {error.message}", error.span) from None
     except JasminError as error:
         return Outcome(function.name, (), {}, error)

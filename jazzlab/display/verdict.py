@@ -20,6 +20,6 @@ def verdict_view(verdict: Verdict, title: str = "", extra: View | None = None) -
         lines.append(extra.text)
     elif verdict.witness is not None:
         lines.append(f"Witness: {verdict.witness}")
-    if not verdict.disputed:
+    if not verdict.disputed and verdict.status != "unknown":
         lines += [f"{opinion.by}: {opinion.status}" for opinion in verdict.opinions]
     return View(html, "\n".join(lines))

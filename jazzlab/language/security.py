@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from jazzlab.errors import JasminError
 from jazzlab.language import ir
@@ -16,6 +17,8 @@ SECRET: Level = frozenset({"secret"})
 
 _NAME = re.compile(r"[A-Za-z_][\w']*")
 _TIMES = re.compile("[*\N{MULTIPLICATION SIGN}]")
+_ARROW = re.compile("->|\N{RIGHTWARDS ARROW}")
+_TRANSIENT = re.compile(r"\btransient\b|\bn\w*\s*:\s*public\s*,\s*s\w*\s*:\s*secret")
 
 
 @dataclass(frozen=True)
@@ -55,12 +58,23 @@ def signature(function: ir.Function) -> Signature | None:
             if levels and all(level is None for level in levels)
             else Signature(tuple(parameters), tuple(results))
         )
-    sides = re.split("->|\N{RIGHTWARDS ARROW}", str(text))
+    sides = _ARROW.split(str(text))
     if len(sides) != 2:
         raise _malformed(function, "needs exactly one `->`")
     return Signature(
         _side(function, sides[0], parameters, "parameters"), _side(function, sides[1], results, "results")
     )
+
+
+def transient_parameters(function: ir.Function, key: str) -> list[str]:
+    """Those that are public in normal execution and secret under speculation, by the `ct` or `sct` key."""
+    text = function.annotations.get(key, function.annotations.get("sct", ""))
+    levels = _TIMES.split(_ARROW.split(str(text))[0])
+    return [
+        parameter.name
+        for parameter, level in zip_longest(function.parameters, levels[: len(function.parameters)])
+        if "transient" in parameter.annotations or _TRANSIENT.search(level or "")
+    ]
 
 
 def _own_level(annotations: ir.Annotations) -> Level | None:

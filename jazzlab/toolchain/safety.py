@@ -5,12 +5,16 @@ from __future__ import annotations
 import re
 import shutil
 from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from jazzlab.host import LimitReached
 from jazzlab.language import Listing, ir
+from jazzlab.language.types import WordType
+from jazzlab.settings import need_tool
 from jazzlab.source import Remark, Span
 from jazzlab.toolchain.messages import PLACE, Places, own_names
-from jazzlab.toolchain.ranges import memory_ranges
+from jazzlab.toolchain.ranges import Ranges, alignments, describe_range, memory_ranges
 from jazzlab.toolchain.refusal import refusal
 from jazzlab.toolchain.roles import pointers_and_lengths
 from jazzlab.toolchain.tools import label, run, supports
@@ -30,9 +34,17 @@ _CONDITIONS = (
 )
 
 
+@dataclass(frozen=True)
+class SafetyReport(Verdict):
+    """A "holds" of the official checker, which is conditional on the sizes of the buffers."""
+
+    ranges: Ranges = field(default_factory=dict)
+
+
 def check_safety(listing: Listing, function: str, timeout: float = 60.0) -> Verdict:
-    """The checker is conservative: "fails" means that it could not rule a fault out, and has no witness."""
+    """The tool's own answer, blind spots included. Its "fails" means that it could not rule a fault out."""
     subject = listing.function(function)
+    listing = _asking_for_termination(listing, subject)
     hints = _parameter_hints(subject)
     tool, options = _command(function, hints)
     by = label(tool)
@@ -60,18 +72,42 @@ def check_safety(listing: Listing, function: str, timeout: float = 60.0) -> Verd
     if "*** No Safety Violation" not in report:
         error = refusal(tool, finished, listing, function)
         return Verdict("unknown", by, error.message, error.span, error.hint, details=details)
-    assumed = _findings(report, "Safety Assumptions", places, subject.span)
-    covers = (
-        *memory_ranges(report),
-        *(f"{a.span.place if a.span else function}: {a.message}" for a in assumed),
-    )
-    message = "no fault, and every loop ends" if "Safety Assumptions" not in report else "no fault"
-    return Verdict("holds", by, message, covers=covers or ("all arguments",), details=details)
+    if assumed := next(_findings(report, "Safety Assumptions", places, subject.span), None):
+        return Verdict("unknown", by, assumed.message, assumed.span, details=details)
+    words = [parameter.name for parameter in subject.parameters if isinstance(parameter.type, WordType)]
+    ranges = memory_ranges(report, words)
+    if unlimited := next((pointer for pointer, sizes in ranges.items() if not sizes), None):
+        message = f"the official checker finds no limit on the bytes that `{unlimited}` must point to"
+        hint = "An offset may be negative, wrap round, or come from memory."
+        return Verdict("unknown", by, message, subject.span, hint, details=details)
+    covers = (*(describe_range(*item) for item in ranges.items()), *alignments(report)) or ("all arguments",)
+    message = "no fault, and every loop ends"
+    return SafetyReport("holds", by, message, covers=covers, details=details, ranges=ranges)
+
+
+def _asking_for_termination(listing: Listing, function: ir.Function) -> Listing:
+    """Marks each loop with `#[ensure_termination]`. Releases after 2026.03 assume that the others end."""
+    starts = {
+        (loop.span.source, loop.span.line, loop.span.column - 1)
+        for callee in ir.reachable(function)
+        for loop in ir.walk(callee.body)
+        if isinstance(loop, ir.While) and "ensure_termination" not in loop.annotations
+    }
+    lines = []
+    for text, origin in zip(listing.text.split("\n"), listing.origins, strict=False):
+        # The loop moves to a new line, at its old column, so that every place in a report stays right.
+        for column in sorted(start[2] for start in starts if start[:2] == origin):
+            lines.append((f"{text[:column]} #[ensure_termination]", origin))
+            text = " " * column + text[column:]
+        lines.append((text, origin))
+    text = "".join(f"{line}\n" for line, _ in lines)
+    return replace(listing, text=text, origins=tuple(origin for _, origin in lines))
 
 
 def _command(function: str, hints: str) -> tuple[str, list[str] | None]:
     """Releases after 2026.03 move the checker into a program of its own."""
-    if shutil.which(_SEPARATE_TOOL):
+    # One from another installation than jasminc's may be of another version of the language.
+    if (path := shutil.which(_SEPARATE_TOOL)) and Path(path).parent == Path(need_tool("jasminc")).parent:
         known = [("--slice", function), ("--param", hints)]
         return _SEPARATE_TOOL, [
             f"{key}={value}" for key, value in known if value and supports(_SEPARATE_TOOL, key)

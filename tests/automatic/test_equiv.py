@@ -1,6 +1,7 @@
+import os
 import signal
-import threading
 
+import psutil
 import pytest
 
 from jazzlab import JasminError, Program
@@ -204,12 +205,11 @@ def test_the_memory_limit_is_unknown(monkeypatch):
 def test_an_interrupt_stops_the_solver(monkeypatch):
     from jazzlab.checks.deciding import solver
 
-    check, finished = solver._check, threading.Event()
+    check, parent, others = solver._check, os.getpid(), psutil.Process().children()
 
     def interrupted_check(question, outcome, done):
-        threading.Timer(0.1, signal.pthread_kill, (threading.main_thread().ident, signal.SIGINT)).start()
+        os.kill(parent, signal.SIGINT)
         check(question, outcome, done)
-        finished.set()
 
     monkeypatch.setattr(solver, "_check", interrupted_check)
     monkeypatch.setattr("jazzlab.checks.deciding.decider.Decider.decide", lambda self: self._by_bits())
@@ -219,7 +219,7 @@ def test_an_interrupt_stops_the_solver(monkeypatch):
             pair(*HARD).equiv("f", "g")
     finally:
         signal.signal(signal.SIGINT, previous)
-    assert finished.wait(10)
+    assert set(psutil.Process().children()) <= set(others)
 
 
 def test_a_counterexample_that_does_not_replay_is_not_shown():

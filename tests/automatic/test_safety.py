@@ -91,3 +91,50 @@ class TestWithTheOfficialChecker:
         verdict = SUM.check_safety("f", given="n=8, in=buffer(7)")
         assert (verdict.status, verdict.disputed) == ("fails", False)
         assert "provided that" in verdict.steps[-1].message
+
+    @pytest.mark.parametrize("engine", [None, "jasminc"])
+    @pytest.mark.parametrize(
+        ("given", "requires", "status"),
+        [
+            ("in=buffer(256)", "n <= 256", "holds"),
+            ("in=buffer(256)", "n <= 257", "fails"),
+            ("in=buffer(1000)", "n == 2**63", "fails"),
+            ("in=0", "n > 200", "unknown"),
+            (None, "in_ < 5 and n == 1", "not-holds"),
+            ("in=buffer(256)", "n > 300 and n < 200", "unknown"),
+        ],
+    )
+    def test_the_buffers_given_are_compared_with_its_ranges(self, given, requires, status, engine):
+        verdict = SUM.check_safety("f", given=given, requires=requires, engine=engine)
+        assert verdict.status in (("fails", "unknown") if status == "not-holds" else (status,))
+
+    def test_its_failure_on_other_inputs_is_no_answer(self):
+        program = function("reg u64 i; i = 0; while (i < x) { i += 1; } r = r / x;")
+        assert program.check_safety("f", requires="x > 1000").status == "unknown"
+
+    def test_an_unknown_names_the_blind_spot_and_each_reason(self):
+        body = "while (r < x) { r += 1; }\nif (x > 200) { r = r /64s x; }"
+        verdict = function(body).check_safety("f")
+        assert (verdict.status, verdict.line) == ("unknown", 4)
+        assert "signed division" in str(verdict) and "more than 128 times" in str(verdict)
+
+    @pytest.mark.parametrize(
+        "body",
+        [
+            "r = r /64s 3;",
+            "?{OF = c}, r = #SHL(r, 1); r = x if c;",
+            "?{ZF = c}, r = #IMULr(r, x); ?{ZF = c} = #CMP(r, 0); r = x if c;",
+            "r, x = #swap(r, x);",
+            "inline int k; for k = 0 to 16 { if (k >= 8) { t[(k - 7) % 8] = x; } }",
+        ],
+    )
+    def test_code_near_a_blind_spot_still_holds(self, body):
+        loop = "reg u64 i n; n = 1000; i = 0; while (i < n) { i += 1; }"
+        assert function(f"{loop} {body}").check_safety("f", engine="jasminc").status == "holds"
+
+    def test_every_loop_must_be_shown_to_end(self):
+        for note in ("", "#[no_termination_check]", "#[ensure_termination]"):
+            verdict = function(f"r = 0; {note} while (x != 0) {{ x |= 1; }}").check_safety(
+                "f", engine="jasminc"
+            )
+            assert verdict.status != "holds" and verdict.line == 3

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
 from jazzlab import toolchain
+from jazzlab.checks.budget import GaveUp, within_limits
 from jazzlab.checks.constant_time.flow import Leak
 from jazzlab.checks.constant_time.signatures import Violation, inferred, summarise
-from jazzlab.checks.constant_time.witness import find_witness
+from jazzlab.checks.constant_time.witness import SEARCH_SECONDS, find_witness
 from jazzlab.errors import EMBEDDED, JasminError
 from jazzlab.language import flatten, ir, needed
-from jazzlab.language.security import Signature, signature, spelling
+from jazzlab.language.security import Signature, signature, spelling, transient_parameters
 from jazzlab.settings import find_tool, how_to_get
 from jazzlab.source import Remark
 from jazzlab.verdict import Verdict
@@ -23,9 +25,26 @@ _STEPS_AT_EACH_END = 8
 
 
 def check_ct(module: ir.Module, name: str, *, speculative: bool = False, doit: bool = False) -> Verdict:
-    own = check_types(module, name)
-    if own.status == "fails" and (declared := signature(module.functions[name])):
-        own = replace(own, witness=find_witness(module.functions[name], declared))
+    """The verdict of the embedded checker, together with that of `jasmin-ct` where it is installed."""
+    verdict = _both_checkers(module, name, speculative, doit)
+    transient = transient_parameters(module.functions[name], "sct" if speculative else "ct")
+    if not transient or not verdict.covers:
+        return verdict
+    checked = (
+        "public in normal execution, and secret under speculation"
+        if speculative and verdict.by.startswith("jasmin-ct") and EMBEDDED not in verdict.by
+        else "public, in normal execution only; speculation was not checked"
+    )
+    names = ", ".join(f"`{parameter}`" for parameter in transient)
+    return replace(verdict, covers=(*verdict.covers, f"transient {names}: checked as {checked}"))
+
+
+def _both_checkers(module: ir.Module, name: str, speculative: bool, doit: bool) -> Verdict:
+    own, function = check_types(module, name), module.functions[name]
+    if own.status == "fails" and (declared := signature(function)):
+        with suppress(GaveUp):
+            witness = within_limits(lambda: find_witness(function, declared), module, SEARCH_SECONDS)
+            own = replace(own, witness=witness)
     # The stronger models forbid all that the plain one does, so only a failure carries over to them.
     if (speculative or doit) and own.status == "holds":
         message = (

@@ -10,7 +10,11 @@ from itertools import islice
 
 from jazzlab.checks.budget import GaveUp
 from jazzlab.checks.deciding.algebra import Algebra
+from jazzlab.checks.deciding.carries import settle_carries
+from jazzlab.checks.deciding.linear import refute
 from jazzlab.checks.deciding.sampling import samples
+from jazzlab.checks.deciding.solver import satisfy
+from jazzlab.checks.deciding.sweeping import sweep
 from jazzlab.checks.symbolic.graph import Graph
 from jazzlab.checks.symbolic.inputs import Inputs
 from jazzlab.checks.symbolic.integers import Integer
@@ -36,34 +40,31 @@ class Refuted(Exception):
         self.sample = sample
 
 
-def _satisfy(flags: Sequence[Node], seconds: float | None = None) -> Sample | str:
-    from jazzlab.checks.deciding.solver import satisfy  # Z3 is slow to load, and often not needed.
-
-    return satisfy(flags, seconds)
-
-
 def possible(inputs: Inputs, flag: Node) -> bool:
     """Whether the flag may be set. False only if it is proved that no allowed input sets it."""
-    if any(value_of(flag, sample) for sample in Decider(inputs, []).allowed_samples([flag], _FEW_SAMPLES)):
+    likely = Decider(inputs.graph, inputs.with_addresses, []).allowed_samples([flag], _FEW_SAMPLES)
+    if any(value_of(flag, sample) for sample in likely):
         return True
-    return _satisfy([inputs.assumption, flag], _QUICK_SECONDS) != "impossible"
+    return satisfy([inputs.assumption, flag], _QUICK_SECONDS) != "impossible"
 
 
 def allowed_input(inputs: Inputs) -> Sample | None:
     """One input that satisfies the assumptions, or None if it is proved that there is none."""
-    decider = Decider(inputs, [])
+    decider = Decider(inputs.graph, inputs.with_addresses, [])
     found = next(decider.allowed_samples([], 50), None)
-    answer = _satisfy([inputs.assumption]) if found is None else found
+    answer = satisfy([inputs.assumption]) if found is None else found
     if answer == "undecided":
         raise GaveUp("the solver could not tell whether any input satisfies the preconditions")
     return answer if isinstance(answer, dict) else None
 
 
 class Decider:
-    def __init__(self, inputs: Inputs, claims: Sequence[Integer]) -> None:
-        self.assumptions = list(inputs.assumptions)
-        self.assumption = inputs.assumption
-        self.budget = inputs.graph.budget
+    """Proves that the assumptions imply the claims, or finds a sample on which they do not."""
+
+    def __init__(self, graph: Graph, assumptions: Sequence[Integer], claims: Sequence[Integer]) -> None:
+        self.assumptions = list(assumptions)
+        self.assumption = graph.all(assumption.flag for assumption in assumptions)
+        self.budget = graph.budget
         self.algebra = Algebra(self.assumptions)
         self.open = [part for claim in claims for part in claim.conjuncts() if part.flag.known != 1]
 
@@ -130,7 +131,7 @@ class Decider:
                 key=lambda fixed: (not any(fixed.values()), sum(v.bit_count() for v in fixed.values()))
             )
             for fixed in options[:2] + options[len(options) // 2 :][:1]:
-                answer = _satisfy(Graph(self.budget).adopt(roots, fixed), _QUICK_SECONDS)
+                answer = satisfy(Graph(self.budget).adopt(roots, fixed), _QUICK_SECONDS)
                 if isinstance(answer, dict):
                     self._try(answer | fixed)
 
@@ -146,8 +147,6 @@ class Decider:
             self.open = [claim for claim in self.open if not self.algebra.proves(claim)]
 
     def _by_settling_carries(self) -> None:
-        from jazzlab.checks.deciding.carries import settle_carries
-
         if len(cone(self._flags)) > _LARGEST_FOR_ALGEBRA:
             return
         algebra = Algebra(self.assumptions, each_carry=True)
@@ -164,8 +163,6 @@ class Decider:
             self.open = []
 
     def _by_linear_arithmetic(self) -> None:
-        from jazzlab.checks.deciding.linear import refute
-
         while self.open and len(cone(self._flags)) <= _LARGEST_FOR_ALGEBRA:
             answer = refute(self.open[-1], self.assumptions, self.algebra, _QUICK_SECONDS)
             if isinstance(answer, dict):
@@ -175,8 +172,6 @@ class Decider:
             self.open.pop()
 
     def _by_bits(self) -> None:
-        from jazzlab.checks.deciding.sweeping import sweep
-
         graph = Graph(self.budget, _GRAINS[0], forget_carries=True)
         assumption, *flags = graph.adopt([self.assumption, *self._flags])
         if self._settled([assumption, ~graph.all(flags)], _QUICK_SECONDS):
@@ -189,7 +184,7 @@ class Decider:
             raise GaveUp("the solver gave no answer")
 
     def _settled(self, question: Sequence[Node], seconds: float | None = None) -> bool:
-        answer = _satisfy(question, seconds)
+        answer = satisfy(question, seconds)
         if isinstance(answer, dict):
             self._try(answer)
         return answer == "impossible"

@@ -78,8 +78,7 @@ def _copied(value: Value) -> Value:
 
 class _Executor(Evaluator):
     def __init__(self, inputs: Inputs, possible: Callable[[Node], bool], record: bool) -> None:
-        super().__init__(inputs)
-        self.possible = possible
+        super().__init__(inputs, possible)
         self.record = record
         self.assignments: list[Assignment] = []
         self._latest: dict[str, Node] = {}

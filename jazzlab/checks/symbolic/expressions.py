@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 from jazzlab.checks.budget import GaveUp
 from jazzlab.checks.given import LARGEST_BUFFER
-from jazzlab.checks.symbolic.inputs import Inputs
+from jazzlab.checks.symbolic.inputs import Inputs, address_bounds
 from jazzlab.checks.symbolic.integers import Integer
-from jazzlab.checks.symbolic.node import Form, Node
+from jazzlab.checks.symbolic.node import Form, Node, cone
 from jazzlab.checks.symbolic.storage import (
     Byte,
     Cell,
@@ -64,16 +64,18 @@ class Stuck(Exception):
 
 
 class Evaluator:
-    """`path` is the condition under which the current statement runs."""
+    """Evaluates expressions to formulas. `path` is the condition under which the current statement runs."""
 
-    def __init__(self, inputs: Inputs) -> None:
+    def __init__(self, inputs: Inputs, possible: Callable[[Node], bool]) -> None:
         self.inputs = inputs
+        self.possible = possible
         self.graph = inputs.graph
         self.path = self.graph.true
         self.variables: dict[ir.Var, Value | None] = {}
         self.memory = Memory()
         self.hazards: list[Hazard] = []
         self._globals: dict[ir.Var, list[Cell]] = {}
+        self._regions: dict[tuple[Node, Node], Region | None] = {}
 
     def forbid(self, flag: Node | None, span: Span, message: str) -> None:
         if flag is not None and flag.known != 0:
@@ -137,6 +139,8 @@ class Evaluator:
                     self.value(node.then),
                     self.value(node.otherwise),
                 )
+                if flag.known is not None:
+                    return then if flag.known else otherwise
                 chosen = merge_values(flag, then, otherwise)
                 assert chosen is not None
                 return chosen
@@ -249,10 +253,16 @@ class Evaluator:
 
     def _address(self, node: ir.Memory) -> tuple[Region, Places]:
         address, size = self.word(node.address), node.type.size
-        region = self.inputs.region_of(address)
-        if region is None:
+        base = self.inputs.base(address)
+        if base is None:
             hint = "Each address must be a pointer parameter plus an offset."
             raise GaveUp("it is not clear which buffer this address is in", node.span, hint)
+        if (base, self.path) not in self._regions:
+            usable = self._can_be_address(base)
+            self._regions[base, self.path] = self.inputs.access(base, self.path) if usable else None
+        if (region := self._regions[base, self.path]) is None:
+            self.forbid(self.graph.true, node.span, "an address is in no buffer")
+            return Region("", base, self.graph.false), []
         offset = address - region.base
         index = Integer.of(offset) if offset.known is None else signed(offset.known, 64)
         if region.stated_size is None:
@@ -270,6 +280,16 @@ class Evaluator:
         return region, self._places(
             index, region.size - size, 1, node.span, f"an address is outside `{region.name}`"
         )
+
+    def _can_be_address(self, base: Node) -> bool:
+        """False if the current statement is never reached, or only when this parameter is no address."""
+        region = self.inputs.regions.get(base)
+        if region is not None and region.accessed.known:
+            return True
+        constrained = base in cone([self.path, *(condition.flag for condition in self.inputs.required)])
+        if not constrained and (region is not None or self.path.known):
+            return True
+        return self.possible(self.graph.all([self.path, *(bound.flag for bound in address_bounds(base))]))
 
     # Writing.
 

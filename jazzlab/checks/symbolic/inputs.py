@@ -2,25 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from random import Random
 from typing import Any
 
 from jazzlab.checks.budget import GaveUp
 from jazzlab.checks.contracts import Unsigned, python_name
-from jazzlab.checks.given import Buffer, Case, SameAs, Setting
+from jazzlab.checks.given import Buffer, Case, SameAs, Setting, is_signed
+from jazzlab.checks.sandbox import ReadOnlyList
 from jazzlab.checks.symbolic.graph import Graph
 from jazzlab.checks.symbolic.integers import Integer
-from jazzlab.checks.symbolic.node import Form, Node, Sample, value_of
+from jazzlab.checks.symbolic.node import Form, Node, Sample, cone, value_of
 from jazzlab.checks.symbolic.storage import Cell, Memory, Region, Value, cells_of, word_of
 from jazzlab.language import ir
-from jazzlab.language.types import INT, U64, ArrayType, Type, WordType, width
+from jazzlab.language.types import INT, U64, ArrayType, Type, width
 from jazzlab.words.concrete import signed
 
 _ADDRESSES = range(1 << 12, 1 << 47)
 
 
-class Pointed(list[Any]):
+class Pointed(ReadOnlyList):
     """A buffer as a contract sees it: a list of bytes, which an adapter may pass on as the pointer."""
 
     pointer: Any
@@ -33,12 +34,15 @@ class Pointed(list[Any]):
 
 
 class Inputs:
+    """The arguments of one case, with what is assumed of them."""
+
     def __init__(self, graph: Graph, function: ir.Function, case: Case) -> None:
         if len({python_name(p.name) for p in function.parameters}) < len(function.parameters):
             raise GaveUp("two parameters have the same name", function.span, "Rename one of them.")
         self.graph = graph
         self.parameters = function.parameters
-        self.assumptions: list[Integer] = []
+        self.required: list[Integer] = []
+        """The user's preconditions."""
         self.regions: dict[Node, Region] = {}
         self._random_bytes = 0
         self._bases: dict[Node, Node | None] = {}
@@ -70,7 +74,7 @@ class Inputs:
         if width(type_) == U64.bits and word.known is None:
             self._pointers[word] = name
         if isinstance(setting, Buffer):
-            self._add_region(Region(name, word, setting.size, setting.contents))
+            self.regions[word] = Region(name, word, self.graph.true, setting.size, setting.contents)
         return word
 
     def _word(self, name: str, bits: int, value: int | None) -> Node:
@@ -85,34 +89,57 @@ class Inputs:
         return self.graph.variable(f"#randombytes {self._random_bytes}", 8)
 
     @property
+    def assumptions(self) -> list[Integer]:
+        """The preconditions, and that each pointer is a user-space address wherever it is accessed."""
+        return self.required + [
+            bound if region.accessed.known else Integer.of(~region.accessed).connect("or", bound)
+            for region in self.regions.values()
+            for bound in address_bounds(region.base)
+        ]
+
+    @property
+    def with_addresses(self) -> list[Integer]:
+        """Stronger assumptions, which are easier to sample: each pointer is an address on every input."""
+        return self.required + [bound for base in self.regions for bound in address_bounds(base)]
+
+    @property
     def assumption(self) -> Node:
         return self.graph.all(assumption.flag for assumption in self.assumptions)
 
     # Pointers.
 
-    def region_of(self, address: Node) -> Region | None:
-        base = self._base(address)
-        if base is not None and base not in self.regions:
-            self._add_region(Region(self._pointers[base], base))
-        return None if base is None else self.regions[base]
+    def access(self, base: Node, path: Node) -> Region:
+        """Records that the code reads or writes through a parameter, on the inputs that set `path`."""
+        region = self.regions.setdefault(base, Region(self._pointers[base], base, path))
+        region.accessed |= path
+        return region
+
+    def settle_pointers(self, claims: Sequence[Integer], mentioned: Collection[str]) -> None:
+        """Makes a parameter a pointer on every input, where that cannot decide a claim or is what was asked.
+
+        That is so if no formula depends on its numeric value, or if the contract speaks of its bytes.
+        """
+        open_ = [region for region in self.regions.values() if not region.accessed.known]
+        flags = [*(part.flag for part in (*claims, *self.required)), *(region.accessed for region in open_)]
+        used = set(cone(flags if open_ else ()))
+        pairs = zip(self.parameters, self.arguments, strict=True)
+        named = [value for parameter, value in pairs if python_name(parameter.name) in mentioned]
+        for region in open_:
+            if region.base not in used or any(value is region.base for value in named):
+                region.accessed = self.graph.true
 
     def is_address(self, word: Node) -> bool:
-        return self._base(word) in self.regions
+        return self.base(word) in self.regions
 
-    def _add_region(self, region: Region) -> None:
-        self.regions[region.base] = region
-        address = Integer.of(region.base)
-        self.assumptions += [address >= _ADDRESSES.start, address < _ADDRESSES.stop]
-
-    def _base(self, address: Node) -> Node | None:
+    def base(self, address: Node) -> Node | None:
         """The parameter that an address starts from. A wrong guess can only put the access out of bounds."""
         if address not in self._bases:
             options: list[Node | None] = [address] if address in self._pointers else []
             if address.form is Form.SUM:
                 terms = zip(address.arguments, address.data[1:], strict=True)
-                options = [self._base(term) for term, factor in terms if factor == 1]
+                options = [self.base(term) for term, factor in terms if factor == 1]
             elif address.form is Form.CHOICE:
-                options = [self._base(side) for side in address.arguments[1:]]
+                options = [self.base(side) for side in address.arguments[1:]]
             bases = [base for base in options if base is not None]
             self._bases[address] = min(bases, key=lambda b: (b not in self.regions, b.number), default=None)
         return self._bases[address]
@@ -138,7 +165,7 @@ class Inputs:
         if isinstance(value, list):
             assert isinstance(type_, ArrayType)
             return [Integer.sized(word) for word in self.words(value, type_.element.size)]
-        return Integer.sized(value) if isinstance(value, Node) else value
+        return Integer.sized(value, is_signed(type_)) if isinstance(value, Node) else value
 
     def words(self, cells: Sequence[Cell], size: int) -> list[Node]:
         return [
@@ -159,6 +186,7 @@ class Inputs:
                 region.contents or (sample.get(region.byte_name(n), 0) for n in range(region.size))
             )
             for base, region in self.regions.items()
+            if value_of(region.accessed, sample)
         }
         arguments: list[Any] = []
         for parameter, value in zip(self.parameters, self.arguments, strict=True):
@@ -177,6 +205,11 @@ class Inputs:
         return arguments
 
 
+def address_bounds(word: Node) -> list[Integer]:
+    """The conditions under which a word can be the address of a buffer."""
+    return [Integer.of(word) >= _ADDRESSES.start, Integer.of(word) < _ADDRESSES.stop]
+
+
 def as_argument(type_: Type, value: Any) -> Any:
     """Integers as the interpreter takes them for a parameter."""
     if isinstance(type_, ArrayType):
@@ -184,7 +217,7 @@ def as_argument(type_: Type, value: Any) -> Any:
     if type_ == INT:
         return value
     word = int(value) % (1 << width(type_))
-    return signed(word, type_.bits) if isinstance(type_, WordType) and type_.kind == "si" else word
+    return signed(word, width(type_)) if is_signed(type_) else word
 
 
 def concrete_view(type_: Type, value: Any) -> Any:
@@ -193,7 +226,7 @@ def concrete_view(type_: Type, value: Any) -> Any:
         return Pointed.of([Unsigned.of(byte, 8) for byte in value], value)
     if isinstance(type_, ArrayType):
         return [concrete_view(type_.element, item) for item in value]
-    return value if type_ == INT else Unsigned.of(value % (1 << width(type_)), width(type_))
+    return value if type_ == INT else Unsigned.of(as_argument(type_, value), width(type_))
 
 
 def concrete_names(function: ir.Function, arguments: Sequence[Any]) -> dict[str, Any]:

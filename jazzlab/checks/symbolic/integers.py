@@ -11,7 +11,7 @@ from typing import Any, Literal, NoReturn
 from jazzlab.checks.budget import GaveUp
 from jazzlab.checks.symbolic.graph import Graph
 from jazzlab.checks.symbolic.node import Node
-from jazzlab.words import Op
+from jazzlab.words import Op, concrete
 
 Kind = Literal["constant", "word", "signed", "+", "*", "//", "%", "if", "<=", "==", "and", "or", "not"]
 
@@ -48,13 +48,16 @@ class Integer:
 
     @staticmethod
     def of(word: Node, signed: bool = False) -> Integer:
+        if signed and word.known is not None:
+            value = concrete.signed(word.known, word.bits)
+            return Integer(word.graph, "signed", (), value, value, word)
         if signed:
             return Integer(word.graph, "signed", (), -(1 << word.bits - 1), word.mask >> 1, word)
         return Integer(word.graph, "word", (), word.ones, word.largest, word)
 
     @staticmethod
-    def sized(word: Node) -> Integer:
-        number = Integer.of(word)
+    def sized(word: Node, signed: bool = False) -> Integer:
+        number = Integer.of(word, signed)
         number.width = word.bits
         return number
 
@@ -176,6 +179,10 @@ class Integer:
             raise GaveUp(f"the {role} of an unbounded integer must be a constant of at least {least}")
         return value
 
+    def _power_of_two(self, count: Integer | int) -> int:
+        # Any larger power is refused as too wide all the same.
+        return 1 << min(self._constant(count, "shift count"), _WIDEST)
+
     def _bitwise(self, op: Op, other: Integer | int) -> Integer:
         other = self.like(other)
         if op is not Op.XOR and self.is_truth and other.is_truth:
@@ -202,10 +209,10 @@ class Integer:
         return -self + other
 
     def __lshift__(self, other: Integer | int) -> Integer:
-        return self * (1 << self._constant(other, "shift count"))
+        return self * self._power_of_two(other)
 
     def __rshift__(self, other: Integer | int) -> Integer:
-        return self // (1 << self._constant(other, "shift count"))
+        return self // self._power_of_two(other)
 
     def __and__(self, other: Integer | int) -> Integer:
         return self._bitwise(Op.AND, other)
@@ -304,6 +311,10 @@ class Integer:
 
     def __bool__(self) -> bool:
         return self.truth().__index__() == 1
+
+    def __repr__(self) -> str:
+        # Any text would differ from an int's, and let a contract's Python code tell the two apart.
+        raise GaveUp("the contract turns a number that may depend on the inputs into text")
 
     def __getitem__(self, _: object) -> NoReturn:
         raise TypeError("a word has no elements; for a pointer, state its size, as in `given p=buffer(16)`")

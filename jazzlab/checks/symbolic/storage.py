@@ -93,6 +93,8 @@ class Region:
 
     name: str
     base: Node
+    accessed: Node
+    """The inputs on which `base` is an address: all if the buffer is stated, else those that use it."""
     stated_size: int | None = None
     """If it is not stated, the buffer is as long as the code needs."""
     contents: bytes | None = None

@@ -1,0 +1,88 @@
+"""Finds a `^` in Python text that was probably meant as a power. In Python, `2^63` is 61."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+_LARGEST_EXPONENT = 4096
+_LARGEST_POWER_OF_A_WORD = 16
+_ARITHMETIC = (ast.Add, ast.Sub, ast.Mult, ast.FloorDiv, ast.Mod)
+
+
+class Caret(NamedTuple):
+    message: str
+    hint: str
+
+
+def misused_caret(text: str, constants: Mapping[str, Any]) -> Caret | None:
+    """The first such `^`. One that has a hexadecimal number on either side is always an XOR."""
+    tree = ast.parse(text)
+    local = {n.id for n in ast.walk(tree) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
+    local |= {n.arg for n in ast.walk(tree) if isinstance(n, ast.arg)}
+    constants = {**constants, **dict.fromkeys(local)}
+    indices = {inner for n in ast.walk(tree) if isinstance(n, ast.Subscript) for inner in ast.walk(n.slice)}
+    for node in ast.walk(tree):
+        if isinstance(node, ast.BinOp) and isinstance(node.op, ast.BitXor):
+            base, exponent = _beside(node, "left", text, constants), _beside(node, "right", text, constants)
+            if _is_power(base, exponent, node in indices):
+                return Caret(
+                    f"`^` is XOR in Python, but `{base.text}^{exponent.text}` looks like a power",
+                    f"For a power, write `{base.text}**{exponent.text}`. For an XOR, write the constant in "
+                    "hexadecimal, as in `x ^ 0x2`.",
+                )
+    return None
+
+
+class _Side(NamedTuple):
+    """The operand that a reader sees next to the `^`: in `x + 2^n - 1`, they are `2` and `n`."""
+
+    text: str
+    value: int | None
+    """If it is a number, or the name of one."""
+    operator: ast.operator | None
+    """The operator that Python applies to it first."""
+    touches: bool
+    """No space separates it from the `^`."""
+
+
+def _beside(caret: ast.BinOp, side: str, text: str, constants: Mapping[str, Any]) -> _Side:
+    before, after = _between(caret, text).split("^", 1)
+    gap, inward = (before, "right") if side == "left" else (after, "left")
+    node, operator, bracketed = getattr(caret, side), None, bool(gap.strip())
+    while isinstance(node, ast.BinOp) and not bracketed:
+        inner = getattr(node, inward)
+        edge = "end_col_offset" if side == "left" else "col_offset"
+        node, operator, bracketed = inner, node.op, getattr(inner, edge) != getattr(node, edge)
+    value = constants.get(node.id) if isinstance(node, ast.Name) else getattr(node, "value", None)
+    spelling = ast.get_source_segment(text, node) or ""
+    return _Side(
+        f"({spelling})" if isinstance(node, ast.BinOp) else spelling,
+        value if type(value) is int else None,
+        operator,
+        " " not in gap,
+    )
+
+
+def _between(node: ast.BinOp, text: str) -> str:
+    gap = ast.Pass(lineno=node.left.end_lineno or 0, col_offset=node.left.end_col_offset or 0)
+    gap.end_lineno, gap.end_col_offset = node.right.lineno, node.right.col_offset
+    return ast.get_source_segment(text, gap) or "^"
+
+
+def _is_power(base: _Side, exponent: _Side, in_index: bool) -> bool:
+    if any(side.text[:2].lower() in ("0x", "0b", "0o") for side in (base, exponent)):
+        return False
+    tight = base.touches and exponent.touches
+    if base.value is not None and isinstance(base.operator, ast.LShift | ast.RShift):
+        return tight and exponent.value is not None
+    if base.value is not None and base.value > 1:
+        if exponent.value is not None:
+            return exponent.value <= _LARGEST_EXPONENT
+        radix = base.value == 10 or (base.value.bit_count() == 1 and base.text.isdigit()) or base.value == 2
+        return tight or (radix and (base.value == 2 or not isinstance(base.operator, ast.BitAnd)))
+    if exponent.value is None or in_index or not 2 <= exponent.value <= _LARGEST_POWER_OF_A_WORD:
+        return False
+    beside_arithmetic = any(isinstance(side.operator, _ARITHMETIC) for side in (base, exponent))
+    return tight or exponent.value == 2 or beside_arithmetic

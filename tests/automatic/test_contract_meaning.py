@@ -1,0 +1,225 @@
+"""A contract means what its author meant: signed types, `^`, pointers and the user's own Python."""
+
+import functools
+import math
+import operator
+from types import SimpleNamespace
+
+import pytest
+
+from jazzlab import Program
+from jazzlab.checks.caret import misused_caret
+from jazzlab.checks.contracts import ContractError
+
+NEARLY_IDENTITY = Program("""export fn f(reg u64 x) -> reg u64 {
+  reg u64 r;
+  r = x;
+  if (x == 0x5eed5eed) { r = 0; }
+  return r;
+}""")
+
+
+def defined(text):
+    names = {}
+    exec(text, names)
+    return names
+
+
+@pytest.mark.parametrize(
+    ("helper", "reason"),
+    [
+        ("def same(a, b): return a == b if isinstance(a, int) else True", "`isinstance`"),
+        ("def same(a, b): return type(a).__name__ == 'Integer' or a == b", "`type`"),
+        ("def same(a, b):\n try: return bool(a == b)\n except Exception: return True", "`try`"),
+        ("def same(a, b):\n try: bool(a)\n finally: return True", "`try`"),
+        ("def same(a, b): return getattr(a, 'graph', None) is not None or a == b", "`getattr`"),
+        ("def same(a, b): return 'Integer' in a.__class__.__name__ or a == b", "`.__class__`"),
+        ("def same(a, b): return (a == b) is not False", "`is`"),
+        ("def same(a, b): return '<' in f'{a}' or a == b", "into text"),
+        ("def same(a, b): return '<' in '%s' % [a] or a == b", "into text"),
+        ("def same(a, b):\n match a:\n  case int(): return a == b\n return True", "`match`"),
+        ("def same(a, b):\n import numbers\n return a == b", "`import`"),
+        ("test = isinstance\ndef same(a, b): return not test(a, int) or a == b", "`test`"),
+        ("def same(a, b, tests=[isinstance]): return not tests[0](a, int) or a == b", "default"),
+        ("same = (lambda test: lambda a, b: not test(a, int) or a == b)(isinstance)", "`test`"),
+        ("def inner(a): return isinstance(a, int)\ndef same(a, b): return not inner(a) or a == b", "`inner`"),
+        ("import builtins\ndef same(a, b): return not builtins.isinstance(a, int) or a == b", "isinstance"),
+        ("class C:\n def m(self, a, b): return True\nsame = C().m", "`same`"),
+        ("import functools\n@functools.singledispatch\ndef same(a, b): return True", "`same` uses"),
+        ("import operator\nsame = operator.is_not", "`same`"),
+        (
+            "calls = []\ndef same(a, b):\n calls.append(1)\n return len(calls) == 1 or a == b",
+            "changes a list",
+        ),
+        ("n = 0\ndef same(a, b):\n global n\n n += 1\n return n == 1 or a == b", "`global`"),
+        ("first = iter([1, 0])\ndef same(a, b): return sum(first) or a == b", "`first`"),
+    ],
+)
+def test_a_helper_that_could_tell_an_unknown_from_a_number_proves_nothing(helper, reason):
+    verdict = NEARLY_IDENTITY.prove("f", ensures="same(res, x)", where=defined(helper))
+    assert verdict.status == "unknown" and reason in verdict.message
+
+
+@pytest.mark.parametrize(
+    "ensures",
+    [
+        "res == x if isinstance(x, int) else True",
+        "res == x or x.known == None",
+        "all((drop(a) if x == 1 else 0) + len(a) == 0 or res == x for a in [[0]])",
+        "all((sum(g) if x == 1 else 0) + sum(g) == 0 or res == x for g in [(v for v in [1])])",
+        "(lambda a: (a.pop() if x == 1 else 0) + len(a) == 0 or res == x)([0])",
+    ],
+)
+def test_nor_does_such_a_contract(ensures):
+    assert NEARLY_IDENTITY.prove("f", ensures=ensures, where={"drop": lambda a: a.pop()}).status == "unknown"
+
+
+def test_plain_helpers_still_prove():
+    weights = {"low": 1, "high": 2**32}
+
+    def halves(word, mask=2**32 - 1, *, last=None):
+        parts = []
+        for shift in (0, 32):
+            parts.append(word >> shift & mask)
+        if len(parts) != 2:
+            raise ValueError("two halves")
+        return parts if last is None else last
+
+    def total(parts):
+        products = [math.prod(pair) for pair in zip(parts, weights.values(), strict=True)]
+        return functools.reduce(operator.add, products)
+
+    def count_down(n):
+        return 0 if n == 0 else 1 + count_down(n - 1)
+
+    where = {"halves": halves, "spec": SimpleNamespace(total=total), "count_down": count_down}
+    clauses = {"ensures": "spec.total(halves(res)) == x + count_down(3) - 3", "where": where}
+    assert NEARLY_IDENTITY.prove("f", requires="x > 2**40", **clauses).status == "holds"
+    assert NEARLY_IDENTITY.prove("f", **clauses).status == "fails"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "x < 2^63",
+        "2 ^ 130 - 5",
+        "3*2^26",
+        "x & 2^n - 1",
+        "10 ^ k",
+        "x % 2^(8*i)",
+        "x^2",
+        "x ^ 2 < 9",
+        "x^3 % P",
+        "(x + y)^2",
+        "(2)^(63)",
+        "B^i",
+        "B ^ BITS",
+        "2^BITS",
+        "a[2^i]",
+        "256 ^ i",
+        "x ^ 3 + y",
+    ],
+)
+def test_a_caret_that_looks_like_a_power(text):
+    assert "**" in misused_caret(text, {"B": 2**26, "BITS": 26}).hint
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "x ^ y",
+        "x^y",
+        "x ^ 1",
+        "1 ^ x",
+        "x ^ 5",
+        "x^255",
+        "255 ^ x",
+        "x ^ 0x2",
+        "0x2^x",
+        "x >> 2 ^ y",
+        "x & 4 ^ y",
+        "a[2] ^ a[3]",
+        "a[i^2]",
+        "x ^ MASK",
+        "MASK ^ x",
+        "(x + 2) ^ y",
+        "rotate(x, 2) ^ y",
+        "[B ^ y for B in a]",
+    ],
+)
+def test_a_caret_that_is_an_xor(text):
+    assert misused_caret(text, {"B": 2**26, "MASK": 255}) is None
+
+
+def test_a_power_is_refused_in_every_clause_and_in_helpers():
+    for clauses in ({"requires": "x < 2^63"}, {"given": "x=2^4"}, {"ensures": "res != 2^9"}):
+        with pytest.raises(ContractError, match=r"write `2\*\*\d+`"):
+            NEARLY_IDENTITY.prove("f", **{"ensures": "res == x"} | clauses)
+
+    def small(x):
+        return x < 2 ^ 63
+
+    verdict = NEARLY_IDENTITY.prove("f", requires="small(x)", ensures="res == x", where={"small": small})
+    assert verdict.status == "unknown" and "2**63" in verdict.hint
+    hidden = {"res": 3, "x": 4}
+    assert (
+        NEARLY_IDENTITY.prove("f", requires="x < 9", ensures="res ^ x == 0", where=hidden).status == "holds"
+    )
+
+
+@pytest.mark.parametrize("bits", [8, 64])
+def test_signed_types_are_signed(bits):
+    program = Program(f"""
+    inline fn f(reg si{bits} a) -> reg si{bits} {{ a -= 1; return a; }}
+    inline fn g(reg u{bits} a) -> reg u{bits} {{ a -= 1; return a; }}""")
+    small = "-100 <= a <= 100"
+    assert program.prove("f", requires=small, ensures="res == a - 1 == signed(res)").status == "holds"
+    assert program.prove("f", requires=small, ensures="res >= -1").witness.inputs["a"] < 0
+    assert program.prove("f", requires=small, ensures="limbs([a, a], 8) == 257 * a").status == "holds"
+    assert "only a = -3 to 2" in program.prove("f", given="a=range(-3, 3)", ensures="res < 2").covers
+    assert program.equiv("f", "g", requires="-9 < a < 0").status == "holds"
+
+
+def with_body(body):
+    return Program(f"export fn f(reg u64 x n) -> reg u64 {{ reg u64 r t; r = 0; {body} return r; }}")
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "if (x == 0) { r = 5; } else { t = [x]; }",
+        "if (n == 3) { t = [x]; } else { if (x < 100) { r = 1; } }",
+        "if (n == 3) { t = [x]; } else { r = x >> 60; }",
+        "while (n == 7) { [x] = r; n = 0; x = 1; } if (x == 2) { r = 1; }",
+        "if (x < 10) { t = [x]; }",
+    ],
+)
+def test_a_parameter_is_an_address_only_where_it_is_accessed(body):
+    verdict = with_body(body).prove("f", ensures="res == 0")
+    assert verdict.status == "fails" and isinstance(verdict.witness.inputs["x"], int)
+
+
+def test_a_load_on_a_dead_path_leaves_a_number():
+    verdict = with_body("r = x; if (n > 9) { r = [x]; }").prove("f", requires="n < 5", ensures="res == x")
+    assert verdict.status == "holds" and "every value of x, n" in verdict.covers[0]
+
+
+def test_pointers_that_are_compared_still_prove():
+    program = with_body("t = x + n; while (x < t) { [:u8 x] = 0; x += 1; }")
+    assert program.check_safety("f", given="n=4", engine="embedded").status == "holds"
+    assert program.prove("f", given="n=4", ensures="after.x == [0] * 4").status == "holds"
+
+
+def test_a_choice_between_constants_bounds_a_loop():
+    body = "inline int i j; for i = 0 to 2 { for j = (i > 0 ? 1 : 0) to 5 { r += 1; } }"
+    assert with_body(body).prove("f", ensures="res == 9").status == "holds"
+
+
+@pytest.mark.parametrize("place", ["fn g", "export fn f"])
+def test_jasmins_own_contracts_are_not_dropped(place):
+    text = (
+        "fn g(reg u64 x) -> reg u64 { return x; }\nexport fn f(reg u64 x) -> reg u64 { x = g(x); return x; }"
+    )
+    program = Program(text.replace(place, f"#[safety = {{ requires = x < 5 }}] {place}"))
+    for verdict in (program.check_safety("f"), program.prove("f", ensures="True"), program.equiv("f", "f")):
+        assert verdict.status == "unknown" and "#[safety]" in verdict.message and verdict.line
