@@ -239,7 +239,7 @@ def _misreads_expression(node: Node, flows: Flows, is_index: bool) -> bool:
         case ir.Cast(signed=True) if node.type == INT:
             return True  # A known negative word is read as unsigned.
         case ir.Binary(op="/" | "%") if node.type == INT:
-            # It rounds towards zero. A remainder that is wrong for that reason is negative, so no valid index.
+            # It rounds towards zero. A remainder that is thus wrong is negative, and so no valid index.
             rounds = _interval(node.left, flows)[0] < 0 and not (node.op == "%" and is_index)
             return rounds or _interval(node.right, flows)[0] <= 0
         case ir.Binary(op=">>" | "%"):

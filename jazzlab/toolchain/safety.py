@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -107,7 +106,7 @@ def _asking_for_termination(listing: Listing, function: ir.Function) -> Listing:
 def _command(function: str, hints: str) -> tuple[str, list[str] | None]:
     """Releases after 2026.03 move the checker into a program of its own."""
     # One from another installation than jasminc's may be of another version of the language.
-    if (path := shutil.which(_SEPARATE_TOOL)) and Path(path).parent == Path(need_tool("jasminc")).parent:
+    if Path(need_tool("jasminc")).with_name(_SEPARATE_TOOL).exists():
         known = [("--slice", function), ("--param", hints)]
         return _SEPARATE_TOOL, [
             f"{key}={value}" for key, value in known if value and supports(_SEPARATE_TOOL, key)

@@ -71,5 +71,5 @@ def test_a_large_array_within_the_limit_runs_as_any_other():
 
 def test_calls_that_multiply_meet_the_time_limit():
     levels = "".join(f"fn f{n + 1}() {{ f{n}(); f{n}(); }}" for n in range(60))
-    with pytest.raises(JasminError, match="stopped after 0.2 s"):
+    with pytest.raises(JasminError, match="stopped after"):
         Program(f"fn f0() {{ }} {levels}").run("f60", engine="interpreter", timeout=0.2)

@@ -139,3 +139,19 @@ def test_stronger_models_need_the_official_checker(monkeypatch):
 def test_doit_refuses_what_the_plain_model_allows():
     leading_zeros = program("?{}, r = #LZCNT(k);")
     assert [leading_zeros.check_ct("f", doit=doit).status for doit in (False, True)] == ["holds", "fails"]
+
+
+@pytest.mark.parametrize(
+    "heading",
+    [
+        '#[sct = "transient * secret -> secret"] export fn f(reg u64 n k) -> reg u64',
+        '#[sct = "{ n: public, s: secret } * secret -> secret"] export fn f(reg u64 n k) -> reg u64',
+        "export fn f(#[transient] reg u64 n, #[secret] reg u64 k) -> #[secret] reg u64",
+    ],
+)
+def test_the_covers_say_what_was_checked_of_a_transient_parameter(heading):
+    adder = Program(heading + "{ k = k; k += n; return k; }")
+    plain, speculative = (adder.check_ct("f", speculative=mode) for mode in (False, True))
+    assert plain.status == "holds"
+    assert "transient `n`: checked as public, in normal execution only" in plain.covers[-1]
+    assert ("secret under speculation" in speculative.covers[-1]) == (speculative.status == "holds")
