@@ -34,9 +34,9 @@ def standing(step: Step, outcome: Outcome) -> str:
 
 
 def notes(step: Step, outcome: Outcome) -> Iterator[Note]:
-    if step.verified:
-        count = sum(file.lemmas for file in step.verified)
-        names = ", ".join(file.path.name for file in step.verified)
+    if checked := [file for file in step.verified if not file.problem]:
+        count = sum(file.lemmas for file in checked)
+        names = ", ".join(file.path.name for file in checked)
         yield Note("checked", "info", f"{count} lemma{'s' * (count != 1)} in {names}")
     earlier = step.request.after.trust.assumptions if step.request.after else ()
     new, lemmas = step.trust.assumptions[len(earlier) :], step.reply.added("lemma")

@@ -14,7 +14,7 @@ from jazzlab import host
 from jazzlab.errors import JazzLabError
 from jazzlab.prover.driver import Driver
 from jazzlab.prover.errors import ProverCrashed
-from jazzlab.prover.theories import project_setting, theory_files
+from jazzlab.prover.theories import digest, project_setting, theory_files
 
 GET_A_SOLVER = "Install Z3 or CVC5, and Why3's `why3` command, put them on PATH and restart the kernel."
 SOLVER_SECONDS = 20
@@ -91,6 +91,13 @@ class Installation:
         """The files of the standard library and of Jasmin's."""
         folders = [Path(folder) for folder in re.findall(r"^ *<system>@(.*)", self._report, re.MULTILINE)]
         return theory_files([*folders, self.jasmin_library] if self.jasmin_library else folders)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Changes with the version of EasyCrypt or of a solver, and with the text of the libraries."""
+        program = os.stat(self.executable)  # Builds between releases may share a version.
+        libraries = (host.read_text(path, errors="replace") for _, path in sorted(self.theories.items()))
+        return digest(self.version, str(program.st_size), repr(self.solvers), *libraries)
 
     def _ask(self, *arguments: str, **variables: str) -> str:
         try:

@@ -6,55 +6,123 @@ text: beside another `Base.ec`, or another model of the same name, the same lemm
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+import json
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
+from jazzlab import host
 from jazzlab.errors import JazzLabError
-from jazzlab.prover.errors import EasyCryptError, NotChecked
+from jazzlab.prover.errors import EasyCryptError, Interrupted, NotChecked, ProverError
+from jazzlab.prover.replies import Reply
 from jazzlab.prover.session import Outcome, ProofSession
-from jazzlab.prover.theories import Dependency, Model, read_source
-from jazzlab.prover.trust import Verified
+from jazzlab.prover.steps import Request
+from jazzlab.prover.theories import Dependency, Model, digest, read_source
+from jazzlab.prover.trust import Assumption, Verified
+from jazzlab.source import Span
 
 VERIFY = "JAZZLAB_VERIFY"
-"""When this variable is set, a kernel runs every cell as if it had `--verify`."""
+"""A kernel runs every cell as if it had `--no-verify` if this is 0, or `--verify` if it is anything else."""
+
+Progress = Callable[[Span], None]
+"""Is told of each sentence of a required file before it is checked."""
 
 _Ground = frozenset[tuple[str, str]]
 """The name and fingerprint of everything that a file loads."""
 
-# Many files require the same few, and each check takes seconds.
-_VERIFIED: dict[tuple[Path, str, _Ground], Verified] = {}
+# The results of this process, by `_key`. Many files require the same few, and each check takes seconds.
+_RESULTS: dict[str, Verified] = {}
 
 
 class LiveOnlySession(ProofSession):
-    """It neither reads recordings nor writes one."""
+    """A session that neither reads recordings nor writes one."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, progress: Progress | None = None) -> None:
         super().__init__(folder)
         self.record_to(None)
+        self._progress = progress
 
     def recorded_models(self) -> Mapping[str, Model]:
         return {}
 
+    def _answer(self, request: Request) -> Reply:
+        if self._progress:
+            self._progress(request.sentence.span)
+        return super()._answer(request)
 
-def verify(host: ProofSession, load: Dependency) -> Verified | None:
-    """Checks a file as `host` loads it, and raises if it is refused. None if there is no EasyCrypt."""
-    if host.live is None or load.path is None:
+
+def verify(user: ProofSession, load: Dependency, progress: Progress | None = None) -> Verified | None:
+    """Checks a file as `user` loads it, and raises if it is refused. None if there is no EasyCrypt.
+
+    It stores its result on disk, and never relies on one that it finds there.
+    """
+    if user.live is None or load.path is None:
         return None
-    source, ground = read_source(load.path), _ground(host, load.path, load.namespace)
-    key = load.path.resolve(), source.text, ground
-    if key not in _VERIFIED:
-        with _session_on(ground, load.path, host) as session:
-            _VERIFIED[key] = _verified(load.path, session.run(source))
-    return _VERIFIED[key]
+    source, ground = read_source(load.path), _ground(user, load.path, load.namespace)
+    key = _key(user, load.path, source.text, ground)
+    known = _RESULTS.get(key)
+    if known is None or known.problem:
+        with _session_on(ground, load.path, user, progress) as session:
+            known = _verified(load.path, session.run(source))
+        # Had a file changed during the check, the result would be about other text.
+        if ground != _ground(user, load.path, load.namespace):
+            raise NotChecked(f"a file that {load.path.name} requires changed while it was being checked")
+        _RESULTS[key] = known
+        assumptions = [(each.kind, each.description) for each in known.assumptions]
+        host.remember(key, json.dumps([known.lemmas, assumptions]).encode())
+    return replace(known, path=load.path)
 
 
-def recall(host: ProofSession, load: Dependency) -> Verified | None:
-    """What `verify` has already found, if anything."""
-    if not _VERIFIED or host.live is None or load.path is None:
+def recall(user: ProofSession, load: Dependency) -> Verified | None:
+    """What this process has already found about a file, if anything."""
+    known = _RESULTS.get(_present_key(user, load)) if _RESULTS else None
+    return replace(known, path=load.path) if known and load.path else None
+
+
+def verify_once(user: ProofSession, load: Dependency, progress: Progress | None = None) -> Verified | None:
+    """Like `verify`, but takes a stored result, and reports a file that fails instead of raising."""
+    if user.live is None or load.path is None:
         return None
-    ground = _ground(host, load.path, load.namespace)
-    return _VERIFIED.get((load.path.resolve(), read_source(load.path).text, ground))
+    key = _present_key(user, load)
+    if stored := host.recall(key):
+        lemmas, assumptions = json.loads(stored)
+        return Verified(load.path, lemmas, tuple(Assumption(*each) for each in assumptions))
+    try:
+        return recall(user, load) or verify(user, load, progress)
+    except Interrupted:
+        raise
+    except ProverError as error:
+        line = f"line {error.span.line}: " if error.span else ""
+        failed = Verified(load.path, 0, (), line + error.message.partition("\n")[0])
+        if isinstance(error, EasyCryptError):
+            _RESULTS[key] = failed
+        return failed
+
+
+def _present_key(user: ProofSession, load: Dependency) -> str:
+    if user.live is None or load.path is None:
+        return ""
+    return _key(user, load.path, read_source(load.path).text, _ground(user, load.path, load.namespace))
+
+
+def _key(user: ProofSession, path: Path, text: str, ground: _Ground) -> str:
+    """Covers all that the result depends on: the text, what it loads, the tools, and our rules of trust."""
+    assert user.live
+    models = [
+        (sorted(model.files.items()), model.differences)
+        for model in sorted(user.theories.models, key=lambda model: model.theory)
+        if (model.theory, model.fingerprint) in ground
+    ]
+    tools = user.live.installation.fingerprint
+    return digest(path.name, text, repr(sorted(ground)), repr(models), tools, _rules())
+
+
+@cache
+def _rules() -> str:
+    modules = ("axioms", "live", "required", "sentences", "tokens", "trust", "unsound")
+    return digest(*(host.read_text(Path(__file__).with_name(f"{name}.py")) for name in modules))
 
 
 def _ground(session: ProofSession, path: Path, namespace: str | None = None) -> _Ground:
@@ -63,12 +131,12 @@ def _ground(session: ProofSession, path: Path, namespace: str | None = None) -> 
 
 
 @contextmanager
-def _session_on(ground: _Ground, path: Path, host: ProofSession) -> Iterator[ProofSession]:
+def _session_on(ground: _Ground, path: Path, user: ProofSession, progress: Progress | None) -> Iterator[ProofSession]:
     """The file's own folder comes first, for the solvers and time limits of its own project."""
-    for folder, models in ((path.parent, ()), (host.theories.folder, host.theories.models)):
-        with LiveOnlySession(folder) as session:
+    for folder, models in ((path.parent, ()), (user.theories.folder, user.theories.models)):
+        with LiveOnlySession(folder, progress) as session:
             found = None
-            with suppress(JazzLabError):  # What cannot be loaded there is not what the host loaded.
+            with suppress(JazzLabError):  # What cannot be loaded there is not what the user loaded.
                 for model in models:
                     session.install(model)
                 found = _ground(session, path)

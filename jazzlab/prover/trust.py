@@ -49,10 +49,15 @@ class Verified:
     path: Path
     lemmas: int
     assumptions: tuple[Assumption, ...]
+    problem: str = ""
+    """Why the check did not get to the end of the file, if it did not."""
 
     @property
     def inherited(self) -> tuple[Assumption, ...]:
         """What requiring it adds. An abstract theory's axioms count in the clones that leave them."""
+        if self.problem:
+            description = f"{self.path.name}, whose proofs did not check ({self.problem})"
+            return (Assumption("required", description, self.path),)
         # Whoever requires the file loads its models too, and so hears of their differences.
         dropped = ("model", "axiom") if self.path.suffix == ".eca" else ("model",)
         return tuple(

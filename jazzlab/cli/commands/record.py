@@ -55,6 +55,7 @@ def main(
 def record(path: Path) -> Recording:
     from jazzlab.cli.notebooks import execute, read_notebook
     from jazzlab.prover.recordings import RECORD_TO, Recording
+    from jazzlab.prover.required import VERIFY
 
     notebook = read_notebook(path)
     notebook.cells = _with_alternatives(notebook)
@@ -62,7 +63,7 @@ def record(path: Path) -> Recording:
         return Recording()
     with host.temporary_folder() as scratch:
         journal = Path(scratch, "recording.json")
-        execute(notebook, path.parent, None, {RECORD_TO: str(journal)})
+        execute(notebook, path.parent, None, {RECORD_TO: str(journal), VERIFY: "0"})
         for output in (output for cell in notebook.cells for output in cell.get("outputs", ())):
             # A cell may be allowed to fail, but this says nothing about its proof.
             if output.get("ename") in ("MissingSolver", "SolverKilled", "ProverCrashed", "Unavailable"):

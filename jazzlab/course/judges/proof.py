@@ -164,6 +164,8 @@ def _accepted(outcome: Outcome, lemma: str, by: str) -> Verdict:
     if added or not any(lemma in step.reply.added("lemma") for step in outcome.steps):
         reason = f"it rests on {added[0].description}" if added else f"`{lemma}` was not proved"
         return Verdict("fails", by, reason)
+    if doubt := next((each for each in given if each.kind in ("unsound", "model")), None):
+        return Verdict("unknown", by, f"the proof is accepted, but the exercise rests on {doubt.description}")
     if outcome.recorded:
         return Verdict("holds", by, "EasyCrypt accepted this very proof when the recording was made")
     covers = tuple(f"given by the exercise: {each.description}" for each in given)
