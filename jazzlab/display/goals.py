@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
 from jazzlab.display.changes import Piece, marked, novelties
 from jazzlab.display.view import View, render
 from jazzlab.prover.goals import Goal, Judgement, Proof
+from jazzlab.prover.suggestions import Suggestion
 
 _RULE = "-" * 60
 _PREVIEW_LENGTH = 100
@@ -56,6 +58,15 @@ def goals_view(proof: Proof, before: Proof | None = None) -> View:
     goal = _marked_goal(first, _predecessor(proof, before))
     listed = [(_preview(other), other.conclusion) for other in others]
     return View(render("goals.html", goal=goal, others=listed), _as_text(first, goal, others))
+
+
+def suggestions_view(suggestions: Sequence[Suggestion]) -> View:
+    """Leaves out the tactics that were tried and failed."""
+    shown = [each for each in suggestions if each.result != "fails"]
+    otherwise = "None of the usual tactics applies here."
+    lines = [f"{each.tactic}   [{each.result}] {each.reason}" for each in shown]
+    html = render("suggestions.html", suggestions=shown, otherwise=otherwise)
+    return View(html, "\n".join(lines) or otherwise)
 
 
 def _predecessor(proof: Proof, before: Proof | None) -> Goal | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from jazzlab.display.goals import goals_view, summary
 from jazzlab.display.proof_notes import Note, notes, standing
 from jazzlab.display.view import View, render
 from jazzlab.prover.checking import GOALS_TYPE
+from jazzlab.prover.declarations import declared_in
 from jazzlab.prover.errors import EasyCryptError
 from jazzlab.prover.goals import Proof
 from jazzlab.prover.replies import Message
@@ -21,6 +23,16 @@ from jazzlab.prover.steps import Step
 
 RECORDED = "recorded, not checked on this machine"
 _HEADLINE_LENGTH = 90
+_LONGEST_UNFOLDED = 20
+_NAMES_IN_SUMMARY = 5
+
+
+@dataclass(frozen=True)
+class _Fold:
+    """A long answer to `search` or `print`, cut into the parts that the extension's filter shows or hides."""
+
+    summary: str
+    parts: list[str]
 
 
 @dataclass(frozen=True)
@@ -36,6 +48,18 @@ class _Entry:
     def headline(self) -> str:
         text = " ".join(self.sentence.span.text.split())
         return text if len(text) <= _HEADLINE_LENGTH else f"{text[:_HEADLINE_LENGTH]} …"
+
+    def fold(self, message: Message) -> _Fold | None:
+        lines = message.text.count("\n") + 1
+        if not self.sentence.is_query or lines <= _LONGEST_UNFOLDED:
+            return None
+        if self.sentence.command[0] != "search":
+            return _Fold(f"{lines} lines", re.split(r"\n\s*\n", message.text))
+        # A result starts in the first column, and may have its full name in a comment above it.
+        parts = re.split(r"(?<!\*\))\n(?=\S)", message.text)
+        names = ", ".join(declared_in(message.text)[:_NAMES_IN_SUMMARY])
+        more = ", …" * (len(parts) > _NAMES_IN_SUMMARY)
+        return _Fold(f"{len(parts)} result{'s' * (len(parts) > 1)}: {names}{more}", parts)
 
     def __str__(self) -> str:
         parts = [*(message.text for message in self.messages), *map(str, self.notes)]

@@ -1,26 +1,16 @@
-"""The names that a session knows, and what they stand for."""
+"""The names in scope in a session, and their definitions, for completion and hover help."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from functools import lru_cache
-from pathlib import Path
+from collections.abc import Iterable, Iterator
 
+from jazzlab.prover.declarations import declared_in, declared_in_theories, module_members
 from jazzlab.prover.session import ProofSession
 from jazzlab.prover.theories import read_source, required_by
 
-_DECLARATION = re.compile(
-    r"\b(?:lemma|axiom|equiv|hoare|phoare|op|const|pred|abbrev|type|module(?: type)?|theory|proc|inductive)"
-    r"\s+(?:\[[^\]]*\]\s*)?(?:'\w+\s+|\('[^)]*\)\s*)?([A-Za-z_][\w']*)"
-)
-_EXPORT = re.compile(r"\b(?:export|include)((?:\s+[A-Z][\w']*)+)")
-_SIMPLE_COMMENT = re.compile(r"\(\*.*?\*\)", re.DOTALL)
 _PRELUDE = ("Pervasive", "Logic")
-
-
-def declared_in(text: str) -> list[str]:
-    return _DECLARATION.findall(text)
+_LOADING = re.compile(r"\b(require|import|export)\b((?:\s+(?:import|export|[A-Z][\w']*))+)")
 
 
 def in_session(session: ProofSession) -> Iterator[str]:
@@ -32,40 +22,34 @@ def in_session(session: ProofSession) -> Iterator[str]:
         yield from (required.theory for required in required_by(step.request.sentence))
 
 
-def requirable(session: ProofSession) -> dict[str, Path]:
-    return (session.live.installation.theories if session.live else {}) | session.theories.files()
+def from_theories(session: ProofSession, pending: str = "") -> Iterator[str]:
+    """The names in required theories: bare if the theory is imported, and otherwise with its prefix.
 
-
-def members(session: ProofSession, container: str) -> Iterable[str]:
-    """What a theory or a module declares, or exports from other theories."""
-    files = requirable(session)
-    if container in files:
-        return _in_files([container], files)
-    return declared_in(_print(session, container).partition(container.rpartition(".")[2])[2])
-
-
-def imported(session: ProofSession) -> Iterator[str]:
-    theories = list(_PRELUDE)
-    for step in session.history():
-        command = step.request.sentence.command
-        if {"import", "export"}.intersection(command[:4]):
-            theories += (word for word in command if word[0].isupper())
-    return _in_files(theories, requirable(session))
-
-
-def _in_files(theories: list[str], files: Mapping[str, Path]) -> Iterator[str]:
-    """Read from the sources, since EasyCrypt takes many seconds to print Jasmin's theories.
-
-    This also finds the names of inner theories, some of which need their prefix.
+    `pending` is text that has not run yet, and counts as if it had.
     """
-    pending, seen = list(theories), set()
-    while pending:
-        theory = pending.pop()
-        if theory in files and theory not in seen:
-            seen.add(theory)
-            declared, exported = _contents(read_source(files[theory]).text)
-            yield from declared
-            pending += exported
+    files, imported, required = session.requirable, set(_PRELUDE), set()
+    for command, rest in _LOADING.findall(_text(session, pending)):
+        is_plain = command == "require" and rest.split()[0] not in ("import", "export")
+        (required if is_plain else imported).update(rest.split())
+    yield from declared_in_theories(imported, files)
+    for theory in required - imported:
+        yield from (f"{theory}.{name}" for name in declared_in_theories([theory], files))
+
+
+def members(session: ProofSession, container: str, pending: str = "") -> Iterable[str]:
+    """The names that can follow `container.`, which is a theory or a module."""
+    files, name = session.requirable, container.rpartition(".")[2]
+    if container in files:
+        return declared_in_theories([container], files)
+    if found := module_members(container, pending):
+        return found
+    printed = _print(session, container)
+    if "* In [theories]" in printed:
+        return declared_in(printed.partition(name)[2])
+    # With no EasyCrypt to print it, or a `require` that has not run, a module is found in the text.
+    text = _text(session, pending)
+    sources = (read_source(path).text for theory, path in files.items() if theory in text.split())
+    return next(filter(None, (module_members(name, each) for each in (printed, text, *sources))), ())
 
 
 def definition(session: ProofSession, name: str) -> str | None:
@@ -80,12 +64,11 @@ def definition(session: ProofSession, name: str) -> str | None:
     return printed or next(declaring, None)
 
 
+def _text(session: ProofSession, pending: str) -> str:
+    accepted = [step.request.sentence.canonical for step in session.history()]
+    return "\n".join([*reversed(accepted), re.sub(r"\.(?=\s)", " .", pending)])
+
+
 def _print(session: ProofSession, name: str) -> str:
     printed = "\n".join(message.text for message in session.ask(f"print {name}."))
     return "" if printed.startswith("no such object") else printed
-
-
-@lru_cache(maxsize=256)
-def _contents(text: str) -> tuple[list[str], list[str]]:
-    code = _SIMPLE_COMMENT.sub(" ", text)
-    return declared_in(code), [name for names in _EXPORT.findall(code) for name in names.split()]

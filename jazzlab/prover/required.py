@@ -131,7 +131,9 @@ def _ground(session: ProofSession, path: Path, namespace: str | None = None) -> 
 
 
 @contextmanager
-def _session_on(ground: _Ground, path: Path, user: ProofSession, progress: Progress | None) -> Iterator[ProofSession]:
+def _session_on(
+    ground: _Ground, path: Path, user: ProofSession, progress: Progress | None
+) -> Iterator[ProofSession]:
     """The file's own folder comes first, for the solvers and time limits of its own project."""
     for folder, models in ((path.parent, ()), (user.theories.folder, user.theories.models)):
         with LiveOnlySession(folder, progress) as session:

@@ -13,6 +13,7 @@ from pathlib import Path
 from jazzlab.errors import JazzLabError, Unavailable
 from jazzlab.prover.errors import EasyCryptError, Interrupted, NotChecked, ProverError, StaleModel
 from jazzlab.prover.goals import Proof
+from jazzlab.prover.hints import hint_for
 from jazzlab.prover.installation import Installation
 from jazzlab.prover.live import LiveProver, ReplayFailed
 from jazzlab.prover.models import ListedModels
@@ -142,16 +143,18 @@ class ProofSession:
         return self.tip.proof if self.tip else None
 
     @property
-    def library(self) -> Collection[str]:
-        """The names of the installed theories."""
-        return self.live.installation.theories if self.live else ()
+    def library(self) -> Mapping[str, Path]:
+        """The file of each installed theory."""
+        return self.live.installation.theories if self.live else {}
+
+    @property
+    def requirable(self) -> Mapping[str, Path]:
+        """The same, with the project's theories and the extracted models."""
+        return {**self.library, **self.theories.files()}
 
     def history(self) -> Iterator[Step]:
         """The steps in force, latest first."""
-        step = self.tip
-        while step:
-            yield step
-            step = step.request.after
+        return self.tip.history() if self.tip else iter(())
 
     def run(
         self,
@@ -279,7 +282,9 @@ class ProofSession:
                 reply = self._answer(request)
                 if reply.fault:
                     span = sentence.between(reply.fault.first, reply.fault.last)
-                    failure = Failure(EasyCryptError(reply.fault.message, span), sentence, reply.messages)
+                    hint = hint_for(reply.fault.message, sentence, tip, self.requirable)
+                    refusal = EasyCryptError(reply.fault.message, span, hint=hint)
+                    failure = Failure(refusal, sentence, reply.messages)
                     break
                 verified = tuple(filter(None, (verify(self, load) for load in request.loads)))
                 steps.append(Step.of(request, reply, verified))

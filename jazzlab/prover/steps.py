@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -48,6 +49,13 @@ class Step:
     @property
     def proof(self) -> Proof | None:
         return self.reply.proof
+
+    def history(self) -> Iterator[Step]:
+        """This step and those before it, latest first."""
+        step: Step | None = self
+        while step:
+            yield step
+            step = step.request.after
 
 
 class Prover(Protocol):

@@ -94,3 +94,14 @@ def test_a_proof_may_be_about_an_extracted_model(written, shared):
     model = "[[model]]\ntheory = 'Copy'\nfunctions = ['copy']\n"
     model += "source = 'fn copy(reg u64 x) -> reg u64 { return x; }'"
     assert shared.judge(written("easycrypt", body + model), f"{lemma} proof. by proc; auto. qed.").passed
+
+
+@pytest.mark.needs("easycrypt")
+def test_an_exercise_that_rests_on_a_fault_of_easycrypt_is_not_graded(written, shared):
+    section = "section. declare axiom f : false. subtype t = {x : int | false}. realize inhabited by smt(f)."
+    exercise = written(
+        "easycrypt", ABSURD.replace("AllCore.", f"AllCore. require Subtype. {section} end section.")
+    )
+    judgement = shared.judge(exercise, f"{FALSE} proof. by have := valP witness. qed.")
+    assert not judgement.passed and not judgement.graded
+    assert "leaves its section" in str(judgement)

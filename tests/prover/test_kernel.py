@@ -112,6 +112,8 @@ def test_completion_knows_tactics_hypotheses_and_library_names(notebook):
     assert "addzC" in notebook.complete("rewrite addz")
     assert "List.foldl" in notebook.complete("List.fol")
     assert notebook.complete("inline Game.") == ["Game.play"]
+    assert notebook.complete("module G = { var count : int }. op a = G.c") == ["G.count"]
+    assert "IntDiv.modzDml" in notebook.complete("require IntDiv. rewrite modzDm")
     assert "IntDiv" in notebook.complete("require import IntD")
     assert "[proved] both" in notebook.succeed("done. qed.", cell_id="b").text
 

@@ -10,6 +10,7 @@ from jazzlab.display import View
 from jazzlab.magics.languages import Completion
 from jazzlab.magics.proofs import Proofs
 from jazzlab.prover import names
+from jazzlab.prover.declarations import declared_in
 from jazzlab.prover.session import ProofSession
 from jazzlab.prover.vocabulary import COMMANDS, KEYWORDS, TACTICS
 
@@ -26,23 +27,27 @@ def complete(session: Session, code: str, cursor: int) -> Completion:
     prefix = typed[0] if typed else ""
     prover = session.slot(Proofs).prover
     if _IN_REQUIRE.search(code, 0, cursor):
-        candidates = {"import", "export", *names.requirable(prover)}
+        candidates = {"import", "export", *prover.requirable}
     else:
         candidates = set(_candidates(prover, code[: cursor - len(prefix)], prefix))
     matches = sorted(candidate for candidate in candidates if candidate.startswith(prefix))
+    # A name from a theory that is required but not imported is offered with its prefix.
+    matches += sorted(
+        each for each in candidates.difference(matches) if each.partition(".")[2].startswith(prefix)
+    )
     return Completion(tuple(matches), cursor - len(prefix), cursor)
 
 
 def _candidates(prover: ProofSession, code_before: str, prefix: str) -> Iterator[str]:
     theory, dot, _ = prefix.rpartition(".")
     if dot:
-        yield from (f"{theory}.{name}" for name in names.members(prover, theory))
+        yield from (f"{theory}.{name}" for name in names.members(prover, theory, code_before))
         return
     yield from (word for word in (*TACTICS, *COMMANDS, *KEYWORDS) if word.isalnum())
-    yield from names.declared_in(code_before)
+    yield from declared_in(code_before)
     yield from names.in_session(prover)
     if prefix:  # Thousands of library names would bury the rest.
-        yield from names.imported(prover)
+        yield from names.from_theories(prover, code_before)
 
 
 def inspect(session: Session, code: str, cursor: int) -> View | None:
