@@ -27,7 +27,7 @@ def from_theories(session: ProofSession, pending: str = "") -> Iterator[str]:
 
     `pending` is text that has not run yet, and counts as if it had.
     """
-    files, imported, required = session.requirable, set(_PRELUDE), set()
+    files, imported, required = session.requirable, set(_PRELUDE), set[str]()
     for command, rest in _LOADING.findall(_text(session, pending)):
         is_plain = command == "require" and rest.split()[0] not in ("import", "export")
         (required if is_plain else imported).update(rest.split())
