@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from jazzlab.errors import TooLarge
+from jazzlab.errors import JasminError, TooLarge
 from jazzlab.language import limits, syntax
 from jazzlab.language.collector import without_cycle_collection
 from jazzlab.language.lexer import Token, scan
@@ -30,8 +30,27 @@ def _grammar() -> tuple[Lark, dict[str, str]]:
     return parser, {terminal.pattern.value: terminal.name for terminal in parser.terminals}
 
 
-@without_cycle_collection()
 def parse(source: Source) -> tuple[syntax.Item, ...]:
+    try:
+        return _parse(source)
+    except JasminError as error:
+        if type(error) is not JasminError or error.span is None:
+            raise
+        from jazzlab.language.habits import respelled
+
+        raise respelled(error.span, _parses) or error from None
+
+
+def _parses(text: str) -> bool:
+    try:
+        _parse(Source.of(text))
+    except JasminError:
+        return False
+    return True
+
+
+@without_cycle_collection()
+def _parse(source: Source) -> tuple[syntax.Item, ...]:
     from lark import UnexpectedToken
 
     parser, terminal_names = _grammar()

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence, Set
 
 from jazzlab.errors import JasminError
@@ -12,54 +11,17 @@ from jazzlab.source import Span
 _CLOSERS = {"(": ")", "[": "]", "#[": "]", "{": "}"}
 _STATEMENT_STARTS = frozenset({"reg", "stack", "inline", "if", "for", "while", "return"})
 
-# Habits from older Jasmin and from C: a pattern that covers the offending token, the cause, and the fix.
-_HABITS = [
-    (re.compile(pattern), cause, fix)
-    for pattern, cause, fix in [
-        (
-            r"\(\s*(u\d+)\s*\)\s*\[([^\]]*)\]",
-            "this is the 2019 spelling of a memory access",
-            r"Today it is written `[:\1 \2]`.",
-        ),
-        (
-            r"\(\s*u(\d+)\s*\)",
-            "this is not how Jasmin writes a cast",
-            r"Write `(\1u)`, or `(\1s)` to extend the sign.",
-        ),
-        (
-            r"#(\w+(?:\s*=\s*(?:\"[^\"]*\"|\w+))?)\s+(?=[\w(\[#])|^\s*#(?:\w+\s*=.*)$",
-            "this is the old spelling of an annotation",
-            r"Annotations go in brackets: `#[\1]`.",
-        ),
-        (r"(\w+)\s*(\+|-)\2", "Jasmin has no `++` or `--`", r"Write `\1 \2= 1;`."),
-        (
-            r"\bfor\s*\(",
-            "a `for` loop has no parentheses",
-            "Write `for i = 0 to 4 { ... }`, with `inline int i;`.",
-        ),
-        (
-            r"\w\s*(<=?|>=?|/|%|>>)([su]\w+)",
-            "`\\1` and the first letter of `\\2` are read as one operator",
-            r"Put a space after the operator: `\1 \2`.",
-        ),
-        (
-            r"\breturn\s+[^;]*[^\w\s,;()][^;]*;|\breturn\s+\d\w*",
-            "only variables can be returned",
-            "Assign the value to a variable, and return that.",
-        ),
-    ]
-]
-
 
 def explain(tokens: Sequence[Token], position: int, expected: Set[str]) -> JasminError:
     token = tokens[position]
     previous = tokens[position - 1] if position else token
     unclosed = _unclosed(tokens[:position])
-    if error := _habit(token.span) or _misplaced(token, previous, unclosed, expected):
+    ended = _last_of_statement(tokens, position) if ";" in expected else None
+    if ended and (not unclosed or unclosed[-1].text == "{"):
+        after = Span(token.span.source, ended.span.end, ended.span.end)
+        return JasminError("a `;` is missing here", after, hint="End the statement with `;`.")
+    if error := _misplaced(token, previous, unclosed, expected):
         return error
-    after_previous = Span(token.span.source, previous.span.end, previous.span.end)
-    if ";" in expected and (not unclosed or unclosed[-1].text == "{") and _starts_anew(token, previous):
-        return JasminError("a `;` is missing here", after_previous, hint="End the statement with `;`.")
     if unclosed and (not token.text or _CLOSERS[unclosed[-1].text] in expected):
         opening, closer = unclosed[-1], _CLOSERS[unclosed[-1].text]
         if not token.text:
@@ -73,24 +35,15 @@ def explain(tokens: Sequence[Token], position: int, expected: Set[str]) -> Jasmi
     return JasminError(message, token.span, hint=f"Expected {_describe(expected)}.")
 
 
-def _habit(span: Span) -> JasminError | None:
-    line, column = span.source.line_text(span.line), span.column - 1
-    skip = max(0, column - 100)
-    start = span.start - column + skip
-    for pattern, cause, fix in _HABITS:
-        for match in pattern.finditer(line[skip : column + 100]):
-            if start + match.start() <= span.start <= start + match.end():
-                whole = Span(span.source, start + match.start(), start + match.end())
-                return JasminError(match.expand(cause), whole, hint=match.expand(fix))
-    return None
-
-
 def _misplaced(
     token: Token, previous: Token, unclosed: list[Token], expected: Set[str]
 ) -> JasminError | None:
     if token.text == "return" and previous.text in (";", "{", "}") and unclosed:
         hint = "Set the result in a variable, and return it after every `if` and loop has closed."
         return JasminError("`return` can only be the last statement of a function", token.span, hint=hint)
+    if token.text in ("fn", "export") and unclosed and "while" in expected:
+        hint = f"Add `}}` before line {token.span.line}: a function cannot stand inside another."
+        return JasminError("this `{` is never closed", unclosed[-1].span, hint=hint)
     if token.text in WORD_TYPES | {"int", "bool"} and "stack" in expected and previous.text != "=":
         hint = f"Say where it lives: `reg {token.text}`, `stack {token.text}` or `inline {token.text}`."
         return JasminError("a variable needs a storage class before its type", token.span, hint=hint)
@@ -109,8 +62,15 @@ def _misplaced(
     return None
 
 
-def _starts_anew(token: Token, previous: Token) -> bool:
-    return token.text in ("", "}") or token.text in _STATEMENT_STARTS or token.span.line > previous.span.line
+def _last_of_statement(tokens: Sequence[Token], position: int) -> Token | None:
+    """The token that a forgotten `;` would follow, if a new statement seems to begin at the fault."""
+    token, previous, before = (tokens[max(0, position - back)] for back in range(3))
+    if token.text in ("", "}") or token.text in _STATEMENT_STARTS or token.span.line > previous.span.line:
+        return previous
+    # A declaration takes the first name of the next line for one more variable.
+    if before.type == previous.type == "NAME" and previous.span.line > before.span.line:
+        return before
+    return None
 
 
 def _unclosed(tokens: Sequence[Token]) -> list[Token]:

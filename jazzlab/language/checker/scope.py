@@ -11,6 +11,7 @@ from typing import Any, Generic, TypeVar
 
 from jazzlab.errors import JasminError, TooLarge, Unsupported
 from jazzlab.language import ir, limits, syntax
+from jazzlab.language.foreign_names import foreign_name
 from jazzlab.language.types import Type, WordType
 from jazzlab.source import Remark, Span
 from jazzlab.targets import Target
@@ -37,6 +38,7 @@ class Table(Generic[T]):
         found = self.bindings.get(name.text)
         if found is None:
             hint = suggestion(name.text, (known for known in self.bindings if " " not in known)) + self.advice
+            hint = foreign_name(name.span, self.kind) or hint
             raise JasminError(f"there is no {self.kind} `{name.text}` here", name.span, hint=hint)
         if isinstance(found, Unsupported):
             raise found

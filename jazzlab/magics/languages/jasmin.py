@@ -63,7 +63,8 @@ def _define(session: Session, code: Source, include: dict[str, Path]) -> None:
         outcome = session.workspace.define(code, search_path(session.folder), include)
     except JasminError as error:
         if language := _other_language(code.text):
-            error.hint = f"Cells here are Jasmin. Start this one with the line %%{language} if it is not."
+            other = f"Cells here are Jasmin. Start this one with the line %%{language} if it is not."
+            error.hint = f"{other} If it is: {error.hint}" if error.hint.startswith("Write") else other
         raise
     session.show(outcome_view(outcome))
     for name, refusal in _compile_errors(session, outcome.defined):
