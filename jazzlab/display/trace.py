@@ -19,7 +19,7 @@ from jazzlab.display.view import View, render
 from jazzlab.source import Source
 
 if TYPE_CHECKING:
-    from jazzlab.interpreter import Step, Trace
+    from jazzlab.interpreter import Trace
 
 _SOURCE_LINES = 13
 _MOST_ACCESSES = 4
@@ -39,15 +39,16 @@ def trace_view(title: str, trace: Trace, frames: Sequence[Frame], lane_bits: int
             if binding not in visible:
                 first_seen[frame.number].append(binding)
             visible[binding].append(frame.number)
-    summary = _summary(trace, frames)
+    summary, cuts = _outcome(trace), " ".join(_cuts(trace, frames))
     html = render(
         "trace.html",
         id=f"jazzlab-{uuid4().hex[:8]}",
         title=title,
         summary=summary,
+        cuts=cuts,
         frames=frames,
-        selected=frames[-1 if trace.error else 0].number,
-        total=len(trace.steps),
+        selected=frames[-1 if frames[-1].fault else 0].number,
+        total=max(trace.total, frames[-1].number),
         visible=visible,
         first_seen=first_seen,
         source_lines=_source_lines(frames),
@@ -55,7 +56,7 @@ def trace_view(title: str, trace: Trace, frames: Sequence[Frame], lane_bits: int
         lane_bits=lane_bits if any(binding.bits > 64 for binding in visible) else None,
         events=_events,
     )
-    lines = [f"{title}  [embedded engine, interpreter]", summary]
+    lines = [f"{title}  [embedded engine, interpreter]", " ".join(filter(None, (cuts, summary)))]
     for frame in frames:
         span = frame.step.span
         lines.append(f"{frame.number:>5}  {span.place}: {span.source.line_text(span.line).strip()}")
@@ -63,21 +64,40 @@ def trace_view(title: str, trace: Trace, frames: Sequence[Frame], lane_bits: int
             lines.append(
                 f"{'':9}{binding.name} = {' | '.join(lane.text for lane in _lanes(binding, lane_bits))}"
             )
-        lines += [f"{'':9}{event}" for event in _events(frame.step)]
+        lines += [f"{'':9}{event}" for event in _events(frame)]
     return View(html, "\n".join(lines))
 
 
-def _summary(trace: Trace, frames: Sequence[Frame]) -> str:
-    total = len(trace.steps)
-    parts = [f"The run is long, and only its first {total} steps were kept." if trace.truncated else ""]
-    if len(frames) < total:
-        parts.append(f"Showing {len(frames)} of {total} steps; --from, --steps and --in choose others.")
+def _cuts(trace: Trace, frames: Sequence[Frame]) -> list[str]:
+    """A sentence for each way in which the view is less than the whole run."""
+    steps = [frame for frame in frames if not frame.fault]
+    cuts = []
+    if trace.stopped and trace.error:
+        where = f" ({trace.error.span.place})" if trace.error.span else ""
+        cuts.append(f"The run was stopped, and may never end: {trace.error.message}{where}.")
+    if len(steps) < trace.total:
+        cuts.append(
+            f"Cut short: showing {len(steps):,} of {trace.total:,} steps, from {steps[0].number:,} to "
+            f"{steps[-1].number:,}. --from, --steps and --in choose others."
+        )
+    if len(trace.steps) + len(trace.ending) < trace.total:
+        cuts.append(f"Only the first {len(trace.steps):,} and the last {len(trace.ending):,} were kept.")
+        if steps[-1].number > len(trace.steps):
+            cuts.append("A variable that was last written before those is not listed.")
+    if any(frame.hidden for frame in frames):
+        cuts.append(
+            f"Only the {max(len(frame.bindings) for frame in frames)} variables written last are listed."
+        )
+    return cuts
+
+
+def _outcome(trace: Trace) -> str:
     if trace.error:
-        parts.append("It ends in a fault.")
-    elif trace.value is not None:
-        values = trace.value if isinstance(trace.value, tuple) else (trace.value,)
-        parts.append(f"It returns {', '.join(map(described, values))}.")
-    return " ".join(filter(None, parts))
+        return "" if trace.stopped else "It ends in a fault."
+    if trace.value is None:
+        return ""
+    values = trace.value if isinstance(trace.value, tuple) else (trace.value,)
+    return f"It returns {', '.join(map(described, values))}."
 
 
 def _source_lines(frames: Sequence[Frame]) -> list[tuple[int, str, list[int], list[int]]]:
@@ -110,8 +130,11 @@ def _lanes(binding: Binding, lane_bits: int) -> list[_Lane]:
     return [_Lane(f"{value >> at & mask:0{lane_bits // 4}x}", bool(differs >> at & mask)) for at in shifts]
 
 
-def _events(step: Step) -> list[str]:
-    """What an observer of timing could learn from the step."""
+def _events(frame: Frame) -> list[str]:
+    """The step's fault, or its branch and memory accesses, which are what timing can reveal."""
+    if frame.fault:
+        return [f"fault: {frame.fault}"]
+    step = frame.step
     events = [] if step.branch is None else [f"branch: {str(step.branch).lower()}"]
     for access in step.accesses[:_MOST_ACCESSES]:
         size = f"{access.size} byte{'s' * (access.size != 1)}"

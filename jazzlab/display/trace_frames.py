@@ -1,14 +1,15 @@
-"""A trace records changes. This replays them, to find what every variable holds at the steps shown."""
+"""Replays the changes that a trace records, to find what every variable holds at each step shown."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import count
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from jazzlab.interpreter import Step
+    from jazzlab.interpreter import Step, Trace
+    from jazzlab.source import Span
 
 _MOST_VARIABLES = 48
 
@@ -35,25 +36,45 @@ class Frame:
     """The functions in progress, outermost first."""
     bindings: tuple[Binding, ...]
     """The innermost function's variables after the step; of very many, those written last."""
+    hidden: int = 0
+    """How many more variables there are."""
+    fault: str = ""
+    """Why the statement could not run."""
 
 
-def frames(steps: Sequence[Step], chosen: Sequence[int]) -> list[Frame]:
-    """`chosen` holds indices into `steps`, in order."""
+def numbered(trace: Trace) -> dict[int, Step]:
+    """The steps that were kept, by their numbers in the whole run, counting from 1."""
+    return dict(enumerate(trace.steps, 1)) | dict(
+        enumerate(trace.ending, trace.total - len(trace.ending) + 1)
+    )
+
+
+def fault_frame(last: Frame, message: str, span: Span) -> Frame:
+    """One more frame, at the statement that failed, with the variables as the last step left them."""
+    step = replace(last.step, span=span, changes=(), branch=None, accesses=())
+    return replace(last, number=last.number + 1, step=step, fault=message)
+
+
+def frames(steps: Mapping[int, Step], chosen: Sequence[int]) -> list[Frame]:
+    """`chosen` holds step numbers, in order. After steps that were not kept, no old value is trusted."""
     wanted, ranks = set(chosen), count()
     scopes: dict[int, tuple[str, dict[str, Binding]]] = {}
     found = []
-    for index, step in enumerate(steps[: chosen[-1] + 1]):
-        scopes = {depth: scope for depth, scope in scopes.items() if depth <= step.depth}
+    for number, step in steps.items():
+        if number > chosen[-1]:
+            break
+        scopes = {
+            depth: scope for depth, scope in scopes.items() if depth <= step.depth and number - 1 in steps
+        }
         if step.depth not in scopes or scopes[step.depth][0] != step.function:
             scopes[step.depth] = (step.function, {})
         variables = scopes[step.depth][1]
         for change in step.changes:
             old = variables.pop(change.name, None)
             previous, rank = (old.value, old.rank) if old else (None, next(ranks))
-            variables[change.name] = Binding(
-                change.name, change.bits, change.value, previous, index + 1, rank
-            )
-        if index in wanted:
+            variables[change.name] = Binding(change.name, change.bits, change.value, previous, number, rank)
+        if number in wanted:
             calls = tuple(scopes[depth][0] for depth in sorted(scopes))
-            found.append(Frame(index + 1, step, calls, tuple(variables.values())[-_MOST_VARIABLES:]))
+            shown = tuple(variables.values())[-_MOST_VARIABLES:]
+            found.append(Frame(number, step, calls, shown, len(variables) - len(shown)))
     return found

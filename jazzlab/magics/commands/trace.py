@@ -2,12 +2,13 @@
 
 %trace f(arguments)
 
-Click Back and Next, or click the bar and use the arrow keys. Of more than 48 variables and array elements,
-the 48 written last are shown. In an untrusted notebook the stepper becomes a plain log.
+Click Back and Next, or click the bar and use the arrow keys. A loop that is still running after two
+million steps is stopped, and its first steps are shown. In an untrusted notebook the stepper becomes a
+plain log.
 """
 
 from jazzlab.display.trace import trace_view
-from jazzlab.display.trace_frames import frames
+from jazzlab.display.trace_frames import fault_frame, frames, numbered
 from jazzlab.magics import Arguments, CommandError, Option, Session, Usage
 
 _MOST_STEPS = 2000
@@ -36,20 +37,25 @@ def run(session: Session, line: str) -> None:
     most = min(_count(session, arguments, "steps"), _MOST_STEPS)
     call = session.evaluate_call(arguments.text)
     trace = session.program(call.name).trace(call.name, *call.values)
-    inside = arguments.options.get("in")
-    matching = [index for index, step in enumerate(trace.steps) if inside in (None, step.function)]
-    chosen = [index for index in matching if index >= first - 1][:most]
-    if trace.error and not {"from", "in"} & arguments.options.keys():
-        chosen = matching[-most:]  # what led up to the fault
+    fault = None if trace.stopped else trace.error
+    steps, inside = numbered(trace), arguments.options.get("in")
+    matching = [number for number, step in steps.items() if inside in (None, step.function)]
+    if fault and "from" not in arguments.options:
+        chosen = matching[-most:]
+    else:
+        chosen = [number for number in matching if number >= first][:most]
     if chosen:
-        title = f"{call.name}({', '.join(call.texts)})"
-        session.show(trace_view(title, trace, frames(trace.steps, chosen), lane_bits))
-    if trace.error:
-        raise trace.error
+        shown = frames(steps, chosen)
+        if fault and fault.span and chosen[-1] == trace.total:
+            shown.append(fault_frame(shown[-1], fault.message, fault.span))
+        session.show(trace_view(f"{call.name}({', '.join(call.texts)})", trace, shown, lane_bits))
+    if error := fault or (None if chosen else trace.error):
+        raise error
     if not chosen:
-        ran = ", ".join(dict.fromkeys(step.function for step in trace.steps)) or call.name
+        ran = ", ".join(dict.fromkeys(step.function for step in steps.values())) or call.name
+        kept = f"{len(steps):,} were kept" if len(steps) < trace.total else "all"
         raise CommandError(
-            "there is no step to show", hint=f"The trace has {len(trace.steps)} steps, in {ran}."
+            "there is no step to show", hint=f"The run has {trace.total:,} steps: {kept} in {ran}."
         )
 
 

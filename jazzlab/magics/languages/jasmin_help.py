@@ -10,7 +10,8 @@ from jazzlab.display import View
 from jazzlab.display.help import definition_view, instruction_view
 from jazzlab.lexers.words import JASMIN_BUILTINS, JASMIN_KEYWORDS, JASMIN_STORAGE, JASMIN_TYPES
 from jazzlab.magics.assist import matching
-from jazzlab.magics.languages import Completion
+from jazzlab.magics.languages import Completion, blanked
+from jazzlab.source import Source, Span
 from jazzlab.targets.target import InstructionTable
 from jazzlab.workspace.folders import search_path
 
@@ -35,7 +36,10 @@ def complete(session: Session, code: str, cursor: int) -> Completion:
 def inspect(session: Session, code: str, cursor: int) -> View | None:
     """Explains the name under the cursor, or else the call whose arguments it is among."""
     under = (word[0] for word in _NAME.finditer(code) if word.start() <= cursor <= word.end())
-    views = (_explain(session, name) for name in (*under, *_enclosing_calls(code[:cursor])))
+    views = (
+        _written_here(code, name) or _explain(session, name)
+        for name in (*under, *_enclosing_calls(code[:cursor]))
+    )
     return next(filter(None, views), None)
 
 
@@ -70,6 +74,21 @@ def _enclosing_calls(before: str) -> list[str]:
         else:
             open_calls.append(bracket[1] or "")
     return open_calls[::-1]
+
+
+def _written_here(code: str, name: str) -> View | None:
+    """A function in the cell as it now stands, which may not have run, or may be an exercise's answer."""
+    bare = re.sub(r"//[^\n]*|/\*.*?\*/", lambda comment: blanked(comment[0]), code, flags=re.DOTALL)
+    header = re.search(rf"(?:#\[[^\]]*\]\s*)*(?:\b(?:export|inline)\s+)?\bfn\s+{re.escape(name)}\s*\(", bare)
+    if header is None:
+        return None
+    depth, end = 0, len(code)
+    for brace in re.compile(r"[{}]").finditer(bare, header.end()):
+        depth += 1 if brace[0] == "{" else -1
+        if depth <= 0:
+            end = brace.end()
+            break
+    return definition_view(name, Span(Source("this cell", code), header.start(), end))
 
 
 def _explain(session: Session, name: str) -> View | None:
