@@ -1,13 +1,22 @@
-"""Skips tests whose tools are missing, and keeps property tests seeded."""
+"""Skips tests whose tools are missing, keeps the installer on loopback, and seeds property tests."""
 
+import os
 import shutil
+import tempfile
 
 import pytest
 from hypothesis import settings
 
-from jazzlab.settings import toolchain_mode
+from jazzlab.settings import CURRENT, OFFICIAL_TOOLS, toolchain_mode, tools_folder
 
-OFFICIAL_TOOLS = {"jasminc", "jasmin-ct", "jasmin2ec", "easycrypt"}
+# Tests use the user's installed tools through PATH, so that none can replace or remove them.
+if (tools_folder() / CURRENT).exists():
+    os.environ["PATH"] = f"{tools_folder() / CURRENT / 'bin'}{os.pathsep}{os.environ['PATH']}"
+_NO_TOOLS = tempfile.TemporaryDirectory(prefix="jazzlab-tools-")
+os.environ["JAZZLAB_TOOLS_FOLDER"] = _NO_TOOLS.name
+# No test may contact the makers' server or a mirror.
+for _name in ("TOOLS_REPOSITORY", "TOOLS_KEY", "DEBIAN_MIRROR"):
+    os.environ[f"JAZZLAB_{_name}"] = "http://127.0.0.1:1/"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")

@@ -25,7 +25,11 @@ def main(arguments: Sequence[str] | None = None) -> None:
     try:
         with readable_faults():
             for name in arguments[:1] if arguments and arguments[0] in names else names:
-                app.command(name)(import_module(f"{commands.__name__}.{name}").main)
+                command = import_module(f"{commands.__name__}.{name}").main
+                if isinstance(command, typer.Typer):  # It has subcommands.
+                    app.add_typer(command, name=name)
+                else:
+                    app.command(name)(command)
             app(arguments, prog_name="jazzlab")
     except JazzLabError as error:
         print(f"error: {error}", file=sys.stderr)
