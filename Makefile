@@ -10,7 +10,9 @@ INSTALLED_FROM = pyproject.toml requirements.lock $(wildcard kernels/*/spec/* la
 
 .PHONY: lab setup test lint format lock extension check-extension
 
+# Installs the official tools if they are missing, unless JAZZLAB_TOOLCHAIN=none.
 lab: .venv/lab.stamp
+	@$(BIN)/jazzlab tools install --if-missing
 	$(BIN)/jazzlab start $(ARGS)
 
 setup: .venv/test.stamp

@@ -9,7 +9,9 @@ run where they are (`relocate`), tried on a small proof (`trial`), and only then
 from __future__ import annotations
 
 import shutil
+import threading
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from jazzlab import host
@@ -23,11 +25,14 @@ from jazzlab.toolchain.installer.trial import try_tools
 
 __all__ = ["Installed", "Offline", "Origins", "check_reachable", "install", "installed", "remove"]
 
+Progress = Callable[[str, int, int], None]
+"""Is told of a stage, how much of it is done, and how much there is."""
+
 
 def install(
     origins: Origins,
     say: Callable[[str], None] = lambda line: None,
-    progress: Callable[[str, int, int], None] = lambda stage, done, total: None,
+    progress: Progress = lambda stage, done, total: None,
 ) -> Installed:
     """Replaces the installed tools, or raises and leaves them as they were."""
     with new_installation() as draft, host.temporary_folder() as scratch:
@@ -38,8 +43,11 @@ def install(
         versions = {package.name: package.version for package in packages}
         say(f"Installing {Installed(draft.folder, origins.shown, versions).summary}.")
         say(f"{len(packages)} packages: {megabytes(download)} to download, {megabytes(unpacked)} on disk.")
-        _check_space(unpacked + max(p.size for p in packages), shutil.disk_usage(draft.folder).free)
-        _unpack(apt, packages, draft.folder / "root", progress)
+        _check_space(download + unpacked, shutil.disk_usage(draft.folder).free)
+        _download(apt, packages, draft.folder, progress)
+        for number, archive in enumerate(sorted(draft.folder.glob("*.deb")), 1):
+            apt.unpack(archive, draft.folder / "root")
+            progress("Unpacking", number, len(packages))
         relocate(draft.folder)
         say("Compiling a function, extracting it and proving a lemma about it.")
         try_tools(draft.folder / "bin")
@@ -58,10 +66,23 @@ def _check_space(needed: int, free: int) -> None:
         )
 
 
-def _unpack(apt: Apt, packages: list[Package], root: Path, progress: Callable[[str, int, int], None]) -> None:
-    done, total = 0, sum(package.size for package in packages)
-    for package in packages:
-        progress("Downloading (kB)", done // 1000, total // 1000)
-        apt.unpack(f"{package.name}={package.version}", root)
-        done += package.size
-    progress("Downloading (kB)", total // 1000, total // 1000)
+def _download(apt: Apt, packages: list[Package], folder: Path, progress: Progress) -> None:
+    total, ended = sum(package.size for package in packages), threading.Event()
+
+    def show() -> None:
+        with suppress(OSError):  # apt renames a file that fails its check.
+            done = sum(archive.stat().st_size for archive in folder.glob("*.deb"))
+            progress("Downloading (kB)", done // 1000, total // 1000)
+
+    def watch() -> None:
+        while not ended.wait(0.2):
+            show()
+
+    watcher = threading.Thread(target=watch)
+    watcher.start()
+    try:
+        apt.download([f"{package.name}={package.version}" for package in packages], folder)
+    finally:
+        ended.set()
+        watcher.join()
+    show()

@@ -75,12 +75,13 @@ class Apt:
             raise AptFailed(doing, done.text if "--simulate" in command else done.errors)
         return done.output
 
-    def unpack(self, package: str, root: Path) -> None:
-        """Downloads a package and extracts its files under `root`. None of its scripts is run."""
-        root.mkdir(exist_ok=True)
-        self.run(f"download {package}", "apt-get", "download", package, folder=root)
-        (archive,) = root.glob("*.deb")
-        self.run(f"unpack {package}", "dpkg-deb", "--extract", str(archive), str(root))
+    def download(self, packages: Sequence[str], folder: Path) -> None:
+        folder.mkdir(exist_ok=True)
+        self.run("download the packages", "apt-get", "download", *packages, folder=folder)
+
+    def unpack(self, archive: Path, root: Path) -> None:
+        """Extracts a package's files under `root`, and deletes it. None of its scripts is run."""
+        self.run(f"unpack {archive.name}", "dpkg-deb", "--extract", str(archive), str(root))
         archive.unlink()
 
 

@@ -155,5 +155,7 @@ def _ubuntu() -> Source:
 
 
 def _unpack_keyrings(source: Source, folder: Path) -> Path:
-    Apt(folder, [source]).unpack(_DEBIAN_KEYRING, folder / "root")
+    apt = Apt(folder, [source])
+    apt.download([_DEBIAN_KEYRING], folder)
+    apt.unpack(next(folder.glob("*.deb")), folder / "root")
     return folder / "root/usr/share/keyrings"
