@@ -17,6 +17,7 @@ c.NativeAuthenticator.open_signup = False
 c.NativeAuthenticator.minimum_password_length = 10
 c.NativeAuthenticator.check_common_password = True
 c.NativeAuthenticator.allowed_failed_logins = 10
+c.NativeAuthenticator.seconds_before_next_try = 600  # Its help gives this as the default, but that is 0.
 
 c.JupyterHub.spawner_class = "docker"
 c.DockerSpawner.image = os.environ["JAZZLAB_IMAGE"]

@@ -33,6 +33,7 @@ hub:
       minimum_password_length: 10
       check_common_password: true
       allowed_failed_logins: 10
+      seconds_before_next_try: 600  # Its help gives this as the default, but that is 0.
   extraConfig:
     sign-up-pages: |
       import os, nativeauthenticator
