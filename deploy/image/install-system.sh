@@ -23,16 +23,42 @@ choose() {
     echo "$package=${offered[0]}"
 }
 
+# Prints the three packages of one set: all as asked for, or else all of the newest. Jasmin's library is
+# always of the compiler's release.
+matched_set() {
+    local version release jasmin easycrypt
+    if jasmin=$(jasmin_pair "$JASMIN_VERSION") &&
+        easycrypt=$(IF_VERSION_MISSING=fail choose easycrypt "$EASYCRYPT_VERSION"); then
+        echo "$jasmin $easycrypt"
+        return
+    fi
+    [[ $IF_VERSION_MISSING == newest ]] || return 1
+    for version in $(apt-cache madison jasmin-compiler | awk '{ print $3 }'); do
+        release=${version%%[-+]*}
+        if jasmin=$(jasmin_pair "$release"); then
+            easycrypt=$(choose easycrypt "that is known to suit Jasmin $release") || return 1
+            echo "$jasmin $easycrypt"
+            return
+        fi
+    done
+    return 1
+}
+
+jasmin_pair() {
+    local IF_VERSION_MISSING=fail compiler theories
+    compiler=$(choose jasmin-compiler "$1") && theories=$(choose libjasmin-easycrypt "$1") &&
+        echo "$compiler $theories"
+}
+
 install_toolchain() {
-    local keyring=/usr/share/keyrings/jazzlab-toolchain.gpg jasmin theories easycrypt model
+    local keyring=/usr/share/keyrings/jazzlab-toolchain.gpg chosen packages model
     install_packages curl gpg
     curl --fail --silent --show-error --location "$TOOLCHAIN_KEY" | gpg --dearmor > "$keyring"
     echo "deb [signed-by=$keyring] $TOOLCHAIN_REPOSITORY trixie main" > /etc/apt/sources.list.d/toolchain.list
     apt-get update --quiet --error-on=any
-    jasmin=$(choose jasmin-compiler "$JASMIN_VERSION")
-    theories=$(choose libjasmin-easycrypt "$JASMIN_VERSION")
-    easycrypt=$(choose easycrypt "$EASYCRYPT_VERSION")
-    install_packages "$jasmin" "$theories" "$easycrypt" why3 z3 cvc5
+    chosen=$(matched_set)
+    read -r -a packages <<< "$chosen"
+    install_packages "${packages[@]}" why3 z3 cvc5
 
     # JazzLab looks for Jasmin's theories beside jasminc, wherever the package chose to put them.
     if [[ ! -e /usr/lib/easycrypt/jasmin ]]; then
@@ -47,7 +73,7 @@ if [[ $IF_VERSION_MISSING != newest && $IF_VERSION_MISSING != fail ]]; then
     exit 1
 fi
 apt-get update --quiet
-install_packages ca-certificates gcc libc6-dev libsodium-dev libssl-dev openssl python3 python3-venv tini
+install_packages bubblewrap ca-certificates gcc libc6-dev libsodium-dev libssl-dev openssl python3 python3-venv tini
 if [[ -n $TOOLCHAIN_REPOSITORY ]]; then
     install_toolchain
 fi

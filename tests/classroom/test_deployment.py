@@ -69,6 +69,29 @@ def test_a_version_is_matched_whole(wanted, if_missing, chosen):
     assert (result.stdout.strip(), result.returncode == 0) == (chosen, bool(chosen))
 
 
+@pytest.mark.skipif(not shutil.which("bash"), reason="needs bash")
+@pytest.mark.parametrize(
+    ("compilers", "libraries", "provers", "if_missing", "chosen"),
+    [
+        ("2-1 1-1", "2-1 1-2", "20-1 10-1", "newest", "1-1 1-2 10-1"),
+        ("2-1", "2-1 1-1", "20-1 10-1", "newest", "2-1 2-1 20-1"),
+        ("2-1 1-1", "2-1 1-1", "20-1", "newest", "2-1 2-1 20-1"),
+        ("3-1 2-1", "2-1 1-1", "20-1 10-1", "newest", "2-1 2-1 20-1"),
+        ("2-1", "1-1", "20-1 10-1", "newest", ""),
+        ("2-1 1-1", "2-1 1-1", "20-1", "fail", ""),
+    ],
+)
+def test_the_image_takes_one_matched_set(compilers, libraries, provers, if_missing, chosen):
+    script = (ROOT / "deploy/image/install-system.sh").read_text()
+    functions = "\n".join(re.findall(r"^\w+\(\) {.*?^}", script, re.MULTILINE | re.DOTALL))
+    cases = f"jasmin*) set {compilers};; lib*) set {libraries};; *) set {provers};;"
+    offers = f"apt-cache() {{ case $2 in {cases} esac; printf ' p | %s | repository\\n' $@; }}"
+    wanted = f"JASMIN_VERSION=1 EASYCRYPT_VERSION=10 IF_VERSION_MISSING={if_missing}"
+    command = ["bash", "-c", f"{wanted}\n{offers}\n{functions}\nmatched_set"]
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert (re.findall(r"=(\S+)", result.stdout), result.returncode == 0) == (chosen.split(), bool(chosen))
+
+
 def test_the_two_hubs_agree_with_each_other_and_with_the_image(monkeypatch):
     compose = yaml.safe_load((ROOT / "deploy/compose/compose.yaml").read_text())
     for name, text in compose["services"]["hub"]["environment"].items():
