@@ -5,15 +5,21 @@ from __future__ import annotations
 from dataclasses import dataclass
 from pathlib import Path
 
-from jazzlab import host
+from jazzlab import host, language
 from jazzlab.errors import JazzLabError
 from jazzlab.prover.installation import GET_A_SOLVER
+from jazzlab.prover.models import Recipe
 from jazzlab.prover.session import ProofSession
-from jazzlab.settings import how_to_get
+from jazzlab.settings import find_tool, how_to_get
 from jazzlab.source import Source
 
 # Beyond what EasyCrypt can simplify, so only a working solver proves it.
 _SMALL_GOAL = "lemma small (x y : int) : x < y => 2 * x + 1 < 2 * y. proof. smt(). qed."
+# Its model clones the library's theories of arrays, which change most often between releases.
+_SMALL_FUNCTION = """
+inline fn first(reg ptr u64[2] pair) -> reg u64 { reg u64 x; x = pair[0]; return x; }
+export fn second(reg ptr u64[4] a) -> reg u64 { reg u64 x; x = first(a[1:2]); return x; }
+"""
 
 
 @dataclass(frozen=True)
@@ -30,6 +36,8 @@ class Health:
     solvers: tuple[Solver, ...] = ()
     jasmin_library: Path | None = None
     advice: tuple[str, ...] = ()
+    library_fault: str | None = None
+    """Why Jasmin's library cannot be used with this EasyCrypt, or with this `jasmin2ec`."""
 
 
 def examine() -> Health:
@@ -52,12 +60,25 @@ def _examine(session: ProofSession) -> Health:
     advice = []
     if not any(solver.works for solver in solvers):
         advice.append(f"No SMT solver works, so `smt` proves nothing. {GET_A_SOLVER}")
-    if installation.jasmin_library is None:
+    library = installation.jasmin_library
+    if library is None:
         advice.append(
-            "Jasmin's EasyCrypt library is missing, so extracted models cannot be loaded. Install it "
-            "(Debian package `libjasmin-easycrypt`), or set EC_IDIRS=Jasmin:FOLDER."
+            "Jasmin's EasyCrypt library is missing, so extracted models cannot be loaded. "
+            f"Set EC_IDIRS=Jasmin:FOLDER if you have it. {how_to_get('jasminc')}"
         )
-    return Health(installation.version, solvers, installation.jasmin_library, tuple(advice))
+    fault = _library_fault(session) if library else None
+    return Health(installation.version, solvers, library, tuple(advice), fault)
+
+
+def _library_fault(session: ProofSession) -> str | None:
+    if failure := session.run(Source.of("from Jasmin require import JModel_x86.")).failure:
+        return f"they do not match this EasyCrypt: {failure.error.message}"
+    if find_tool("jasmin2ec"):
+        listing = language.flatten(language.load(Source.of(_SMALL_FUNCTION)))
+        session.install(Recipe("Probe", ("second",)).model(listing, session.recorded_models))
+        if failure := session.run(Source.of("require Probe.")).failure:
+            return f"they do not match this jasmin2ec: {failure.error.message}"
+    return None
 
 
 def _proves(session: ProofSession, solver: str) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import platform
 from collections.abc import Iterator
 from importlib.metadata import version
+from pathlib import Path
 from typing import NamedTuple
 
 import typer
@@ -14,7 +15,8 @@ from jazzlab.settings import how_to_get, toolchain_mode
 
 _FEATURES = ("avx2", "bmi2", "adx", "aes", "pclmulqdq", "sha_ni")
 _PROBE = "export fn next(reg u64 x) -> reg u64 { reg u64 y; y = x; y += 1; return y; }"
-_MARKS = {"ok": "green", "missing": "yellow", "broken": "red"}
+_MARKS = {"ok": "green", "missing": "yellow", "untested": "yellow", "broken": "red"}
+_TRY_THE_COURSE = "`jazzlab check notebooks` tells whether the lessons run with untested versions."
 
 
 class Finding(NamedTuple):
@@ -89,6 +91,13 @@ def _embedded() -> Iterator[Finding]:
         yield _try_engine("embedded", "native code")
 
 
+def _version(tool: str, found: str) -> Finding:
+    from jazzlab.toolchain.releases import untested
+
+    warning = untested(tool, found)
+    return Finding("untested", tool, warning, _TRY_THE_COURSE) if warning else Finding("ok", tool, found)
+
+
 def _jasmin() -> Iterator[Finding]:
     from jazzlab.native.machine import cannot_run
     from jazzlab.toolchain import versions
@@ -96,7 +105,7 @@ def _jasmin() -> Iterator[Finding]:
     found = versions()
     for tool in ("jasminc", "jasmin-ct", "jasmin2ec"):
         if found.get(tool):
-            yield Finding("ok", tool, str(found[tool]))
+            yield _version(tool, str(found[tool]))
         else:
             yield Finding("missing", tool, "the embedded engine or a recording stands in", how_to_get(tool))
     if found.get("jasminc"):
@@ -111,16 +120,36 @@ def _easycrypt() -> Iterator[Finding]:
     if health.version is None:
         yield Finding("missing", "easycrypt", "the course's proofs replay from recordings", advice)
         return
-    yield Finding("ok", "easycrypt", health.version, advice)
+    yield _version("easycrypt", health.version)
     for solver in health.solvers:
         result = "proved a small goal" if solver.works else "could not prove a small goal"
         yield Finding("ok" if solver.works else "broken", f"  {solver.name}", f"{solver.version}, {result}")
     if not health.solvers:
         yield Finding("broken", "  solvers", "none found, so every smt() will fail")
-    library = health.jasmin_library
-    yield Finding(
-        "ok" if library else "missing", "  Jasmin's theories", str(library or "%extract needs them")
-    )
+    yield _library(health.jasmin_library, health.library_fault, advice)
+
+
+def _library(folder: Path | None, fault: str | None, advice: str) -> Finding:
+    from jazzlab.toolchain import versions
+    from jazzlab.toolchain.releases import library_mismatch
+
+    part = "  Jasmin's theories"
+    if folder is None:
+        return Finding("missing", part, "%extract needs them", advice)
+    compiler = versions()["jasminc"]
+    if problem := fault or (compiler and library_mismatch(folder, compiler)):
+        advice = f"{advice}\n\nThe tools should be one matched set. {how_to_get('jasminc')}".strip()
+        return Finding("broken" if fault else "untested", part, f"{folder}: {problem}", advice)
+    return Finding("ok", part, str(folder), advice)
+
+
+def _sandbox() -> Iterator[Finding]:
+    from jazzlab import host
+
+    if reason := host.why_no_sandbox():
+        yield Finding("missing", "sandbox for grading", reason)
+    else:
+        yield Finding("ok", "sandbox for grading", "bubblewrap")
 
 
 def _solver() -> Iterator[Finding]:
@@ -149,5 +178,6 @@ _PARTS = {
     "embedded solver": _solver,
     "Jasmin's tools": _jasmin,
     "easycrypt": _easycrypt,
+    "sandbox for grading": _sandbox,
     "CPU": _cpu,
 }
