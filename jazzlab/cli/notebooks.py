@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 import re
-import subprocess
 from collections.abc import Mapping
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Any
 
 from jupyter_client.kernelspec import NoSuchKernel
@@ -28,8 +28,12 @@ def run_notebook(path: Path, timeout: int) -> Any:
 def execute(notebook: Any, folder: Path, timeout: int | None, env: Mapping[str, str] | None = None) -> Any:
     """The notebook with its new outputs. Only a cell tagged `raises-exception` may fail.
 
-    `env` is added to the kernel's environment.
+    A cell tagged `skip-execution` is left with no output and no execution count. `env` is added to the
+    kernel's environment.
     """
+    code = [cell for cell in notebook.cells if cell.cell_type == "code"]
+    for cell in code:
+        cell.outputs, cell.execution_count = [], None
     started: list[Any] = []
     client = NotebookClient(
         notebook,
@@ -37,18 +41,32 @@ def execute(notebook: Any, folder: Path, timeout: int | None, env: Mapping[str, 
         resources={"metadata": {"path": str(folder)}},
         on_cell_execute=lambda cell, cell_index: started.append(cell),
     )
+
+    def last_cell() -> str:
+        return f"code cell {next(n for n, cell in enumerate(code, 1) if cell is started[-1])}"
+
+    _start_kernel(client, {**os.environ, **(env or {})})
     try:
-        # The kernel's own log would bury the report; what cells print is kept in their outputs.
-        return client.execute(stderr=subprocess.DEVNULL, env={**os.environ, **(env or {})})
-    except NoSuchKernel as error:
-        raise JazzLabError(f"there is no kernel named {error.name}") from None
+        return client.execute()
     except CellExecutionError:
         errors = [output for output in started[-1].outputs if output.output_type == "error"]
         text = _COLOUR.sub("", "\n".join(line for output in errors for line in output.traceback))
-        raise JazzLabError(f"code cell {len(started)} failed\n{text}") from None
+        raise JazzLabError(f"{last_cell()} failed\n{text}") from None
     except CellTimeoutError:
-        raise JazzLabError(
-            f"code cell {len(started)} took more than {timeout} s", hint="See --timeout."
-        ) from None
+        raise JazzLabError(f"{last_cell()} took more than {timeout} s", hint="See --timeout.") from None
     except DeadKernelError:
-        raise JazzLabError(f"the kernel died in code cell {len(started)}") from None
+        raise JazzLabError(f"the kernel died in {last_cell()}") from None
+
+
+def _start_kernel(client: NotebookClient, environment: Mapping[str, str]) -> None:
+    # The kernel's own log would bury the report; what cells print is kept in their outputs.
+    with TemporaryFile() as log:
+        try:
+            with client.setup_kernel(cleanup_kc=False, stderr=log, env=environment):
+                pass
+        except NoSuchKernel as error:
+            raise JazzLabError(f"there is no kernel named {error.name}") from None
+        except Exception as error:  # Jupyter has no one class for a kernel that does not start.
+            log.seek(0)
+            last_words = log.read().decode(errors="replace").splitlines()[-3:]
+            raise JazzLabError("\n".join([f"its kernel would not start: {error}", *last_words])) from None

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from jazzlab.errors import JazzLabError
+
+_SUFFIXES = (".ipynb", ".ec", ".eca")
 
 
 def main(
@@ -16,13 +18,30 @@ def main(
         list[Path], typer.Argument(exists=True, help="Notebooks, .ec files, or folders of them.")
     ],
     timeout: Annotated[int, typer.Option(min=1, help="Seconds allowed for one cell.")] = 600,
+    expect: Annotated[
+        Path | None, typer.Option(help="Fail a notebook that does not give the verdicts in this file.")
+    ] = None,
+    save: Annotated[
+        Path | None, typer.Option(help="Put the notebooks' verdicts into this file, for --expect.")
+    ] = None,
 ) -> None:
-    """Run notebooks and check EasyCrypt files. Nothing is written. Fails unless every one passes."""
+    """Run notebooks and check EasyCrypt files, without changing them. Fails unless every one passes."""
+    from jazzlab.cli.expected_verdicts import read_expected, verdicts_of, write_expected
+
     files = list(dict.fromkeys(file for path in paths for file in _files_at(path)))
+    expected = read_expected(expect) if expect else None
+    saved = read_expected(save) if save and save.exists() else {}
     failures = 0
     for file in files:
         try:
-            passed, report = _CHECKERS[file.suffix](file, timeout)
+            if file.suffix == ".ipynb":
+                notebook = _run(file, timeout)
+                passed, report = _judge(notebook, None if expected is None else expected.get(file.name, []))
+                if save and passed:
+                    saved[file.name] = verdicts_of(notebook)
+                    write_expected(save, saved)
+            else:
+                passed, report = _check_theory(file)
         except JazzLabError as error:
             passed, report = False, str(error)
         failures += not passed
@@ -33,9 +52,9 @@ def main(
 
 def _files_at(path: Path) -> list[Path]:
     inside = sorted(_visible_files(path)) if path.is_dir() else [path]
-    files = [file for file in inside if file.suffix in _CHECKERS]
+    files = [file for file in inside if file.suffix in _SUFFIXES]
     if not files:
-        raise JazzLabError(f"{path}: nothing to check", hint=f"Files must end in {', '.join(_CHECKERS)}.")
+        raise JazzLabError(f"{path}: nothing to check", hint=f"Files must end in {', '.join(_SUFFIXES)}.")
     return files
 
 
@@ -49,26 +68,28 @@ def _visible_files(folder: Path) -> Iterator[Path]:
             yield from _visible_files(path)
 
 
-def _check_theory(file: Path, timeout: int) -> tuple[bool, str]:
+def _check_theory(file: Path) -> tuple[bool, str]:
     from jazzlab.prover.checking import check_file
 
     verdict = check_file(file)
     return bool(verdict), str(verdict)
 
 
-def _check_notebook(file: Path, timeout: int) -> tuple[bool, str]:
+def _run(file: Path, timeout: int) -> Any:
     from jazzlab.cli.notebooks import execute, read_notebook
-    from jazzlab.cli.proof_report import proof_report
     from jazzlab.prover.required import VERIFY
 
-    notebook = execute(read_notebook(file), file.parent, timeout, {VERIFY: "1"})
-    cells = sum(cell.cell_type == "code" for cell in notebook.cells)
-    passed, lines = proof_report(notebook)
-    return passed, "\n".join([f"ran {cells} code cell{'s' * (cells != 1)}", *lines])
+    return execute(read_notebook(file), file.parent, timeout, {VERIFY: "1"})
 
 
-_CHECKERS: dict[str, Callable[[Path, int], tuple[bool, str]]] = {
-    ".ipynb": _check_notebook,
-    ".ec": _check_theory,
-    ".eca": _check_theory,
-}
+def _judge(notebook: Any, expected: list[str] | None) -> tuple[bool, str]:
+    from jazzlab.cli.expected_verdicts import compare, verdicts_of
+    from jazzlab.cli.proof_report import proof_report
+
+    code = [cell for cell in notebook.cells if cell.cell_type == "code"]
+    skipped = sum("skip-execution" in cell.metadata.get("tags", ()) for cell in code)
+    ran = len(code) - skipped
+    summary = f"ran {ran} code cell{'s' * (ran != 1)}" + f", and skipped {skipped}" * (skipped > 0)
+    proved, proofs = proof_report(notebook)
+    agreed, differences = (True, []) if expected is None else compare(verdicts_of(notebook), expected)
+    return proved and agreed, "\n".join([summary, *proofs, *differences])

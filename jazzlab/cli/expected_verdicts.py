@@ -1,0 +1,67 @@
+"""The verdicts that notebooks gave in an earlier run, for `jazzlab check --expect` and `--save`."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from difflib import SequenceMatcher
+from pathlib import Path
+from typing import Any
+
+from jazzlab import host
+from jazzlab.errors import JazzLabError
+from jazzlab.prover.checking import GOALS_TYPE
+
+FORMAT = 1
+# The first line of a check's answer, or of an exercise's. Measurements do not match, since they vary.
+_VERDICT = re.compile(r"(?:.*?: )??(?:holds|fails|unknown)(?= \()|[\w-]+: (?:solved|not yet)$", re.MULTILINE)
+
+
+def verdicts_of(notebook: Any) -> list[str]:
+    """What each check, lemma and exercise of an executed notebook came to, in order."""
+    return [
+        verdict for cell in notebook.cells for output in cell.get("outputs", ()) for verdict in _in(output)
+    ]
+
+
+def _in(output: Any) -> Iterator[str]:
+    data = output.get("data", {})
+    if output.output_type == "error":
+        yield f"error: {output.ename}"
+    elif GOALS_TYPE in data:
+        for lemma in data[GOALS_TYPE].get("lemmas", ()):
+            yield f"Lemma {lemma['name']}: {lemma['standing']}"
+    elif found := _VERDICT.match(data.get("text/plain", "")):
+        yield found[0]
+
+
+def compare(found: Sequence[str], expected: Sequence[str]) -> tuple[bool, list[str]]:
+    """Whether every expected verdict was given, in its order, and the lines of a report."""
+    lines = []
+    for change, start, end, first, last in SequenceMatcher(None, expected, found, False).get_opcodes():
+        if change in ("replace", "delete"):
+            lines += [f"Expected  {verdict}" for verdict in expected[start:end]]
+            lines += [f"  but got {verdict}" for verdict in found[first:last] or ["nothing"]]
+    if lines:
+        return False, lines
+    others = len(found) - len(expected)
+    return True, [
+        f"Verdicts as expected: {len(expected)}." + f" With none expected: {others}." * (others > 0)
+    ]
+
+
+def read_expected(path: Path) -> dict[str, list[str]]:
+    """By the file name of each notebook."""
+    try:
+        stored = json.loads(host.read_text(path))
+        if stored["format"] == FORMAT:
+            return {name: list(map(str, verdicts)) for name, verdicts in stored["notebooks"].items()}
+    except (ValueError, LookupError, TypeError, AttributeError):
+        pass
+    raise JazzLabError(f"{path} is not a file of verdicts in format {FORMAT}", hint="Make one with --save.")
+
+
+def write_expected(path: Path, notebooks: Mapping[str, list[str]]) -> None:
+    stored = {"format": FORMAT, "notebooks": dict(sorted(notebooks.items()))}
+    host.write_file(path, json.dumps(stored, indent=1, ensure_ascii=False) + "\n")
