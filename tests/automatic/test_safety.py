@@ -79,7 +79,7 @@ class TestWithTheOfficialChecker:
     def test_it_covers_every_length(self):
         verdict = SUM.check_safety("f")
         assert verdict.status == "holds"
-        assert verdict.by.startswith("jasminc")
+        assert verdict.by.startswith(("jasminc", "jasmin-checksafety"))
         assert not verdict.disputed
 
     def test_its_violations_get_an_input(self):

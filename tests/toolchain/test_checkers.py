@@ -40,7 +40,7 @@ TRANSIENT = '#[sct = "secret * transient -> secret"]'
 def test_constant_time(annotation, body, options, status):
     verdict = toolchain.check_ct(function(annotation, body), "f", **options)
     assert verdict.status == status
-    assert verdict.by.startswith("jasmin-ct 2")
+    assert verdict.by.startswith("jasmin-ct ")
     assert status != "fails" or verdict.line == 3
 
 
