@@ -54,7 +54,11 @@ CHOICES = {
             *("?{{CF = z, ZF = y}} = #CMP({V}, {A});", "?{{CF = z, ZF = y}}, {V} = #{B}({V}, {A});"),
             *("?{{ZF = {F}}}, {V} = #{U}({V});", '?{{"{Q}" = {F}}} = #CMP({V}, {A});', "{V} = #NOT({V});"),
             *("?{{}}, {V} = #{D}({V}, 3);", "{V} = #LEA({V} + 2 * {V});", "{V} = #CMOVcc({F}, {V}, {V});"),
-            *("_, _, _, _, _, {V}, {V} = #{M}({V}, {V});", "?{{}}, {V} = #set0();", "?{{}}, {V} = #POPCNT({V});"),
+            *(
+                "_, _, _, _, _, {V}, {V} = #{M}({V}, {V});",
+                "?{{}}, {V} = #set0();",
+                "?{{}}, {V} = #POPCNT({V});",
+            ),
             *("?{{}}, {V} = (64u) #ADD_32(h, h);", "{V} = #MOVZX_u64u8(k);", "{V}, {V} = #XCHG({V}, {V});"),
             *("?{{}}, h = #{D}_32(h, 31);", "?{{}}, k = #{D}_8(k, 7);", "k = #SETcc({F});"),
             *("m += {S};", "m = p + {S};", "m += (64u) k;", "[:u8 m + (64u) k] = k;", "[:u32 m + {S}] = h;"),
@@ -125,7 +129,10 @@ def missed(seed, counts):
         report := accepted(source(body), counts)
     ):
         sizes = report.ranges.get("p", [])
-        needs = [sum({"": 1, "x": x, "p": 1 << 36}[n] * f for n, f in s.factors.items()) // s.divisor for s in sizes]
+        needs = [
+            sum({"": 1, "x": x, "p": 1 << 36}[n] * f for n, f in s.factors.items()) // s.divisor
+            for s in sizes
+        ]
         if (size := min(needs, default=0)) < 1 << 20 and observed(body, x, size) is None:
             return f"{body}\n// x = {x:#x} faults with {size} bytes"
     return None

@@ -204,7 +204,7 @@ def _misread_values(flows: Flows) -> Iterator[Remark]:
             uses += ir.parts(statement)
         elif isinstance(statement, ir.Execute) and statement.instruction.faults:
             uses += statement.arguments
-    relevant = flows.sources(uses, variables, _is_modelled)
+    relevant = flows.sources(uses, variables, lambda statement, _: _is_modelled(statement))
     uses += [value for var in relevant for statement, value in flows.into[var] if _is_modelled(statement)]
     indices = {id(node.index) for node in flows.nodes if isinstance(node, ir.Element)}
     for node in (node for use in uses for node in subtree(use)):

@@ -11,7 +11,7 @@ from typing import Any
 
 from jazzlab import toolchain
 from jazzlab.checks.blind_spots import blind_spots
-from jazzlab.checks.budget import DEFAULT_SECONDS, GaveUp
+from jazzlab.checks.budget import DEFAULT_SECONDS, GaveUp, within_limits
 from jazzlab.checks.deciding.decider import Decider
 from jazzlab.checks.given import Given
 from jazzlab.checks.question import Question, ask, fault_verdict, require_timeout, safe
@@ -79,10 +79,9 @@ def check_safety(
     if bounded is None:
         quick = min(timeout, _SECONDS_FOR_A_SECOND_OPINION)
         bounded = embedded(timeout if official.status == "unknown" else quick)
-    undecided = bounded.status == "unknown" and (official.status != "unknown" or official.steps)
-    chosen = (
-        official if undecided or (official.status != "unknown" and bounded.status == "holds") else bounded
-    )
+    # Of two that are unknown, the official one says more if it has found no other fault than its steps list.
+    prefer_official = official.status != "unknown" or (bounded.status == "unknown" and official.steps)
+    chosen = official if prefer_official and bounded.status != "fails" else bounded
     return replace(chosen, opinions=(official, bounded))
 
 
@@ -98,9 +97,10 @@ def _official(module: ir.Module, name: str, timeout: float) -> Verdict:
             if error := module.errors.get(callee.name):
                 raise GaveUp(f"its blind spots cannot be looked for: {error.message}", error.span)
         require_aligned_operands(function)
+        found = within_limits(partial(blind_spots, function), module, timeout)
     except GaveUp as stop:
         return Verdict("unknown", verdict.by, stop.reason, stop.span, stop.hint, details=verdict.details)
-    if not (spots := [Remark(f"the official checker {text}", span) for text, span in blind_spots(function)]):
+    if not (spots := [Remark(f"the official checker {text}", span) for text, span in found]):
         return verdict
     hint = "Rewrite that line, or state the lengths with `given`, for the embedded check."
     steps = (*spots[1:_MOST_SPOTS], Remark("It finds no other fault."))

@@ -1,13 +1,15 @@
-"""Plausible random arguments for a function that nobody has described."""
+"""Random arguments for a function, guessed from its types and from how it uses its parameters."""
 
 from __future__ import annotations
 
 import random
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from jazzlab.language import ir
+from jazzlab.language.flows import Flows
 from jazzlab.language.operators import COMPARISONS
+from jazzlab.language.roles import pointer_parameters
 from jazzlab.language.types import BOOL, ArrayType, WordType, width
 
 BUFFER_BYTES = 4096
@@ -18,11 +20,11 @@ class Sampler:
     def __init__(self, function: ir.Function, generator: random.Random) -> None:
         self.function = function
         self.random = generator
-        self.pointers = pointer_parameters(function)
+        self.pointers = frozenset(pointer_parameters(function))
         # A test against a constant turns only at that constant, which no random word hits.
         self.compared = [
             operand
-            for node in _expressions(function)
+            for node in Flows(function).nodes
             if isinstance(node, ir.Binary) and node.op in COMPARISONS
             for operand in ir.operands(node)
             if isinstance(operand, ir.Const) and isinstance(operand.type, WordType)
@@ -75,59 +77,3 @@ def describe(value: Any) -> str:
 def fresh(arguments: Mapping[str, Any]) -> list[Any]:
     """The arguments for one run, with its own copy of each buffer."""
     return [bytearray(value) if isinstance(value, bytearray) else value for value in arguments.values()]
-
-
-def pointer_parameters(function: ir.Function) -> frozenset[ir.Var]:
-    """The parameters that addresses are based on. In `a + b` that is `a`, if it comes from one."""
-    sources: dict[ir.Var, set[ir.Var]] = {var: {var} for var in function.parameters}
-
-    def bases(node: ir.Expr | ir.Target) -> set[ir.Var]:
-        match node:
-            case ir.Ref() | ir.Element():
-                return sources.setdefault(node.var, set())
-            case ir.Binary(op="+"):
-                return bases(node.left) or bases(node.right)
-            case ir.Binary(op="-" | "|" | "&"):
-                return bases(node.left)
-            case ir.Cast():
-                return bases(node.operand)
-            case ir.Select():
-                return bases(node.then) | bases(node.otherwise)
-        return set()
-
-    def follow(block: ir.Block, visited: set[ir.Function]) -> None:
-        for statement in ir.walk(block):
-            copies: list[tuple[ir.Target, ir.Expr]] = []
-            match statement:
-                case ir.Assign():
-                    copies = [(statement.target, statement.value)]
-                case ir.Execute() if statement.instruction.family in ("LEA", "MOV", "MOVX", "ADD", "protect"):
-                    copies = [(statement.targets[-1], statement.arguments[0])]
-                case ir.Call(function=callee):
-                    for var, argument in zip(callee.parameters, statement.arguments, strict=True):
-                        sources.setdefault(var, set()).update(bases(argument))
-                    if callee not in visited:
-                        visited.add(callee)
-                        follow(callee.body, visited)
-                    copies = list(zip(statement.targets, callee.results, strict=True))
-            for target, value in copies:
-                bases(target).update(bases(value))
-
-    known = -1
-    while known != (known := sum(map(len, sources.values()))):
-        follow(function.body, set())
-    used = [bases(node.address) for node in _expressions(function) if isinstance(node, ir.Memory)]
-    statements = (statement for reached in ir.reachable(function) for statement in ir.walk(reached.body))
-    used += [bases(s.arguments[0]) for s in statements if isinstance(s, ir.Execute) and s.touches_cache]
-    return frozenset(
-        var for found in used for var in found if isinstance(var.type, WordType) and var.type.bits == 64
-    )
-
-
-def _expressions(function: ir.Function) -> Iterator[ir.Expr | ir.Target]:
-    for reached in ir.reachable(function):
-        for statement in ir.walk(reached.body):
-            stack = list(ir.parts(statement))
-            while stack:
-                yield (node := stack.pop())
-                stack += ir.operands(node)

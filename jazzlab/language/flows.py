@@ -25,9 +25,9 @@ class Flows:
         self,
         uses: Iterable[Node],
         read: Callable[[Node], Iterable[ir.Var]],
-        through: Callable[[ir.Statement], bool] = lambda _: True,
+        through: Callable[[ir.Statement, ir.Expr], bool] = lambda *_: True,
     ) -> set[ir.Var]:
-        """The variables whose values can reach these expressions, through the statements chosen.
+        """The variables whose values can reach these expressions, by the flows that `through` accepts.
 
         `read` picks the variables of one expression.
         """
@@ -35,7 +35,7 @@ class Flows:
         while waiting:
             if (var := waiting.pop()) not in found:
                 found.add(var)
-                waiting += [v for at, value in self.into[var] if through(at) for v in read(value)]
+                waiting += [v for at, value in self.into[var] if through(at, value) for v in read(value)]
         return found
 
 

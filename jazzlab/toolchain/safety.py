@@ -9,13 +9,13 @@ from pathlib import Path
 
 from jazzlab.host import LimitReached
 from jazzlab.language import Listing, ir
+from jazzlab.language.roles import length_parameters, pointer_parameters
 from jazzlab.language.types import WordType
 from jazzlab.settings import need_tool
 from jazzlab.source import Remark, Span
 from jazzlab.toolchain.messages import PLACE, Places, own_names
 from jazzlab.toolchain.ranges import Ranges, alignments, describe_range, memory_ranges
 from jazzlab.toolchain.refusal import refusal
-from jazzlab.toolchain.roles import pointers_and_lengths
 from jazzlab.toolchain.tools import label, run, supports
 from jazzlab.verdict import Verdict
 
@@ -124,12 +124,11 @@ def _command(function: str, hints: str) -> tuple[str, list[str] | None]:
 
 def _parameter_hints(function: ir.Function) -> str:
     """Relating only pointers to lengths is far faster. A wrong guess can only make the check fail."""
-    pointers, lengths = pointers_and_lengths(function)
-    return (
-        f"{function.name}>{','.join(pointers)};{','.join(lengths)}"
-        if pointers and "::" not in function.name
-        else ""
+    pointers, lengths = (
+        ",".join(parameter.name for parameter in role(function))
+        for role in (pointer_parameters, length_parameters)
     )
+    return f"{function.name}>{pointers};{lengths}" if pointers and "::" not in function.name else ""
 
 
 def _findings(report: str, heading: str, places: Places, function: Span | None) -> Iterator[Remark]:

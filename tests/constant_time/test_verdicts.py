@@ -1,10 +1,13 @@
 """The constant-time checker, alone and beside jasmin-ct."""
 
+from dataclasses import replace
+
 import pytest
 
 from jazzlab import Program
-from jazzlab.checks.constant_time import check_types
+from jazzlab.checks.constant_time import check_ct, check_types
 from jazzlab.display.leakage import leakage_view
+from jazzlab.errors import Unsupported
 
 HELPERS = """
 inline fn same(reg u64 x) -> reg u64 { return x; }
@@ -155,3 +158,15 @@ def test_the_covers_say_what_was_checked_of_a_transient_parameter(heading):
     assert plain.status == "holds"
     assert "transient `n`: checked as public, in normal execution only" in plain.covers[-1]
     assert ("secret under speculation" in speculative.covers[-1]) == (speculative.status == "holds")
+
+
+def test_doit_refuses_a_memory_operand_too():
+    verdict = program("?{}, r = #LZCNT([p]);").check_ct("f", doit=True)
+    assert verdict.status == "fails" and verdict.span.text == "[p]"
+
+
+@pytest.mark.needs("jasmin-ct")
+def test_the_official_checker_alone_is_not_enough():
+    module = program("if ([p] == 0x1234) { r = 1; }").module
+    unreadable = replace(module, errors={"f": Unsupported("a construct of a later Jasmin")})
+    assert check_ct(unreadable, "f").status != "holds"

@@ -13,6 +13,7 @@ from jazzlab.checks.constant_time.signatures import Violation, inferred, summari
 from jazzlab.checks.constant_time.witness import SEARCH_SECONDS, find_witness
 from jazzlab.errors import EMBEDDED, JasminError
 from jazzlab.language import flatten, ir, needed
+from jazzlab.language.flows import Flows, Node, subtree
 from jazzlab.language.security import Signature, signature, spelling, transient_parameters
 from jazzlab.settings import find_tool, how_to_get
 from jazzlab.source import Remark
@@ -45,6 +46,9 @@ def _both_checkers(module: ir.Module, name: str, speculative: bool, doit: bool) 
         with suppress(GaveUp):
             witness = within_limits(lambda: find_witness(function, declared), module, SEARCH_SECONDS)
             own = replace(own, witness=witness)
+    if doit and own.status == "holds" and (operand := _memory_outside_doit(function)):
+        message = f"`{operand.span.text}` is secret, as all memory is, and this instruction is not DOIT"
+        return replace(own, status="fails", message=message, span=operand.span)
     # The stronger models forbid all that the plain one does, so only a failure carries over to them.
     if (speculative or doit) and own.status == "holds":
         message = (
@@ -57,7 +61,22 @@ def _both_checkers(module: ir.Module, name: str, speculative: bool, doit: bool) 
     elif not find_tool("jasmin-ct") or (own.status == "unknown" and name not in module.errors):
         return own
     listing = flatten(needed(module.definitions, [name]))
-    return _together(own, toolchain.check_ct(listing, name, speculative=speculative, doit=doit))
+    official = toolchain.check_ct(listing, name, speculative=speculative, doit=doit)
+    if official.status == "holds" and name in module.errors:
+        message = f"{official.by} accepts it, but its blind spots cannot be looked for: {own.message}"
+        return replace(own, message=message, opinions=(official, own))
+    return _together(own, official)
+
+
+def _memory_outside_doit(function: ir.Function) -> Node | None:
+    """A memory operand of an instruction that is not on Intel's list. `jasmin-ct --doit` lets those pass."""
+    instructions = (
+        s for s in Flows(function).statements if isinstance(s, ir.Execute) and not s.instruction.doit
+    )
+    nodes = (
+        node for statement in instructions for argument in statement.arguments for node in subtree(argument)
+    )
+    return next((node for node in nodes if isinstance(node, ir.Memory)), None)
 
 
 def _together(own: Verdict, official: Verdict) -> Verdict:
