@@ -1,4 +1,9 @@
-"""The `jazzlab` command. `jazzlab name` is the function `main` of the module `commands/name.py`."""
+"""The `jazzlab` command. `jazzlab name` is the function `main` of the module `commands/name.py`.
+
+It may import every other package.
+
+    main(["compile", "poly.jazz", "-o", "poly.s"])
+"""
 
 from __future__ import annotations
 
