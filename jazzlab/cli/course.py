@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
 
-from jazzlab import host
+from jazzlab import host, resources
 
+DEFAULT_FOLDER = Path("jazzlab-course")
 MANIFEST = ".jazzlab-course.json"
 """`{"version": 1, "files": {path: SHA-256}}`: each file as it was when JazzLab wrote it."""
 
@@ -40,6 +41,14 @@ def copy_course(course: Path, folder: Path) -> Copied:
         digests[name] = newest
     host.write_file(folder / MANIFEST, json.dumps({"version": 1, "files": digests}, indent=1).encode())
     return Copied(tuple(written), tuple(kept))
+
+
+def lessons_here() -> Path:
+    """The lessons of the copy of the course that we are in or beside, or else the packaged ones."""
+    from jazzlab.course.progress import LESSONS, course_root, is_course
+
+    copies = filter(is_course, (course_root(Path.cwd()), DEFAULT_FOLDER.resolve()))
+    return next(copies, resources.COURSE) / LESSONS
 
 
 def _course_files(course: Path) -> Iterator[str]:

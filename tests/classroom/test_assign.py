@@ -163,3 +163,11 @@ def test_a_little_metadata_is_enough(tmp_path):
     hidden = new_code_cell(TEST, metadata={"nbgrader": {"points": 2.5, "grade_id": "named"}})
     (sheet,) = read_assignment([write_notebook(tmp_path / "a.ipynb", DOUBLE, visible, hidden)])
     assert [(each.name, each.points) for each in sheet.questions] == [("a-cell-2", 1), ("named", 2.5)]
+
+
+def test_a_copy_of_a_course_exercise_is_public_under_any_name(jazzlab, tmp_path):
+    (tmp_path / "exercises").mkdir()
+    text = (resources.NOTEBOOKS / "exercises/02-jasmin/majority.toml").read_text(encoding="utf-8")
+    (tmp_path / "exercises/mine.toml").write_text(text.replace("SHA-256 uses", "We use"), encoding="utf-8")
+    path = write_notebook(tmp_path / "a.ipynb", "%check mine")
+    assert "are public: mine" in jazzlab("assign", path, "-o", tmp_path / "out", "--no-check")[1]

@@ -89,3 +89,35 @@ def test_a_second_export_removes_its_own_old_pages_and_nothing_else(jazzlab, tmp
     (site / "mine.html").touch()
     jazzlab("export", write_notebook(tmp_path / "new.ipynb"), "-o", site, "--no-run")
     assert {path.name for path in site.glob("*.html")} == {"index.html", "new.html", "mine.html"}
+
+
+@pytest.mark.parametrize("place", [".", "jazzlab-course", "jazzlab-course/notebooks"])
+def test_an_edited_copy_of_the_course_exports_its_own_lessons(jazzlab, tmp_path, monkeypatch, place):
+    lesson = write_notebook(tmp_path / "jazzlab-course/notebooks/01-a.ipynb", new_markdown_cell("# My own"))
+    (lesson.parent / "exercises").mkdir()
+    monkeypatch.chdir(tmp_path / place)
+    assert jazzlab("export", "--no-run", "-o", tmp_path / "site")[0] == 0
+    assert "My own" in (tmp_path / "site/index.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.skipif(not CHROMIUM, reason="needs Chromium")
+def test_formulas_are_laid_out_as_latex_would(jazzlab, tmp_path):
+    wide = r" \qquad ".join(["a + b + c + d + e + f + g + h"] * 4)
+    prose = rf"$$a \xrightarrow{{\text{{a long label}}}} b \pmod p \texttt{{c}}$$ $${wide}$$ $\nosuch x$"
+    jazzlab(
+        "export",
+        write_notebook(tmp_path / "a.ipynb", new_markdown_cell(prose)),
+        "--no-run",
+        "-o",
+        tmp_path / "site",
+    )
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=CHROMIUM).new_page(
+            viewport={"width": 900, "height": 600}
+        )
+        page.goto((tmp_path / "site/index.html").as_uri())
+        label, after = page.locator("mtext").first.bounding_box(), page.locator("mover + mi").bounding_box()
+        assert label["x"] + label["width"] <= after["x"]
+        assert page.locator("mtext").last.evaluate("e => getComputedStyle(e).fontFamily") == "monospace"
+        assert page.locator("math").last.evaluate("e => e.scrollWidth <= e.clientWidth")
+        assert page.locator("code").inner_text() == r"\nosuch x"

@@ -17,6 +17,7 @@ def main(
     check: Annotated[
         bool, typer.Option(help="First see that each solution passes and each starter does not.")
     ] = True,
+    sandbox: Annotated[bool, typer.Option(help="Try Python solutions confined, as grading does.")] = True,
 ) -> None:
     """Make the students' version of notebooks, without solutions or hidden tests."""
     from jazzlab.cli.progress import progress_bars
@@ -32,7 +33,7 @@ def main(
     warnings = list(leaks(sheets, files))
     if check:
         with progress_bars() as progress:
-            found = list(Grader(sheets, Limits(), progress=progress).try_out())
+            found = list(Grader(sheets, Limits(), progress=progress, sandbox=sandbox).try_out())
         if faults := [text for is_certain, text in found if is_certain]:
             raise JazzLabError("\n".join(faults), hint="Nothing was written. --no-check skips this trial.")
         warnings += [text for _, text in found]

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from jazzlab import resources
+from jazzlab.cli.course import lessons_here
 from jazzlab.course.exercises import FOLDER, exercise_files, load_exercise
 from jazzlab.errors import JazzLabError
 from jazzlab.settings import need_tool
@@ -33,7 +33,7 @@ def main(
 
     if record:
         need_tool("easycrypt")
-    places = paths or [resources.NOTEBOOKS / FOLDER]
+    places = paths or [lessons_here() / FOLDER]
     files = [file for place in places for file in (exercise_files(place) if place.is_dir() else [place])]
     if not files:
         raise JazzLabError("there is no exercise to try", hint="An exercise is a file that ends in .toml.")

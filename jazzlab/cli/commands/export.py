@@ -7,14 +7,16 @@ from typing import Annotated
 
 import typer
 
-from jazzlab import resources
+from jazzlab.cli.course import lessons_here
 from jazzlab.errors import JazzLabError
 
 
 def main(
     paths: Annotated[
         list[Path] | None,
-        typer.Argument(exists=True, help="Notebooks, or folders of them, in order. Default: the course."),
+        typer.Argument(
+            exists=True, help="Notebooks, or folders of them, in order. Default: your copy of the course."
+        ),
     ] = None,
     output: Annotated[Path, typer.Option("--output", "-o", help="The site's folder.")] = Path("site"),
     run: Annotated[bool, typer.Option(help="Run the notebooks, or else use their saved outputs.")] = True,
@@ -29,7 +31,10 @@ def main(
     from jazzlab.course.output import check_output, write_output
     from jazzlab.course.site.pages import INDEX, build_site
 
-    files = notebook_paths(paths or [resources.NOTEBOOKS])
+    if not paths:
+        paths = [lessons_here()]
+        print(f"Exporting the lessons in {paths[0]}", flush=True)
+    files = notebook_paths(paths)
     notebooks = {file: read_notebook(file) for file in files}
     check_output(output, [INDEX])
     for number, file in enumerate(files if run else (), 1):

@@ -10,9 +10,8 @@ from typing import Annotated
 import typer
 
 from jazzlab import resources
-from jazzlab.cli.course import MANIFEST, copy_course
+from jazzlab.cli.course import DEFAULT_FOLDER, MANIFEST, copy_course
 
-DEFAULT_FOLDER = Path("jazzlab-course")
 FIRST_NOTEBOOK = "notebooks/00-start.ipynb"
 
 

@@ -13,6 +13,7 @@ from dataclasses import dataclass, replace
 from itertools import product, takewhile
 
 from jazzlab.course.answers import CHECK_LINE, code_of
+from jazzlab.course.assignments import validation
 from jazzlab.course.assignments.questions import Sheet
 from jazzlab.course.assignments.sheets import role_of
 from jazzlab.course.exercises import Exercise
@@ -79,6 +80,7 @@ def find_answers(notebooks: Sequence[Sequence[Cell]], sheets: Sequence[Sheet]) -
         for cell in released
         if role_of(cell).get("grade_id") not in exercises and code_of(cell.source).strip()
     }
+    notebooks = [[cell for cell in cells if cell.grade_id != validation.GRADE_ID] for cells in notebooks]
     pieces = [[piece for cell in cells for piece in _cut(cell, given, exercises)] for cells in notebooks]
     starters = {role_of(cell).get("grade_id"): cell.source for cell in released}
     found = {

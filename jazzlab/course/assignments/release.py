@@ -12,6 +12,7 @@ import tomli_w
 
 from jazzlab import host
 from jazzlab.course.assignments.questions import Sheet
+from jazzlab.course.assignments.validation import with_validation
 from jazzlab.course.exercises import FOLDER, Exercise, all_exercises
 from jazzlab.prover import recordings
 
@@ -43,7 +44,7 @@ def release_files(sheets: Sequence[Sheet], *, hints: bool = True) -> dict[str, b
         for exercise, text in zip(sheet.exercises, exercises.values(), strict=True):
             files |= _referred_to(text, exercise.home)
         files |= {name: text.encode() for name, text in exercises.items()}
-        files[sheet.path.name] = f"{nbformat.writes(sheet.student)}\n".encode()
+        files[sheet.path.name] = f"{nbformat.writes(with_validation(sheet))}\n".encode()
     return files
 
 

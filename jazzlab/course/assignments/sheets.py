@@ -16,7 +16,8 @@ from jazzlab.errors import JazzLabError, Unavailable
 
 try:
     from nbgrader import preprocessors
-    from nbgrader.nbgraderformat import SCHEMA_VERSION, MetadataValidator, ValidationError
+    from nbgrader.nbgraderformat import SCHEMA_VERSION as SCHEMA_VERSION
+    from nbgrader.nbgraderformat import MetadataValidator, ValidationError
 except ImportError:
     raise Unavailable(
         "assignments need nbgrader, which is not installed",
@@ -91,9 +92,14 @@ def student_version(notebook: Any, exercises: dict[int, Exercise]) -> Any:
         cell.source = _SOLUTION_COMMAND.sub("", cell.source)
         cell.metadata.pop("jazzlab", None)  # other proofs, for the recordings
     student.metadata.pop("widgets", None)
+    return locked(student)
+
+
+def locked(notebook: Any) -> Any:
+    """Without outputs, with its tests locked, and with the checksums by which nbgrader sees an edit."""
     for step in (preprocessors.ClearOutput, preprocessors.LockCells, preprocessors.ComputeChecksums):
-        student, _ = step(log=_QUIET).preprocess(student, {})
-    return student
+        notebook, _ = step(log=_QUIET).preprocess(notebook, {})
+    return notebook
 
 
 def _restart(cell: Any, exercise: Exercise, default_language: str) -> None:

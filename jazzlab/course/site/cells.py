@@ -8,6 +8,7 @@ from typing import Any
 
 from nbconvert import TemplateExporter
 
+from jazzlab import host
 from jazzlab.course.answers import read_answer
 from jazzlab.course.exercises import Exercise, find_exercise
 from jazzlab.course.site.prose import code_html, markdown_html
@@ -26,7 +27,7 @@ def cells_html(notebook: Any, folder: Path, finish: Callable[[str], str], soluti
 
     # Not HTMLExporter: it passes outputs through a parser that drops the indentation of goals and listings.
     exporter = TemplateExporter(
-        raw_template=(TEMPLATES / "cells.html.j2").read_text(),
+        raw_template=host.read_text(TEMPLATES / "cells.html.j2"),
         template_name="basic",
         filters={
             "prose": lambda text, attachments=None: finish(markdown_html(text, attachments)),

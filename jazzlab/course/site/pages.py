@@ -14,6 +14,7 @@ from bs4 import BeautifulSoup, Tag
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from pygments.formatters import HtmlFormatter
 
+from jazzlab import host
 from jazzlab.course.site.cells import TEMPLATES, cells_html
 from jazzlab.course.site.prose import code_html, markdown_html
 
@@ -57,7 +58,7 @@ def build_site(notebooks: Mapping[Path, Any], *, solutions: bool = False) -> Sit
     }
     files[INDEX] = files[lessons[0].name]
     colours = HtmlFormatter(style="default").get_style_defs(".highlight")  # type: ignore[no-untyped-call]
-    files["site.css"] = f"{colours}\n{(TEMPLATES / 'site.css').read_text()}".encode()
+    files["site.css"] = f"{colours}\n{host.read_text(TEMPLATES / 'site.css')}".encode()
     return Site(files | builder.assets, tuple(dict.fromkeys(builder.warnings)))
 
 
@@ -76,7 +77,7 @@ class _Builder:
         return self.pages[source]
 
     def fill(self, page: Page) -> None:
-        text = page.source.read_text(encoding="utf-8", errors="replace")
+        text = host.read_text(page.source, errors="replace")
         if page.source.suffix == ".md":
             page.body = f'<div class="prose">{self.finish(page, markdown_html(text))}</div>'
         else:

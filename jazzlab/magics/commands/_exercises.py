@@ -16,6 +16,8 @@ class Study:
     def __init__(self, session: Session) -> None:
         self.judge = Judge()
         self.hints_shown: Counter[str] = Counter()
+        self.statuses: dict[str, str] = {}
+        """What the latest `%check` of each exercise said."""
 
     def close(self) -> None:
         self.judge.close()

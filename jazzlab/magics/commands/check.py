@@ -45,6 +45,7 @@ def run(session: Session, line: str) -> None:
 
 def _judge(session: Session, exercise: Exercise, answer: str) -> None:
     judgement = session.slot(Study).judge.judge(exercise, answer)
+    session.slot(Study).statuses[exercise.name] = judgement.status
     session.show(judgement_view(judgement))
     try:
         attempts.record(course_root(session.folder), judgement, answer)
