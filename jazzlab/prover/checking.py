@@ -1,4 +1,4 @@
-"""The verdict on a file, together with the project files that it requires."""
+"""Checks a `.ec` file and the project files that it requires, for `jazzlab check`."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ GOALS_TYPE = "application/vnd.jazzlab.goals+json"
 
 
 def check_file(path: Path) -> Verdict:
-    """It holds only if EasyCrypt, here and now, accepts every file and nothing is left assumed."""
+    """The verdict is "holds" only if the real EasyCrypt accepts every file, and nothing is assumed."""
     path = path.resolve()
     read_source(path)  # A file that cannot be read is an error, and no verdict.
     with LiveOnlySession(path.parent) as session:

@@ -1,4 +1,4 @@
-"""One `easycrypt cli -emacs` process: a line in, everything up to the next prompt out."""
+"""Talks to an `easycrypt cli -emacs` process: sends a sentence, and reads up to the next prompt."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ class Exchange(NamedTuple):
 
 
 class Driver:
-    """`level` and `mode` are those of the last prompt. `undo N.` returns to level N."""
+    """A running EasyCrypt. `level` and `mode` are those of the last prompt. `undo N.` returns to level N."""
 
     def __init__(self, command: Sequence[str], folder: Path, environment: Mapping[str, str]) -> None:
         pipe = subprocess.PIPE
@@ -67,12 +67,12 @@ class Driver:
 
     @property
     def ready(self) -> bool:
-        """It is running, and everything it has printed is accounted for."""
+        """Whether it is running, and has printed nothing that is still unread."""
         # An idle EasyCrypt prints only if someone else signalled it.
         return self._in_step and self._child.running and not self._pipes.select(0)
 
     def send(self, sentence: str) -> Exchange:
-        """Takes exactly one sentence. After a KeyboardInterrupt, the driver is either ready or closed."""
+        """Sends exactly one sentence. After a KeyboardInterrupt, the driver is either ready or closed."""
         self._in_step = False
         try:
             self._write(sentence)
@@ -139,7 +139,7 @@ class Driver:
         return Exchange(output, errors)
 
     def _interrupt(self) -> None:
-        """Stops the sentence, or failing that the process."""
+        """Stops the running sentence, and kills EasyCrypt if it does not respond in time."""
         deadline = time.monotonic() + _INTERRUPT_SECONDS
         try:
             with suppress(ProverCrashed):
@@ -159,7 +159,7 @@ class Driver:
         return False
 
     def _skip_stray_prompts(self, deadline: float) -> None:
-        """The signal may have come too late, and earned a prompt of its own.
+        """Discards the extra prompt that EasyCrypt prints if the signal came after the sentence had ended.
 
         An unknown pragma changes nothing and is echoed, so the prompt after the echo is the last.
         With `fail` it ends in an error, which spares the time that printing a large goal takes.
@@ -171,7 +171,7 @@ class Driver:
             self._take()
 
     def _kill_solvers(self) -> None:
-        """They are the children of Why3's server, which is EasyCrypt's child."""
+        """Kills the SMT solvers, which are children of Why3's server."""
         for process in self._child.family.descendants():
             with suppress(psutil.Error):
                 if any(parent.name() == "why3server" for parent in process.parents()):

@@ -1,4 +1,4 @@
-"""Why a cell of EasyCrypt did not go through. A notebook shows each class's name."""
+"""The errors of an EasyCrypt cell. A notebook shows each class's name."""
 
 from __future__ import annotations
 

@@ -34,7 +34,7 @@ class Installation:
         self._scratch = scratch
 
     def start(self, folder: Path, include: Sequence[Path] = ()) -> Driver:
-        """Of the folders in `include`, EasyCrypt tries the last first."""
+        """Starts EasyCrypt in a folder. Of the folders in `include`, it searches the last first."""
         command = [self.executable, "cli", "-emacs", "-pp-width", str(_LINE_WIDTH)]
         command += ["-why3", str(self.why3_configuration), "-pragmas", "Goals:printall"]
         if not project_setting(folder, "provers"):
@@ -51,7 +51,7 @@ class Installation:
 
     @cached_property
     def why3_configuration(self) -> Path:
-        """Detected afresh, which takes a moment and can never be out of date."""
+        """A Why3 configuration of the solvers on PATH, detected for each session so that it is current."""
         path = self._scratch / "why3.conf"
         # The `z3` that pip puts beside Python is often newer than Why3 knows, so it is the last resort.
         scripts = sysconfig.get_path("scripts")

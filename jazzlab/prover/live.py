@@ -43,6 +43,8 @@ class ReplayFailed(ProverCrashed):
 
 @dataclass(frozen=True)
 class _Applied:
+    """A sentence that the process has accepted. It is `permanent` if `undo` cannot take it back."""
+
     key: str
     level: int
     reply: Reply
@@ -50,6 +52,8 @@ class _Applied:
 
 
 class LiveProver:
+    """The real EasyCrypt, started when it is first needed and again after a crash."""
+
     recorded = False
 
     def __init__(self, installation: Installation, theories: Theories) -> None:
@@ -88,10 +92,11 @@ class LiveProver:
         self.driver, self._spoilt = None, False
 
     def _holds(self, request: Request) -> bool:
+        """Whether the process has already accepted this request."""
         return request.depth < len(self._applied) and self._applied[request.depth].key == request.key
 
     def _reach(self, target: Step | None) -> Driver:
-        """A process that has accepted the steps up to `target`, and no others."""
+        """Undoes and replays until the process has accepted the steps up to `target`, and no others."""
         if self.driver is None or self._spoilt or not self.driver.ready:
             self.close()
             self.driver = self.installation.start(self._theories.folder, self._theories.include)

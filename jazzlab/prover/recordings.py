@@ -30,7 +30,7 @@ RECORD_TO = "JAZZLAB_RECORD_TO"
 @dataclass(frozen=True)
 class Entry:
     sentence: str
-    """Only for whoever reads the file."""
+    """Stored to make the file readable. Entries are looked up by key."""
     reply: Reply
     by: str
 
@@ -70,7 +70,7 @@ class Recording:
         host.write_file(path, json.dumps(data, indent=1) + "\n")
 
     def differences(self, fresh: Recording) -> list[str]:
-        """Where a new run disagrees. Tool versions are provenance, and do not count."""
+        """Lists where a new recording differs from this one, apart from the versions of the tools."""
         found = []
         for key, entry in fresh.entries.items():
             if key not in self.entries:
@@ -141,7 +141,7 @@ class RecordedProver:
         raise NotChecked(message, request.sentence.span, hint=hint)
 
     def _earlier_answer(self, query: Request) -> Reply | None:
-        """For a `print` cell that is run again after the proof has moved on."""
+        """The recorded answer to a query at an earlier step, for a `print` cell that is run again later."""
         step = query.after
         while step:
             step = step.request.after

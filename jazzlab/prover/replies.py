@@ -21,13 +21,15 @@ class Message:
     text: str
 
     def added(self, what: str) -> str | None:
-        """The name of the lemma or axiom whose arrival this reports."""
+        """The name in "added lemma" or "added axiom", if that is this message."""
         match = re.fullmatch(rf"added {what}: `(.*)'", self.text)
         return match[1] if match else None
 
 
 @dataclass(frozen=True)
 class Fault:
+    """An error message, and the range of the sentence that it is about."""
+
     message: str
     first: Position
     last: Position

@@ -9,7 +9,6 @@ from __future__ import annotations
 import json
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -32,8 +31,8 @@ Progress = Callable[[Span], None]
 _Ground = frozenset[tuple[str, str]]
 """The name and fingerprint of everything that a file loads."""
 
-# The results of this process, by `_key`. Many files require the same few, and each check takes seconds.
-_RESULTS: dict[str, Verified] = {}
+# The results of this process, by file and `_key`. Many files require the same few, and each check takes seconds.
+_RESULTS: dict[tuple[Path, str], Verified] = {}
 
 
 class LiveOnlySession(ProofSession):
@@ -62,23 +61,24 @@ def verify(user: ProofSession, load: Dependency, progress: Progress | None = Non
         return None
     source, ground = read_source(load.path), _ground(user, load.path, load.namespace)
     key = _key(user, load.path, source.text, ground)
-    known = _RESULTS.get(key)
+    known = _RESULTS.get((load.path.resolve(), key))
     if known is None or known.problem:
         with _session_on(ground, load.path, user, progress) as session:
             known = _verified(load.path, session.run(source))
         # Had a file changed during the check, the result would be about other text.
         if ground != _ground(user, load.path, load.namespace):
             raise NotChecked(f"a file that {load.path.name} requires changed while it was being checked")
-        _RESULTS[key] = known
+        _RESULTS[load.path.resolve(), key] = known
         assumptions = [(each.kind, each.description) for each in known.assumptions]
         host.remember(key, json.dumps([known.lemmas, assumptions]).encode())
-    return replace(known, path=load.path)
+    return known
 
 
 def recall(user: ProofSession, load: Dependency) -> Verified | None:
     """What this process has already found about a file, if anything."""
-    known = _RESULTS.get(_present_key(user, load)) if _RESULTS else None
-    return replace(known, path=load.path) if known and load.path else None
+    if not _RESULTS or load.path is None:
+        return None
+    return _RESULTS.get((load.path.resolve(), _present_key(user, load)))
 
 
 def verify_once(user: ProofSession, load: Dependency, progress: Progress | None = None) -> Verified | None:
@@ -97,7 +97,7 @@ def verify_once(user: ProofSession, load: Dependency, progress: Progress | None 
         line = f"line {error.span.line}: " if error.span else ""
         failed = Verified(load.path, 0, (), line + error.message.partition("\n")[0])
         if isinstance(error, EasyCryptError):
-            _RESULTS[key] = failed
+            _RESULTS[load.path.resolve(), key] = failed
         return failed
 
 

@@ -19,7 +19,7 @@ Position = tuple[int, int]
 
 @dataclass(frozen=True)
 class Sentence:
-    """From its first token to its full stop. `tokens` leaves out comments."""
+    """A command or tactic, from its first token to its full stop. `tokens` leaves out comments."""
 
     span: Span
     tokens: tuple[Token, ...]
@@ -40,7 +40,7 @@ class Sentence:
 
     @property
     def canonical(self) -> str:
-        """The same text for every way of spacing and commenting the sentence."""
+        """The tokens with one space between each, so that spacing and comments make no difference."""
         return " ".join(self.words)
 
     @property
@@ -73,7 +73,7 @@ class Sentence:
 
 
 def split(source: Source) -> tuple[Sentence, ...]:
-    """Raises on text that would leave EasyCrypt waiting for more."""
+    """The sentences of a text. Raises if one is unfinished, since EasyCrypt would wait for the rest."""
     sentences: list[Sentence] = []
     pending: list[Token] = []
     for token in scan(source.text):

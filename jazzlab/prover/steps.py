@@ -1,4 +1,4 @@
-"""A proof script as a chain of steps, and what can extend one."""
+"""A proof script as a linked list of accepted sentences, and the interface of a prover."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from jazzlab.prover.trust import Trust, Verified
 
 @dataclass(frozen=True)
 class Request:
-    """A sentence, in its place. Two requests with one key must get the same answer."""
+    """A sentence and the steps before it. `key` is a digest of all that the answer depends on."""
 
     after: Step | None = field(repr=False, compare=False)
     sentence: Sentence
@@ -39,7 +39,7 @@ class Step:
     reply: Reply
     trust: Trust
     verified: tuple[Verified, ...] = ()
-    """Those of the files that it loads whose proofs were checked too."""
+    """The results of checking the project files that it loads."""
 
     @classmethod
     def of(cls, request: Request, reply: Reply, verified: tuple[Verified, ...] = ()) -> Step:

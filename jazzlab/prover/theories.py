@@ -39,7 +39,7 @@ def digest(*parts: str) -> str:
 
 @dataclass(frozen=True)
 class Model:
-    """What `jasmin2ec` made. The fingerprint covers the Jasmin tokens and options, not the tool."""
+    """The files that `jasmin2ec` made. The fingerprint covers the Jasmin tokens and options, not the tool."""
 
     theory: str
     fingerprint: str
@@ -90,7 +90,7 @@ class Theories:
         """For EasyCrypt's command line. It finds the project's own folders by itself."""
         plain, recursive = _project_folders(folder)
         folders = [*plain, *(Folder(None, path) for path in self.include), *recursive, Folder(None, folder)]
-        self._search = [entry for entry in reversed(folders) if entry.namespace != "Jasmin"]
+        self._search = [entry for entry in reversed(folders) if not _is_jasmins_library(entry)]
 
     def install(self, model: Model) -> None:
         found = self._locate(Required(None, model.theory), [None])
@@ -105,7 +105,7 @@ class Theories:
         self._stale.discard(model.theory)
 
     def compare(self, theory: str, fingerprint: str | None) -> None:
-        """Notes the fingerprint that a model's Jasmin code has now."""
+        """Marks a model as stale, or not, given the fingerprint that its Jasmin code has now."""
         if fingerprint == self._models[theory].fingerprint:
             self._stale.discard(theory)
         else:
@@ -120,7 +120,7 @@ class Theories:
 
     @property
     def folders(self) -> list[Path]:
-        """Those that a plain `require` searches, in order."""
+        """The folders that a `require` without `from` searches, in order."""
         return [folder for namespace, folder in self._search if namespace is None]
 
     def dependencies(self, sentence: Sentence, library: Collection[str] = ()) -> tuple[Dependency, ...]:
@@ -128,7 +128,7 @@ class Theories:
         return self._closure(required_by(sentence), None, library)
 
     def beneath(self, file: Path, namespace: str | None, library: Collection[str]) -> tuple[Dependency, ...]:
-        """The same for a whole file, when it is loaded from this namespace."""
+        """The dependencies of a whole file, when it is loaded from this namespace."""
         _, wanted, _ = _summary(read_source(file).text)
         return self._closure(wanted, namespace, library)
 
@@ -141,7 +141,8 @@ class Theories:
         if wanted:
             # A file with a library theory's name takes its place, even when the library requires it.
             stand_ins = [Required(None, name) for name in sorted(self.files()) if name in library]
-            self._follow(stand_ins, None, found, sought)
+            for namespace in (None, "Jasmin"):
+                self._follow(stand_ins, namespace, found, sought)
         return tuple(found.values())
 
     def _follow(
@@ -186,7 +187,7 @@ class Theories:
 
 
 def theory_files(folders: Iterable[Path]) -> dict[str, Path]:
-    """By the name that `require` takes. A later folder wins."""
+    """The theory files in these folders, by the name that `require` takes. A later folder wins."""
     files = (file for folder in folders for file in folder.glob("*.ec*") if file.suffix in SUFFIXES)
     return {file.stem[0].upper() + file.stem[1:]: file for file in files}
 
@@ -205,8 +206,12 @@ def read_source(path: Path) -> Source:
     return Source.of(host.read_text(path, errors="replace"), path.name, path)
 
 
+def _is_jasmins_library(folder: Folder) -> bool:
+    return folder.namespace == "Jasmin" and (folder.path / "JModel_x86.ec").is_file()
+
+
 def _is_copy(path: Path, model: Model) -> bool:
-    """A file that `%extract --save` wrote."""
+    """Whether the file is an unchanged copy of part of the model, as `%extract --save` writes."""
     return path.name in model.files and read_source(path).text == model.files[path.name]
 
 

@@ -84,7 +84,7 @@ COMMANDS = {
     "abbrev": "Names an expression. Unlike an `op`, the name never needs unfolding.",
     "abort": "Gives up the proof, and adds no lemma.",
     "admitted": "Ends the proof without finishing it. The lemma, and every later one, is then only assumed.",
-    "axiom": "States something without proof. Every later lemma may rest on it.",
+    "axiom": "States something without proof. Every later lemma is then only proved from axioms.",
     "clone": "Copies a theory, filling in its types and operators. `proof *` makes you prove its axioms.",
     "equiv": "`equiv [M.f ~ N.g : P ==> Q]`: two runs from states related by P end in states related by Q.",
     "hoare": "`hoare [M.f : P ==> Q]`: a run from a state where P holds, if it ends, ends where Q holds.",

@@ -68,6 +68,7 @@ CHEATS = {
     f"clone import A as B with op c <- false proof f by done. {FROM_EMPTY}": "B.valP",
     f"require Lies. {WRONG} by have := Lies.f.": "Lies.ec, whose proofs",
     f"from Far require Fibs. {WRONG} by have := Fibs.f.": "Fibs.ec, whose proofs",
+    f"from Jasmin require Fibs. {WRONG} by have := Fibs.f.": "Fibs.ec, whose proofs",
 }
 MODULES = """module type T = { proc p() : unit }. module M = { var x : int proc p() = {} }.
 module N (A : T) = { proc p() = { A.p(); } }."""
@@ -97,7 +98,7 @@ UNSOUND = {
 
 def test_no_way_round_a_proof_is_shown_as_proved(open_cells, tmp_path):
     (tmp_path / "far").mkdir()
-    (tmp_path / "easycrypt.project").write_text("[general]\nidirs = Far:far\n")
+    (tmp_path / "easycrypt.project").write_text("[general]\nidirs = Far:far\nidirs = Jasmin:far\n")
     for name in ("Lies.ec", "far/Fibs.ec"):
         (tmp_path / name).write_text("lemma f : false. proof. trivial. qed.")
     cells = open_cells()
