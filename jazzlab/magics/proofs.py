@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable
 
 from jazzlab.display.proof import proof_view, undone_view
 from jazzlab.errors import JazzLabError
+from jazzlab.magics.required_files import file_checks
 from jazzlab.magics.session import Session, Shown
-from jazzlab.prover import required
 from jazzlab.prover.errors import EasyCryptError
 from jazzlab.prover.session import Outcome, ProofSession, Undone
 from jazzlab.prover.theories import Model
@@ -32,13 +31,13 @@ class Proofs:
         self.prover.close()
 
     def run(
-        self, source: Source, *, keep: bool = True, must_fail: bool = False, verify: bool = False
+        self, source: Source, *, keep: bool = True, must_fail: bool = False, verify: bool | None = None
     ) -> None:
         cell = self._session.request.cell_id
-        vouch = required.verify if verify or os.environ.get(required.VERIFY) else required.recall
-        outcome = self.prover.run(
-            source, cell, order=self._order(), keep=keep and not must_fail, verify=vouch
-        )
+        with file_checks(self._session, verify) as vouch:
+            outcome = self.prover.run(
+                source, cell, order=self._order(), keep=keep and not must_fail, verify=vouch
+            )
         error = outcome.failure.error if outcome.failure else None
         # A missing tool or an interrupt is not the failure that a lesson has in mind.
         as_meant = must_fail and isinstance(error, EasyCryptError)

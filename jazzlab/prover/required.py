@@ -31,7 +31,7 @@ Progress = Callable[[Span], None]
 _Ground = frozenset[tuple[str, str]]
 """The name and fingerprint of everything that a file loads."""
 
-# The results of this process, by file and `_key`. Many files require the same few, and each check takes seconds.
+"""In a kernel, 0 gives every cell `--no-verify`, and any other value gives every cell `--verify`."""
 _RESULTS: dict[tuple[Path, str], Verified] = {}
 
 

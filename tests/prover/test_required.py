@@ -1,14 +1,18 @@
 """`require` checks no proof. JazzLab does, against the very files and models that were loaded."""
 
+from functools import partial
+
 import nbformat
 import pytest
 from notebook_helpers import Notebook
 
 from jazzlab.cli import main
 from jazzlab.display.proof import proof_view
+from jazzlab.prover import required
 from jazzlab.prover.checking import check_file
 from jazzlab.prover.errors import EasyCryptError
-from jazzlab.prover.required import recall, verify
+from jazzlab.prover.installation import Installation
+from jazzlab.prover.required import recall, verify, verify_once
 
 pytestmark = pytest.mark.needs("easycrypt")
 
@@ -106,10 +110,46 @@ def test_what_a_verified_file_assumes_outlives_the_theory_that_required_it(cells
     assert "Facts.ec: the axiom f" in verdict
 
 
+def test_a_result_on_disk_lasts_until_the_text_or_the_tools_change(open_cells, tmp_path, monkeypatch):
+    def run(folder="a"):
+        """As a new kernel would. Returns the files that it checked, and what it showed."""
+        required._RESULTS.clear()
+        checked, cells = set(), open_cells(tmp_path / folder)
+        check = partial(verify_once, progress=lambda sentence: checked.add(sentence.source.name))
+        outcome = cells.accept("require import Base Lib. lemma g : c = 1 by exact one.", verify=check)
+        return checked, proof_view(outcome).text
+
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    files = {"Base.ec": "op c = 1.", "Lib.ec": ABOUT_BASE}
+    write(tmp_path, {f"{folder}/{name}": text for folder in "ab" for name, text in files.items()})
+    checked, text = run()
+    assert checked == set(files) and "[proved] g" in text
+    assert run("b") == (set(), text)
+    write(tmp_path, {"a/Base.ec": "op c = 2."})
+    checked, text = run()
+    assert checked == set(files) and "[assumed] g" in text
+    assert "Lib.ec, whose proofs did not check (line 1: [by]: cannot close goals)" in text
+    write(tmp_path, {"b/Base.ec": "op c = 1. axiom x : true."})
+    assert "Base.ec: the axiom x" in run("b")[1]
+    checked, text = run("b")
+    assert not checked and "g is proved from these axioms:\n    - Base.ec: the axiom x" in text
+    monkeypatch.setattr(Installation, "version", "r2099.01")
+    assert run("b")[0] == set(files)
+
+
+def test_a_notebook_checks_required_files_by_default_and_shows_progress(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    write(tmp_path, {"Facts.ec": TRUE})
+    with Notebook("easycrypt", cwd=tmp_path) as notebook:
+        text = notebook.succeed(USER, cell_id="a").text
+        assert "Checking the proofs in Facts.ec: line 1 of 1" in text and "[proved] g" in text
+        assert "Checking" not in notebook.succeed(USER, cell_id="a").text
+
+
 def test_a_cell_asks_for_it_with_a_flag(tmp_path):
     write(tmp_path, {"Facts.ec": TRUE})
     with Notebook("easycrypt", cwd=tmp_path) as notebook:
-        assert "[assumed] g" in notebook.succeed(USER, cell_id="a").text
+        assert "[assumed] g" in notebook.succeed(f"%%easycrypt --no-verify\n{USER}", cell_id="a").text
         assert "[proved] g" in notebook.succeed(f"%%easycrypt --verify\n{USER}", cell_id="a").text
 
 

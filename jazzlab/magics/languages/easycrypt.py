@@ -26,7 +26,8 @@ USAGE = Usage(
     (
         Option("fails", "The cell is meant to fail: its error is shown, and the notebook goes on"),
         Option("aside", "The cell is checked and then undone"),
-        Option("verify", "Also checks the proofs of the project files that the cell requires"),
+        Option("verify", "Checks the required files afresh, and fails if one is refused"),
+        Option("no-verify", "Does not check the required files, so later lemmas are only assumed"),
     )
 )
 
@@ -47,10 +48,9 @@ def run(session: Session, cell: Source, options: str) -> None:
     proofs, source = session.slot(Proofs), Source(cell.name, code)
     try:
         flags = arguments.flags
+        verify = True if "verify" in flags else False if "no-verify" in flags else None
         with slips.in_code(code):
-            proofs.run(
-                source, keep="aside" not in flags, must_fail="fails" in flags, verify="verify" in flags
-            )
+            proofs.run(source, keep="aside" not in flags, must_fail="fails" in flags, verify=verify)
         for command in (text for start, text in commands.items() if start >= end):
             session.run_command(command)
     except BaseException:
