@@ -17,12 +17,16 @@ from typing import Annotated
 import typer
 
 from jazzlab.cli import commands
+from jazzlab.cli.encoding import print_utf8, restart_in_utf8_mode
 from jazzlab.errors import JazzLabError
 from jazzlab.magics.faults import readable_faults
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Always ends in `SystemExit`: 0 for success, 1 for a failure and 2 for a misspelt command line."""
+    if arguments is None:
+        restart_in_utf8_mode()
+    print_utf8()
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     names = [module.name for module in pkgutil.iter_modules(commands.__path__) if module.name[0] != "_"]
     app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
