@@ -34,9 +34,9 @@ def toolchain_mode() -> str:
 def how_to_get(tool: str) -> str:
     if toolchain_mode() == "none":
         return "JAZZLAB_TOOLCHAIN=none hides the official tools: unset it to use them."
-    name = "EasyCrypt" if tool == "easycrypt" else "Jasmin"
+    name = "EasyCrypt and Jasmin" if tool == "easycrypt" else "Jasmin and EasyCrypt"
     if not can_install_tools():
-        return f"Install {name} with Docker, since it is prebuilt only for Linux on x86-64. {USE_DOCKER}"
+        return f"Install {name} with Docker, since they are prebuilt only for Linux on x86-64. {USE_DOCKER}"
     return f"Install {name} by running `{_own_command()} tools install` in a terminal."
 
 

@@ -75,6 +75,9 @@ def publish(folder, archives, signer, suite="trixie", component="main"):
 
 
 class _Handler(SimpleHTTPRequestHandler):
+    def send_head(self):
+        return self.send_error(self.server.refusal) if self.server.refusal else super().send_head()
+
     def copyfile(self, source, destination):
         destination.write(self.server.alter(self.path, source.read()))
 
@@ -84,10 +87,13 @@ class _Handler(SimpleHTTPRequestHandler):
 
 @contextmanager
 def serving(folder):
-    """A server with its `address` and `requests`. `alter(path, content)` gives what it really sends."""
+    """A server with its `address` and `requests`.
+
+    `alter(path, content)` gives what it really sends, unless `refusal` is set to an HTTP status.
+    """
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(_Handler, directory=folder)) as server:
         server.address, server.requests = f"http://127.0.0.1:{server.server_port}", []
-        server.alter = lambda path, content: content
+        server.alter, server.refusal = lambda path, content: content, None
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         try:
             yield server

@@ -273,6 +273,12 @@ def test_offline_is_one_line_and_no_failure_for_make_lab(site, tools, monkeypatc
     assert not site.tools.exists()
 
 
+def test_a_proxy_that_cannot_reach_the_server_counts_as_offline(site, tools):
+    site.refusal = 502
+    status, output = tools("install", "--if-missing")
+    assert status == 0 and len(output.splitlines()) == 1 and "cannot be reached: 502" in output
+
+
 def test_make_lab_installs_first_unless_the_toolchain_is_none(site, tools, monkeypatch):
     steps = printed("make", "--dry-run", "--no-print-directory", "-C", ROOT, "lab").splitlines()
     assert [step.split()[1:] for step in steps[-2:]] == [["tools", "install", "--if-missing"], ["start"]]
@@ -323,16 +329,16 @@ def test_the_mirror_is_the_machines_own(site, machine):
 
 
 def test_ubuntu_needs_no_option(site, machine, tools, keys, tmp_path):
-    """As on 22.04: no Debian in its sources, and a package of Debian's keys that is too old for trixie."""
+    """As on 22.04: no Debian in its sources, and none of Debian's keys."""
 
     def keyring_package(release, signer):
         names = ("debian-archive-keyring.gpg", f"debian-archive-{release}-automatic.gpg")
         files = {f"usr/share/keyrings/{name}": signer.keyring.read_bytes() for name in names}
         return [build_package(tmp_path / release, "debian-archive-keyring", "1", files)]
 
-    ubuntu = bullseye = keys.makers
-    publish(site.folder / "ubuntu", keyring_package("bullseye", bullseye), ubuntu, "jammy", "universe")
-    publish(site.folder / "debian", keyring_package("trixie", keys.debian), bullseye, "bookworm")
+    ubuntu = bookworm = keys.makers
+    publish(site.folder / "ubuntu", keyring_package("bookworm", bookworm), ubuntu, "noble", "universe")
+    publish(site.folder / "debian", keyring_package("trixie", keys.debian), bookworm, "bookworm")
     shutil.copy(ubuntu.keyring, machine / "keyrings/ubuntu-archive-keyring.gpg")
     lines = (f"deb {site.address}/ubuntu {suite} main\n" for suite in ("jammy", "jammy-updates"))
     (machine / "sources.list").write_text("".join(lines))

@@ -65,9 +65,10 @@ def check_reachable(origins: Origins, seconds: float) -> None:
     except host.TimedOut:
         raise Offline(f"{origins.shown} did not answer within {seconds:g} s") from None
     except AptFailed as failure:
-        # Any other failure is for `apt-get update` to explain.
-        if reason := re.search(r"(Could not|Unable to|Cannot|Temporary failure).*", failure.printed):
-            raise Offline(f"{origins.shown} cannot be reached: {reason[0].strip()}") from None
+        said = re.search(r"Failed to fetch \S+\s+(.*)", failure.printed)
+        reason = (said[1] if said else failure.printed).strip().partition("\n")[0]
+        if not reason.startswith(("404", "File not found")):  # It may have a detached signature instead.
+            raise Offline(f"{origins.shown} cannot be reached: {reason}") from None
 
 
 def find_sources(origins: Origins, scratch: Path) -> list[Source]:
@@ -132,24 +133,27 @@ def _is_named_like_a_mirror(address: str) -> bool:
 def _debian_keyring(mirror: str, scratch: Path) -> Path:
     """Keys that sign trixie, each vouched for by a key that this machine already trusts.
 
-    Debian signs a release with its own key and that of the release before. Ubuntu 22.04 packages only
-    Debian 11's, so those are used to fetch Debian 12's.
+    Ubuntu 24.04 packages Debian 12's keys, and Debian 12 as updated packages those of trixie.
     """
     keyrings = KEYRINGS
-    if not (keyrings / f"{_DEBIAN_KEYRING}.gpg").is_file():
+    if not _has_keys(keyrings, "bookworm") and not _has_keys(keyrings, SUITE):
         keyrings = _unpack_keyrings(_ubuntu(), scratch / "from-ubuntu")
-    if not any(any(keyrings.glob(f"debian-archive-{release}-*")) for release in ("bookworm", SUITE)):
+    if not _has_keys(keyrings, SUITE):
         bookworm = Source(mirror, "bookworm", keyrings / f"{_DEBIAN_KEYRING}.gpg")
         keyrings = _unpack_keyrings(bookworm, scratch / "from-bookworm")
     return keyrings / f"{_DEBIAN_KEYRING}.gpg"
 
 
+def _has_keys(keyrings: Path, release: str) -> bool:
+    return any(keyrings.glob(f"debian-archive-{release}-*"))
+
+
 def _ubuntu() -> Source:
-    """The part of this machine's Ubuntu mirror that has Debian's keys."""
+    """Ubuntu 24.04 on this machine's mirror. The keys in 22.04 are too old, and one key signs both."""
     keyring, configured = KEYRINGS / "ubuntu-archive-keyring.gpg", _configured()
     for address, suite in configured:
         if (address, f"{suite}-updates") in configured and keyring.is_file():
-            return Source(address, suite, keyring, "universe")
+            return Source(address, "noble", keyring, "universe")
     hint = f"Install the package {_DEBIAN_KEYRING}, or name the keys' file with --debian-key."
     raise JazzLabError("this machine does not have the keys that sign Debian's packages", hint=hint)
 
