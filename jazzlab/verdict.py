@@ -1,4 +1,4 @@
-"""What every check returns."""
+"""`Verdict`, the result of every check."""
 
 from __future__ import annotations
 

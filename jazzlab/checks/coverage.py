@@ -1,4 +1,4 @@
-"""Puts into words exactly which inputs a proof covered."""
+"""Writes the sentences of `Verdict.covers`: which inputs a proof covered."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ class Coverage:
 
     @staticmethod
     def which(case: Case, cases: Sequence[Case]) -> str:
-        """Names one case among several, to follow a message."""
+        """A suffix for a message, such as " (with n = 3)", that identifies one case among several."""
         varying = [
             name
             for name, value in case.items()

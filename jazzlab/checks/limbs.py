@@ -1,4 +1,4 @@
-"""What the algebra can tell a reader: how large each limb gets, and where bits go missing."""
+"""Diagnostics from the polynomial algebra: an upper bound on each limb, and the line that drops a carry."""
 
 from __future__ import annotations
 
@@ -109,7 +109,7 @@ def _blame(
 def _first_overflow(
     word: Node, algebra: Algebra, assignments: Sequence[Assignment], sample: Sample | None
 ) -> Span | None:
-    """A sum that grew over several lines overflows at the first of them that is too large."""
+    """Of the lines that build up a sum, finds the first at which it can overflow."""
     for span, _, assigned in assignments if word.form is Form.SUM else ():
         for lane in _lanes(assigned):
             if lane.form is Form.SUM and set(lane.arguments) <= set(word.arguments):

@@ -1,4 +1,4 @@
-"""What the three automatic checks share: cases, limits, replay, and the account of what was covered."""
+"""The common driver of `%prove`, `%equiv` and `%safety`: cases, limits, deciding, replay and coverage."""
 
 from __future__ import annotations
 
@@ -72,7 +72,7 @@ class Question(ABC):
         """The verdict when every case is proved."""
 
     def explain(self, verdict: Verdict, decider: Decider, sample: Sample | None) -> Verdict:
-        """A chance to add to the verdict on a case that was not proved."""
+        """Adds diagnostics to the verdict on a case that was not proved."""
         return verdict
 
     def proved(self, decider: Decider) -> None:  # noqa: B027

@@ -1,4 +1,4 @@
-"""Runs a suspected counterexample in the interpreter. No check shows one that has not been through here."""
+"""Runs a candidate counterexample in the interpreter. A check reports only those that fail there."""
 
 from __future__ import annotations
 
@@ -19,12 +19,12 @@ _MOST_SECONDS = 10
 
 @dataclass(frozen=True)
 class Outcome:
-    """What one function did."""
+    """The results, final buffers or fault of one run."""
 
     function: str
     results: tuple[Any, ...]
     buffers: Mapping[str, bytes]
-    """Afterwards, by the name of the parameter that points to each."""
+    """The final contents of each buffer, by the name of the parameter that points to it."""
     error: JasminError | None = None
     word_bits: tuple[int, ...] = ()
     """The width of each result, or of its elements; 0 for an `int`."""
@@ -52,7 +52,7 @@ def named(function: ir.Function, arguments: Sequence[Any]) -> dict[str, Any]:
 def replay(
     function: ir.Function, arguments: Sequence[Any], watched: Mapping[str, Any] | None = None
 ) -> Outcome:
-    """Leaves `arguments` as they were. `watched` names the buffers, if not by this function's parameters."""
+    """Runs a function on copies of `arguments`. `watched` names the buffers, if its parameters do not."""
     arguments, watched = deepcopy((arguments, named(function, arguments) if watched is None else watched))
     try:
         value = interpret(function, *arguments, timeout=_MOST_SECONDS)

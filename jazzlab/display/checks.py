@@ -1,4 +1,4 @@
-"""A counterexample: its inputs, and what each function made of them, side by side."""
+"""Renders a counterexample: its inputs, and each function's outputs side by side."""
 
 from __future__ import annotations
 

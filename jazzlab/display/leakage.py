@@ -1,4 +1,4 @@
-"""Two runs that an attacker can tell apart, side by side."""
+"""Renders the witness of a timing leak: two runs whose leakage differs, side by side."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The answer of any check."""
+"""Renders a `Verdict` as HTML and text."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Follows values through one function, and notes which inputs reach a branch, an address or a division.
+"""Taint analysis of one function: finds which inputs reach a branch, an address or a division.
 
 Each function is analysed once, for unknown arguments. Its callers use the `Summary`.
 """
@@ -17,7 +17,7 @@ from jazzlab.source import Remark, Span
 
 @dataclass(frozen=True, eq=False)
 class Path:
-    """How a value got here: two shorter paths end to end, or one remark. Sharing keeps long ones cheap."""
+    """The steps from a source to a tainted value, as a rope: one remark, or two paths joined."""
 
     parts: tuple[Path, Path] | Remark
 

@@ -1,4 +1,4 @@
-"""Holds each function to its security signature."""
+"""Checks each function's taint summary against its security signature."""
 
 from __future__ import annotations
 
@@ -35,7 +35,7 @@ def inferred(function: ir.Function, summary: Summary) -> Signature:
 
 
 def _as_declared(function: ir.Function, declared: Signature, found: Summary) -> Summary:
-    """What callers may rely on: the signature where it speaks, and the analysis where it is open."""
+    """The summary that callers use: the declared levels, and the inferred ones where it has `_`."""
     levels: dict[Origin, Level | None] = {None: SECRET}
     levels.update(zip(function.parameters, declared.parameters, strict=True))
     leaks = dict(found.leaks)

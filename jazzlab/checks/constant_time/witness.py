@@ -23,7 +23,7 @@ _ATTEMPTS = 400
 
 @dataclass(frozen=True)
 class Event:
-    """One thing that an attacker sees."""
+    """One item of leakage: a branch decision, an address, or the operands of a division."""
 
     span: Span
     what: str

@@ -1,4 +1,7 @@
-"""Runs statements on unknown inputs. Both sides of an unknown branch run, and their results are merged."""
+"""Symbolic execution: both sides of an unknown branch run and their states are merged; loops are unrolled.
+
+Unlike `language.dataflow`, this computes exact values and seeks no fixpoint.
+"""
 
 from __future__ import annotations
 
@@ -37,7 +40,7 @@ class Run:
 
 
 class Unfinished(GaveUp):
-    """The run was given up part way. Its hazards so far are real ones."""
+    """Symbolic execution gave up part way. `hazards` has the possible faults before that point."""
 
     def __init__(self, stop: GaveUp, hazards: Sequence[Hazard]) -> None:
         super().__init__(stop.reason, stop.span, stop.hint)

@@ -1,4 +1,8 @@
-"""Reads and writes variables, arrays and memory, noting each way in which that could fault."""
+"""Evaluates expressions to formulas, and records the condition of each possible fault as a `Hazard`.
+
+The operators' meaning is shared with the interpreter, in `language.operators`. Storage is not: here an index,
+an address or whether a value is set can be unknown.
+"""
 
 from __future__ import annotations
 
