@@ -17,6 +17,7 @@ from jazzlab.magics.faults import readable_faults
 from jazzlab.magics.session import Request, Session
 from jazzlab.source import Source
 
+STATUS_COMM = "jazzlab.status"
 _SESSIONS: dict[Any, Session] = {}
 
 
@@ -44,6 +45,9 @@ def _install(session: Session) -> None:
     shell.input_transformers_cleanup.insert(0, _only_check_line)
     shell.input_transformers_cleanup.append(_without_python_header)
     shell.events.register("pre_run_cell", partial(_note_request, session))
+    shell.events.register("post_run_cell", partial(_note_result, session))
+    if kernel := getattr(shell, "kernel", None):
+        kernel.comm_manager.register_target(STATUS_COMM, partial(_open_channel, session))
     shell.set_custom_exc((JazzLabError,), _show_error)
     for mime, show in {"text/html": _verdict_html, "text/plain": _verdict_text}.items():
         shell.display_formatter.formatters[mime].for_type_by_name("jazzlab.verdict", "Verdict", show)
@@ -93,6 +97,8 @@ def _note_request(session: Session, info: Any) -> None:
     shell = session.shell
     kernel = getattr(shell, "kernel", None)
     metadata = (kernel.get_parent("shell").get("metadata") if kernel else None) or {}
+    # A magic such as %%capture runs its body as a cell within the cell, under the same request.
+    is_nested = metadata is session.request.metadata and not session.runs.current.finished
     session.request = Request(
         code=info.raw_cell,
         count=shell.execution_count - bool(info.store_history),
@@ -100,6 +106,22 @@ def _note_request(session: Session, info: Any) -> None:
         deleted_cells=tuple(metadata.get("deletedCells") or ()),
         metadata=metadata,
     )
+    if not is_nested:
+        session.runs.start(session.request.cell_id, info.raw_cell, session.request.count)
+        session.tell_listeners()
+
+
+def _note_result(session: Session, result: Any) -> None:
+    run = session.runs.current
+    if not run.finished and (result is None or result.info is None or result.info.raw_cell == run.code):
+        run.finished, run.failed = True, not (result and result.success)
+        session.tell_listeners()
+
+
+def _open_channel(session: Session, comm: Any, _: object) -> None:
+    from jazzlab.magics.editor.channel import Channel
+
+    session.slot(Channel).open(comm)
 
 
 def _show_error(shell: Any, kind: type, error: JazzLabError, traceback: Any, tb_offset: Any = None) -> None:

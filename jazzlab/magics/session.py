@@ -12,6 +12,7 @@ from uuid import uuid4
 
 from jazzlab.errors import JazzLabError
 from jazzlab.magics.arguments import CommandError
+from jazzlab.magics.runs import Runs
 
 if TYPE_CHECKING:
     from jazzlab.display import View
@@ -31,6 +32,11 @@ class Request:
     deleted_cells: tuple[str, ...] = ()
     metadata: Mapping[str, Any] = field(default_factory=dict)
 
+    def from_extension(self, name: str) -> Any:
+        """A field that the JupyterLab extension adds to each request, or None."""
+        ours = self.metadata.get("jazzlab")
+        return ours.get(name) if isinstance(ours, dict) else None
+
 
 @dataclass(frozen=True)
 class Call:
@@ -47,9 +53,15 @@ class Shown:
 
     shell: Any
     display_id: str
+    metadata: dict[str, str] = field(default_factory=dict)
 
     def update(self, view: View) -> None:
-        self.shell.display_pub.publish(view.bundle(), transient={"display_id": self.display_id}, update=True)
+        self.publish(view, update=True)
+
+    def publish(self, view: View, update: bool = False) -> None:
+        # Always `display_data`: nbgrader would take an `execute_result` for a score.
+        transient = {"display_id": self.display_id}
+        self.shell.display_pub.publish(view.bundle(), self.metadata, transient=transient, update=update)
 
 
 class Session:
@@ -60,6 +72,9 @@ class Session:
         self.request = Request()
         self.locals: Mapping[str, Any] = {}
         """The variables of the Python function that a command stands in, if it stands in one."""
+        self.runs = Runs()
+        self.listeners: list[Callable[[], None]] = []
+        """Each is called when a cell starts and when it ends."""
         self._slots: dict[Callable[[Session], Any], Any] = {}
 
     @property
@@ -72,6 +87,11 @@ class Session:
         """Jupyter starts a kernel in its notebook's folder."""
         return Path.cwd()
 
+    @property
+    def language(self) -> str:
+        """That of a cell that names none."""
+        return getattr(getattr(self.shell, "kernel", None), "cell_language", "python")
+
     @cached_property
     def workspace(self) -> Workspace:
         from jazzlab.workspace.workspace import Workspace
@@ -80,8 +100,18 @@ class Session:
 
     def program(self, *names: str) -> Program:
         """The named functions and what they need; with no names, every definition that is not broken."""
-        self.workspace.reload()
+        self.reload()
+        self.runs.current.uses |= self.workspace.uses(*names)
         return self.workspace.program(*names)
+
+    def reload(self) -> None:
+        """Takes in changes to the Jasmin files that cells have required."""
+        if "workspace" in vars(self):  # Making one would import the whole compiler.
+            self.workspace.reload()
+
+    def tell_listeners(self) -> None:
+        for listener in self.listeners:
+            listener()
 
     def slot(self, make: Callable[[Session], T]) -> T:
         """The session's one `make(session)`, made on first use. Its `close()`, if any, runs at shutdown."""
@@ -100,9 +130,10 @@ class Session:
                 value.close()
 
     def show(self, view: View) -> Shown:
-        # Always `display_data`: nbgrader would take an `execute_result` for a score.
-        shown = Shown(self.shell, uuid4().hex)
-        self.shell.display_pub.publish(view.bundle(), transient={"display_id": shown.display_id})
+        run = self.runs.current
+        run.is_stamped = self.request.from_extension("cells") is not None
+        shown = Shown(self.shell, uuid4().hex, {"jazzlab_run": run.id} if run.is_stamped else {})
+        shown.publish(view)
         return shown
 
     def evaluate(self, expression: str) -> Any:

@@ -1,18 +1,22 @@
-// Wires the goal panel to the notebook that is in front.
+// Wires the goal panel, the shading and the stepping commands to the notebook or `.ec` file in front.
 
+import { EditorView } from '@codemirror/view';
 import { JupyterFrontEnd, JupyterFrontEndPlugin, LabShell } from '@jupyterlab/application';
 import { ICommandPalette, ISanitizer } from '@jupyterlab/apputils';
-import { CodeCell, ICodeCellModel } from '@jupyterlab/cells';
 import { EditorExtensionRegistry, IEditorExtensionRegistry } from '@jupyterlab/codemirror';
-import { INotebookTracker, NotebookActions } from '@jupyterlab/notebook';
+import { IDocumentWidget } from '@jupyterlab/docregistry';
+import { FileEditor, IEditorTracker } from '@jupyterlab/fileeditor';
+import { INotebookTracker, NotebookPanel } from '@jupyterlab/notebook';
 import { IRenderMime } from '@jupyterlab/rendermime';
 import { LabIcon } from '@jupyterlab/ui-components';
-import { EditorView } from '@codemirror/view';
+import { Widget } from '@lumino/widgets';
 
-import { sentenceMarker } from './marker';
+import { IProofDocument } from './document';
+import { FileProof } from './file';
+import { filterResults } from './filter';
+import { NotebookProof, usesJazzLab } from './notebook';
 import { GoalPanel } from './panel';
-import { isEasyCrypt } from './proof';
-import { nextSentence, previousSentence } from './stepping';
+import { shading } from './shading';
 
 const turnstile = new LabIcon({
   name: 'jazzlab:turnstile',
@@ -22,13 +26,67 @@ const turnstile = new LabIcon({
 });
 
 const ROOM_FOR_BOTH_SIDE_BARS = 1700;
+const SHOW = 'jazzlab:show-goals';
 
-const STEPS = [
-  { id: 'jazzlab:previous-sentence', name: 'Previous', keys: 'Alt+P', step: previousSentence },
-  { id: 'jazzlab:next-sentence', name: 'Next', keys: 'Alt+N', step: nextSentence },
+interface IAction {
+  id: string;
+  button: string;
+  label: string;
+  keys?: string;
+  act(proof: IProofDocument, panel: GoalPanel): Promise<unknown> | undefined;
+}
+
+/** The documents in which a step is waiting for the kernel. A key that repeats must not queue more. */
+const waiting = new WeakSet<IProofDocument>();
+
+function oneAtATime(act: IAction['act']): IAction['act'] {
+  return async (proof, panel) => {
+    if (!waiting.has(proof)) {
+      waiting.add(proof);
+      await act(proof, panel)?.finally(() => waiting.delete(proof));
+    }
+  };
+}
+
+const ACTIONS: IAction[] = [
+  {
+    id: 'jazzlab:previous-sentence',
+    button: 'Previous',
+    label: 'Previous EasyCrypt Sentence',
+    keys: 'Alt+P',
+    act: (proof) => proof.previous(),
+  },
+  {
+    id: 'jazzlab:next-sentence',
+    button: 'Next',
+    label: 'Next EasyCrypt Sentence',
+    keys: 'Alt+N',
+    act: oneAtATime((proof) => proof.next()),
+  },
+  {
+    id: 'jazzlab:check-to-cursor',
+    button: 'To cursor',
+    label: 'Check EasyCrypt up to the Cursor',
+    keys: 'Alt+G',
+    act: oneAtATime((proof) => proof.toCursor()),
+  },
+  {
+    id: 'jazzlab:interrupt',
+    button: 'Stop',
+    label: 'Interrupt EasyCrypt',
+    act: (proof) => proof.link.session.session?.kernel?.interrupt(),
+  },
 ];
 
-function addCommands(app: JupyterFrontEnd, notebooks: INotebookTracker, panel: GoalPanel): void {
+const proofs = new WeakMap<Widget, IProofDocument>();
+
+function inFront(app: JupyterFrontEnd): IProofDocument | null {
+  const widget = app.shell.currentWidget;
+  const isForeign = widget instanceof NotebookPanel && !usesJazzLab(widget.context);
+  return (widget && !isForeign && proofs.get(widget)) || null;
+}
+
+function addCommands(app: JupyterFrontEnd, panel: GoalPanel): void {
   const show = () => {
     if (!panel.isVisible) {
       if (app.shell instanceof LabShell && window.innerWidth < ROOM_FOR_BOTH_SIDE_BARS) {
@@ -37,69 +95,82 @@ function addCommands(app: JupyterFrontEnd, notebooks: INotebookTracker, panel: G
       app.shell.activateById(panel.id);
     }
   };
-  app.commands.addCommand('jazzlab:show-goals', { label: 'Show EasyCrypt Goals', execute: show });
-  for (const { id, name, keys, step } of STEPS) {
+  app.commands.addCommand(SHOW, { label: 'Show EasyCrypt Goals', execute: show });
+  for (const { id, button, label, keys, act } of ACTIONS) {
     app.commands.addCommand(id, {
-      label: `${name} EasyCrypt Sentence`,
-      isEnabled: () => !!notebooks.currentWidget?.content.widgets.some(isEasyCrypt),
+      label,
+      isEnabled: () => !!inFront(app),
       execute: () => {
+        const proof = inFront(app);
         show();
-        return notebooks.currentWidget && step(notebooks.currentWidget);
+        return proof && act(proof, panel);
       },
     });
-    panel.addButton(name, `${name} sentence (${keys})`, () => void app.commands.execute(id));
+    panel.addButton(button, keys ? `${label} (${keys})` : label, () => void app.commands.execute(id));
   }
 }
 
-function followActiveCell(notebooks: INotebookTracker, panel: GoalPanel): void {
-  const refresh = () => panel.update();
-  let watched: ICodeCellModel | null = null;
-  const follow = () => {
-    if (watched && !watched.isDisposed) {
-      watched.outputs.changed.disconnect(refresh);
-      watched.stateChanged.disconnect(refresh);
-    }
-    const cell = notebooks.activeCell;
-    watched = cell instanceof CodeCell && !cell.model?.isDisposed ? cell.model : null;
-    watched?.outputs.changed.connect(refresh);
-    watched?.stateChanged.connect(refresh);
-    panel.follow(cell);
+function followDocuments(
+  app: JupyterFrontEnd,
+  notebooks: INotebookTracker,
+  editors: IEditorTracker | null,
+  panel: GoalPanel,
+): void {
+  const follow = () => panel.follow((app.shell.currentWidget && proofs.get(app.shell.currentWidget)) ?? null);
+  const addNotebook = (widget: NotebookPanel) => {
+    proofs.set(widget, new NotebookProof(widget));
+    follow();
   };
+  // The views of one file share its kernel.
+  const files = new WeakMap<object, FileProof>();
+  const addFile = (widget: IDocumentWidget<FileEditor>) => {
+    if (/\.eca?$/.test(widget.context.path)) {
+      const proof = files.get(widget.context) ?? new FileProof(widget);
+      files.set(widget.context, proof);
+      proofs.set(widget, proof);
+      widget.addClass('jazzlab-ProofFile');
+      follow();
+    }
+  };
+  notebooks.forEach(addNotebook);
+  notebooks.widgetAdded.connect((_, widget) => addNotebook(widget));
+  editors?.forEach(addFile);
+  editors?.widgetAdded.connect((_, widget) => addFile(widget));
   notebooks.activeCellChanged.connect(follow);
-  notebooks.currentChanged.connect(follow);
-  NotebookActions.executed.connect(refresh);
+  app.shell.currentChanged?.connect(follow);
 }
 
 export const goals: JupyterFrontEndPlugin<void> = {
   id: 'jazzlab:goals',
-  description: 'Shows the EasyCrypt goal at the cursor.',
+  description: 'Shades what EasyCrypt has checked, and shows the goal at the cursor.',
   autoStart: true,
   requires: [INotebookTracker, ISanitizer, IEditorExtensionRegistry],
-  optional: [ICommandPalette],
+  optional: [IEditorTracker, ICommandPalette],
   activate: (
     app,
     notebooks: INotebookTracker,
     sanitizer: IRenderMime.ISanitizer,
     editorExtensions: IEditorExtensionRegistry,
+    editors: IEditorTracker | null,
     palette: ICommandPalette | null,
   ) => {
     const panel = new GoalPanel(sanitizer);
     panel.title.icon = turnstile;
     panel.title.caption = 'EasyCrypt Goals';
     app.shell.add(panel, 'right', { rank: 10 });
-    addCommands(app, notebooks, panel);
-    followActiveCell(notebooks, panel);
+    addCommands(app, panel);
+    followDocuments(app, notebooks, editors, panel);
+    filterResults();
     const onCursor = EditorView.updateListener.of((update) => {
-      if (update.selectionSet || update.docChanged) {
+      if (update.selectionSet || update.docChanged || update.focusChanged) {
         panel.update();
       }
     });
     editorExtensions.addExtension({
       name: 'jazzlab:sentences',
-      factory: ({ inline }) =>
-        inline ? EditorExtensionRegistry.createImmutableExtension([sentenceMarker, onCursor]) : null,
+      factory: ({ model }) => EditorExtensionRegistry.createImmutableExtension([shading(model), onCursor]),
     });
-    for (const command of ['jazzlab:show-goals', ...STEPS.map(({ id }) => id)]) {
+    for (const command of [SHOW, ...ACTIONS.map(({ id }) => id)]) {
       palette?.addItem({ command, category: 'EasyCrypt' });
     }
   },

@@ -1,24 +1,18 @@
 // The side panel that shows the goal at the cursor.
 
-import { Cell } from '@jupyterlab/cells';
+import { CodeEditor } from '@jupyterlab/codeeditor';
 import { IRenderMime } from '@jupyterlab/rendermime';
 import { Widget } from '@lumino/widgets';
 
-import { markSentence } from './marker';
-import { cursorOf, IProof, isEasyCrypt, passed, proofOf } from './proof';
+import { cursorOf, IProofDocument, reasonOf } from './document';
+import { linkNames } from './references';
+import { markSentence } from './shading';
+import { endsCheck, ICellStatus, ISentence, known, passed } from './status';
 
 const OPENS_WIDE = 'jazzlab-mod-opensWide';
 const LAYOUT_MILLISECONDS = 500;
-
-function noteOn(proof: IProof): string {
-  if (proof.stale) {
-    return 'This cell no longer holds. Run it again.';
-  }
-  if (proof.edited) {
-    return 'This cell was edited after it ran. Run it again to bring the goals up to date.';
-  }
-  return proof.recorded ? 'These goals are recorded, and not checked on this machine.' : '';
-}
+const RECORDED = 'These goals are recorded, and not checked on this machine.';
+const NOT_CHECKED = '<p>This is not checked yet. Press Next, or To cursor, to see its goals.</p>';
 
 function append(parent: HTMLElement, tag: string, part: string): HTMLElement {
   const element = parent.appendChild(document.createElement(tag));
@@ -26,12 +20,23 @@ function append(parent: HTMLElement, tag: string, part: string): HTMLElement {
   return element;
 }
 
+function placeOf(status: ICellStatus, count: number, sentence?: ISentence): string {
+  const start = status.kind === 'file' ? 'At the start' : 'Before this cell';
+  const verb = endsCheck(sentence) ? (sentence?.shade === 'failed' ? 'Failed at' : 'Stopped at') : 'After';
+  return [sentence ? `${verb} ${count} of ${status.sentences.length}` : start, status.by]
+    .filter(Boolean)
+    .join(' · ');
+}
+
 export class GoalPanel extends Widget {
   private readonly bar = append(this.node, 'div', 'bar');
   private readonly place = append(this.bar, 'span', 'place');
   private readonly note = append(this.node, 'div', 'note');
   private readonly goal = append(this.node, 'div', 'goal');
-  private cell: Cell | null = null;
+  /** Emptied whenever the goal changes. */
+  readonly suggestions = append(this.node, 'div', 'suggestions');
+  private proof: IProofDocument | null = null;
+  private marked: CodeEditor.IModel | null = null;
   private html = '';
 
   constructor(private readonly sanitizer: IRenderMime.ISanitizer) {
@@ -50,11 +55,10 @@ export class GoalPanel extends Widget {
     this.place.before(button);
   }
 
-  follow(cell: Cell | null): void {
-    if (this.cell && this.cell !== cell) {
-      markSentence(this.cell);
-    }
-    this.cell = cell;
+  follow(proof: IProofDocument | null): void {
+    this.proof?.link.changed.disconnect(this.update, this);
+    this.proof = proof;
+    proof?.link.changed.connect(this.update, this);
     this.update();
   }
 
@@ -68,35 +72,46 @@ export class GoalPanel extends Widget {
   }
 
   protected onUpdateRequest(): void {
-    const cell = this.cell?.isDisposed || this.cell?.model.isDisposed ? null : this.cell;
-    if (!cell || !isEasyCrypt(cell)) {
-      return this.display('', '', '<p>Put the cursor in an EasyCrypt cell to see its goals.</p>');
+    const place = this.proof?.place();
+    if (this.marked && this.marked !== place?.editor.model) {
+      markSentence(this.marked);
     }
-    const proof = proofOf(cell);
-    if (!proof) {
-      markSentence(cell);
-      return this.display('', '', '<p>Run this cell, or press Next, to see its goals.</p>');
+    this.marked = place?.editor.model ?? null;
+    if (!this.proof || !place) {
+      return this.display('', [], '<p>Put the cursor in EasyCrypt text to see its goals.</p>');
     }
-    const count = passed(proof, cursorOf(cell));
-    const sentence = proof.sentences[count - 1];
-    markSentence(cell, proof.edited ? undefined : sentence);
-    const place = sentence
-      ? `${sentence.failed ? 'Failed at' : 'After'} ${count} of ${proof.sentences.length}`
-      : 'Before this cell';
-    const parts = (sentence?.response ?? '') + (sentence?.html ?? proof.before);
-    const html = proof.stale ? '' : parts || '<p>No proof is open here.</p>';
+    const { status, editor, trusted } = place;
+    const results = known(status);
+    const atCursor = passed(status?.sentences ?? [], cursorOf(editor));
+    const count = Math.min(atCursor, results.length);
+    const sentence = results[count - 1];
+    markSentence(editor.model, status?.state === 'saved' ? undefined : sentence);
+    this.node.dataset.jazzlabOutput = status?.state === 'saved' ? 'saved' : 'current';
+    const note = status ? reasonOf(status, this.proof) : [];
+    const goals = sentence ? sentence.goals : status?.before;
+    if (!status || goals === null || goals === undefined || (!goals && !sentence && atCursor > 0)) {
+      return this.display('', note, status?.state === 'running' ? '<p>Being checked…</p>' : NOT_CHECKED);
+    }
+    if (count < atCursor && !endsCheck(sentence)) {
+      note.push(' The text up to the cursor is not all checked: these are the last goals that are.');
+    }
+    const html = (sentence?.response ?? '') + goals || '<p>No proof is open here.</p>';
     this.display(
-      proof.stale ? '' : `${place} · ${proof.by}`,
-      noteOn(proof),
-      proof.trusted ? html : this.sanitizer.sanitize(html),
+      placeOf(status, count, sentence),
+      status.recorded ? [...note, ` ${RECORDED}`] : note,
+      trusted ? html : this.sanitizer.sanitize(html),
     );
+    if (status.state !== 'saved') {
+      linkNames(this.goal, this.proof);
+    }
   }
 
-  private display(place: string, note: string, html: string): void {
+  private display(place: string, note: (Node | string)[], html: string): void {
     this.place.textContent = place;
-    this.note.textContent = note;
+    this.note.replaceChildren(...note.filter(Boolean));
     if (html !== this.html) {
       this.goal.innerHTML = this.html = html;
+      this.suggestions.replaceChildren();
     }
   }
 }

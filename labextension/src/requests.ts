@@ -1,46 +1,46 @@
-// JupyterLab tells a kernel which cell runs, but not where it stands. A proof needs to know.
-// This adds the order of cells to each request, and remembers which cells the kernel has been sent.
+// JupyterLab tells a kernel which cell runs, but not what stands around it. This adds that to each request.
 
 import { JupyterFrontEndPlugin } from '@jupyterlab/application';
 import { INotebookTracker, NotebookPanel } from '@jupyterlab/notebook';
 
-const sent = new WeakMap<NotebookPanel, Set<unknown>>();
+import { cellsOf, linkOf, usesJazzLab } from './notebook';
 
-/** Since its kernel last started, and as far as this page has seen. */
-export function wasSent(panel: NotebookPanel, cellId: string): boolean {
-  return !!sent.get(panel)?.has(cellId);
-}
+const wrapped = new WeakSet<object>();
 
-function sendOrderWithEachRequest(panel: NotebookPanel): void {
+function sendCellsWithEachRequest(context: NotebookPanel['context']): void {
   // No signal fires between making a request and sending it. The connection is this notebook's own.
-  const kernel = panel.sessionContext.session?.kernel;
-  if (!kernel) {
+  const kernel = context.sessionContext.session?.kernel;
+  if (!kernel || wrapped.has(kernel)) {
     return;
   }
-  const cells = new Set<unknown>();
-  sent.set(panel, cells);
-  kernel.statusChanged.connect((_, status) => {
-    if (status === 'restarting' || status === 'autorestarting') {
-      cells.clear();
-    }
-  });
+  wrapped.add(kernel);
+  const link = linkOf(context);
   const request = kernel.requestExecute.bind(kernel);
   kernel.requestExecute = (content, disposeOnDone, metadata) => {
-    cells.add(metadata?.cellId);
-    const cellOrder = panel.content.widgets.map((cell) => cell.model.id);
-    return request(content, disposeOnDone, { ...metadata, jazzlab: { version: 1, cellOrder } });
+    const cellOrder = Array.from(context.model.cells, (cell) => cell.id);
+    const cells = usesJazzLab(context) ? cellsOf(context).map((cell) => ({ ...cell })) : null;
+    link.flush();
+    const future = request(content, disposeOnDone, {
+      ...metadata,
+      jazzlab: { version: 1, cellOrder, cells },
+    });
+    future.done.then(
+      () => link.retry(),
+      () => undefined,
+    );
+    return future;
   };
 }
 
 export const cellOrder: JupyterFrontEndPlugin<void> = {
   id: 'jazzlab:cell-order',
-  description: 'Sends the order of cells to the kernel.',
+  description: 'Sends the order and the text of cells to the kernel.',
   autoStart: true,
   requires: [INotebookTracker],
   activate: (_app, notebooks: INotebookTracker) => {
-    const watch = (panel: NotebookPanel) => {
-      sendOrderWithEachRequest(panel);
-      panel.sessionContext.kernelChanged.connect(() => sendOrderWithEachRequest(panel));
+    const watch = ({ context }: NotebookPanel) => {
+      sendCellsWithEachRequest(context);
+      context.sessionContext.kernelChanged.connect(() => sendCellsWithEachRequest(context));
     };
     notebooks.forEach(watch);
     notebooks.widgetAdded.connect((_, panel) => watch(panel));

@@ -1,30 +1,20 @@
-// Runs a cell of a proof, after the cells above it that the kernel does not hold.
+// Runs a cell of a proof, after the cells above it that the kernel says it needs.
 
-import { CodeCell } from '@jupyterlab/cells';
+import { Cell, CodeCell } from '@jupyterlab/cells';
 import { NotebookPanel, runCell } from '@jupyterlab/notebook';
 
-import { isEasyCrypt, proofOf } from './proof';
-import { wasSent } from './requests';
+import type { NotebookProof } from './notebook';
+import { hasFailed } from './outputs';
 
-/** Asides, cells that are meant to fail and answers to exercises: no later cell rests on them. */
-function standsApart(cell: CodeCell): boolean {
+export function isEasyCrypt(cell: Cell): cell is CodeCell {
+  const header = /^\s*%%(\w+)/.exec(cell.model.sharedModel.getSource());
+  const named = header ? header[1] === 'easycrypt' : cell.model.mimeType === 'text/x-easycrypt';
+  return named && cell instanceof CodeCell;
+}
+
+function mayFail(cell: CodeCell): boolean {
   const tags = cell.model.getMetadata('tags');
-  const source = cell.model.sharedModel.getSource();
-  return (
-    /^\s*%%easycrypt\b.*--(aside|fails)\b/.test(source) ||
-    /^\s*%check\b/m.test(source) ||
-    (Array.isArray(tags) && tags.includes('raises-exception'))
-  );
-}
-
-/** Outputs alone do not tell: they outlive a restart, and are saved with the notebook. */
-function isBehind(panel: NotebookPanel, cell: CodeCell): boolean {
-  const { id, executionCount, isDirty } = cell.model;
-  return !wasSent(panel, id) || executionCount === null || isDirty || !!proofOf(cell)?.stale;
-}
-
-export function hasFailed(cell: CodeCell): boolean {
-  return cell.model.outputs.toJSON().some((output) => output.output_type === 'error');
+  return Array.isArray(tags) && tags.includes('raises-exception');
 }
 
 /** JupyterLab's usual action takes the focus from the editor, and the cursor is lost when it comes back. */
@@ -47,22 +37,28 @@ async function runInPlace(panel: NotebookPanel, cell: CodeCell): Promise<void> {
 }
 
 /** Gives the last cell that it ran: the target, or one above it that failed. */
-export async function runUpTo(panel: NotebookPanel, target: CodeCell): Promise<CodeCell> {
+export async function runUpTo({ panel, link }: NotebookProof, target: CodeCell): Promise<CodeCell> {
   const { widgets } = panel.content;
-  const above = widgets.slice(0, widgets.indexOf(target)).filter(isEasyCrypt);
-  let ranOne = false;
-  for (const cell of above.filter(
-    (each) => each.model.sharedModel.getSource().trim() && !standsApart(each),
-  )) {
-    // A failure is tried again only once something before it has changed.
-    if (isBehind(panel, cell) || (ranOne && hasFailed(cell))) {
-      ranOne = true;
+  await link.settle();
+  const kind = link.statusOf(target.model.id)?.kind;
+  const above = kind === 'answer' ? [] : widgets.slice(0, widgets.indexOf(target));
+  for (const cell of above.filter((each) => each instanceof CodeCell)) {
+    if (cell.isDisposed) {
+      continue;
+    }
+    // A Python kernel says nothing until it has loaded JazzLab.
+    const loadsJazzLab =
+      !link.isSynced && /^\s*%load_ext\s+jazzlab\b/m.test(cell.model.sharedModel.getSource());
+    const status = link.statusOf(cell.model.id);
+    if (loadsJazzLab || (status?.needed && (kind !== 'jasmin' || status.kind === 'jasmin'))) {
       await runInPlace(panel, cell);
-      if (hasFailed(cell)) {
+      await link.settle();
+      if (hasFailed(cell) && !mayFail(cell)) {
         return cell;
       }
     }
   }
   await runInPlace(panel, target);
+  await link.settle();
   return target;
 }

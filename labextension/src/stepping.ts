@@ -1,17 +1,13 @@
-// Moves the cursor from sentence to sentence, across cells.
+// Moves the cursor from sentence to sentence across a notebook's cells, running them as it must.
 
 import { CodeCell } from '@jupyterlab/cells';
 import { NotebookPanel } from '@jupyterlab/notebook';
 
-import { cursorOf, IProof, isEasyCrypt, passed, proofOf } from './proof';
-import { hasFailed, runUpTo } from './running';
-
-/** The notebooks in which a step is waiting for the kernel. A key that repeats must not queue more. */
-const waiting = new WeakSet<NotebookPanel>();
-
-function isCurrent(proof: IProof | null): proof is IProof {
-  return !!proof && !proof.stale && !proof.edited;
-}
+import { cursorOf, putCursor } from './document';
+import type { NotebookProof } from './notebook';
+import { savedStatus } from './outputs';
+import { isEasyCrypt, runUpTo } from './running';
+import { endsCheck, isCurrent, ISentence, known, passed } from './status';
 
 /** The nearest EasyCrypt cell below the active one, or above it. */
 function neighbour(panel: NotebookPanel, direction: 1 | -1): CodeCell | undefined {
@@ -30,60 +26,69 @@ async function moveTo(panel: NotebookPanel, cell: CodeCell, offset: number): Pro
     await cell.ready;
   }
   notebook.mode = 'edit';
-  const position = cell.editor?.getPositionAt(Math.min(offset, cell.model.sharedModel.getSource().length));
-  if (position) {
-    cell.editor?.setCursorPosition(position);
-    cell.editor?.focus();
-  }
+  putCursor(cell.editor, offset);
 }
 
-/** Runs a cell whose goals are missing or out of date. False if the cursor should go on to the next cell. */
-async function advanceIn(panel: NotebookPanel, cell: CodeCell, cursor: number): Promise<boolean> {
-  // A cell that failed is tried again from its top, since the cells above it may have been put right.
-  const mustRun = !isCurrent(proofOf(cell)) || (cursor === 0 && hasFailed(cell));
-  const reached = mustRun ? await runUpTo(panel, cell) : cell;
-  const proof = proofOf(reached);
+/** Runs a cell unless its result is current. False if a cell above it failed, where the cursor then is. */
+async function bringUpToDate(proof: NotebookProof, cell: CodeCell): Promise<boolean> {
+  const status = proof.link.statusOf(cell.model.id);
+  const reached = isCurrent(status) && status?.state !== 'stopped' ? cell : await runUpTo(proof, cell);
   if (reached !== cell) {
-    await moveTo(panel, reached, proof?.sentences.at(-1)?.end ?? 0);
+    await moveTo(proof.panel, reached, known(proof.link.statusOf(reached.model.id)).at(-1)?.end ?? 0);
+  }
+  return reached === cell;
+}
+
+/** False if the cursor should go on to the next cell. */
+async function advanceIn(proof: NotebookProof, cell: CodeCell, cursor: number): Promise<boolean> {
+  const status = () => proof.link.statusOf(cell.model.id);
+  const following = () => known(status()).find((sentence) => sentence.end > cursor);
+  if (!following() && !(await bringUpToDate(proof, cell))) {
     return true;
   }
-  const next = proof?.sentences[passed(proof, cursor)];
+  const last = known(status()).at(-1);
+  const isStuck =
+    status()?.state !== 'checked' || (status()?.kind === 'answer' && (!last || endsCheck(last)));
+  const next = following() ?? (isStuck && endsCheck(last) ? last : undefined);
   if (next) {
-    await moveTo(panel, cell, next.end);
+    await moveTo(proof.panel, cell, next.end);
   }
-  return !!next || hasFailed(cell);
+  return !!next || isStuck;
 }
 
-async function advance(panel: NotebookPanel): Promise<void> {
-  const cell = panel.content.activeCell;
-  if (cell && isEasyCrypt(cell)) {
-    if (cell.model.executionState === 'running' || (await advanceIn(panel, cell, cursorOf(cell)))) {
+export async function nextSentence(proof: NotebookProof): Promise<void> {
+  await proof.link.settle();
+  const cell = proof.panel.content.activeCell;
+  if (cell && isEasyCrypt(cell) && cell.model.sharedModel.getSource().trim()) {
+    if (cell.model.executionState === 'running' || (await advanceIn(proof, cell, cursorOf(cell.editor)))) {
       return;
     }
   }
-  const below = neighbour(panel, 1);
+  const below = neighbour(proof.panel, 1);
   if (below) {
-    await moveTo(panel, below, 0);
-    await advanceIn(panel, below, 0);
+    await moveTo(proof.panel, below, 0);
+    await advanceIn(proof, below, 0);
   }
 }
 
-export async function nextSentence(panel: NotebookPanel): Promise<void> {
-  if (!waiting.has(panel)) {
-    waiting.add(panel);
-    await advance(panel).finally(() => waiting.delete(panel));
+export async function checkToCursor(proof: NotebookProof): Promise<void> {
+  await proof.link.settle();
+  const cell = proof.panel.content.activeCell;
+  if (cell && isEasyCrypt(cell)) {
+    await bringUpToDate(proof, cell);
   }
 }
 
-/** Only the cursor moves: nothing is undone. */
-export async function previousSentence(panel: NotebookPanel): Promise<void> {
+export async function previousSentence({ panel, link }: NotebookProof): Promise<void> {
+  const sentencesOf = (cell: CodeCell): ISentence[] =>
+    (link.statusOf(cell.model.id) ?? savedStatus(cell))?.sentences ?? [];
   const cell = panel.content.activeCell;
-  const proof = cell && isEasyCrypt(cell) ? proofOf(cell) : null;
-  const count = cell && proof ? passed(proof, cursorOf(cell)) : 0;
+  const sentences = cell && isEasyCrypt(cell) ? sentencesOf(cell) : [];
+  const count = passed(sentences, cursorOf(cell?.editor ?? null));
   const above = neighbour(panel, -1);
-  if (proof && (count > 1 || (count === 1 && !above))) {
-    await moveTo(panel, cell as CodeCell, proof.sentences[count - 2]?.end ?? 0);
+  if (count > 1 || (count === 1 && !above)) {
+    await moveTo(panel, cell as CodeCell, sentences[count - 2]?.end ?? 0);
   } else if (above) {
-    await moveTo(panel, above, proofOf(above)?.sentences.at(-1)?.end ?? 0);
+    await moveTo(panel, above, sentencesOf(above).at(-1)?.end ?? 0);
   }
 }
