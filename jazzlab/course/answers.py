@@ -1,4 +1,4 @@
-"""An answer cell: any cell with a line `%check NAME`. Its code goes to the judge, not into the notebook."""
+"""Separates an answer cell, which is any cell with a line `%check NAME`, into its code and its commands."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""What a judge makes of an answer."""
+"""The result of judging an answer."""
 
 from __future__ import annotations
 
@@ -17,6 +17,8 @@ Status = Literal["solved", "not yet", "not checked", "recorded"]
 
 @dataclass(frozen=True)
 class Finding:
+    """The verdict of one judge."""
+
     title: str
     verdict: Verdict
     goals: Proof | None = None

@@ -16,13 +16,13 @@ if TYPE_CHECKING:
 
 
 def judge(exercise: Exercise, answer: str) -> Judgement:
-    """Raises only for a fault in the exercise, never for one in the answer."""
+    """Judges one answer. Raises only for a fault in the exercise, never for one in the answer."""
     with Judge() as once:
         return once.judge(exercise, answer)
 
 
 class Judge:
-    """Keeps its EasyCrypt between answers, so that a library is loaded once."""
+    """Judges many answers. It keeps its EasyCrypt between them, so that a library is loaded once."""
 
     def __init__(self, confinement: Confinement | None = None) -> None:
         self._confinement = confinement

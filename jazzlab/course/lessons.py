@@ -1,4 +1,4 @@
-"""How an exercise stands in a notebook: its statement, then its answer cell."""
+"""The text of an exercise's two cells in a notebook: its statement and its answer cell."""
 
 from __future__ import annotations
 

@@ -27,7 +27,7 @@ def check_output(folder: Path, names: Iterable[str]) -> None:
 
 
 def write_output(folder: Path, files: Mapping[str, bytes]) -> None:
-    """What an earlier run wrote and this one does not is removed, unless it has been edited since."""
+    """Writes the files, and removes an earlier run's other files unless they have been edited since."""
     check_output(folder, files)
     for name in _untouched(folder) - files.keys():
         (folder / name).unlink()

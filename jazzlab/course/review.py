@@ -12,7 +12,7 @@ from jazzlab.prover.recordings import FOLDER, Recording
 
 
 def faults(exercise: Exercise, judge: Judge, *, timed: bool = False) -> Iterator[str]:
-    """Without `timed`, cycle budgets are left out, since no measurement gives the same result every time."""
+    """Lists the answers that do not fare as they should. Cycle budgets count only with `timed`."""
     passing = [("the solution", exercise.solution)] if exercise.solution else []
     failing = [("the starter", exercise.starter, "")]
     for each in exercise.wrong:
@@ -37,7 +37,7 @@ def recording_path(exercise: Exercise) -> Path:
 
 
 def record(exercise: Exercise, judge: Judge) -> tuple[list[str], Recording]:
-    """The faults of a proof exercise, and all that EasyCrypt said while they were looked for."""
+    """The faults of a proof exercise, and a recording of EasyCrypt on all its answers."""
     prover = judge.prover(exercise.home)
     with host.temporary_folder() as scratch:
         prover.record_to(journal := Path(scratch, "recording.json"))

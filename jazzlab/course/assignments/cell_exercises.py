@@ -22,6 +22,7 @@ _STATEMENTS = ("lemma", "hoare", "phoare", "ehoare", "equiv")
 
 
 def proof_exercise(path: Path, notebook: Any, student: Any, index: int) -> Exercise:
+    """The exercise of proving the lemma in cell `index`, after the earlier EasyCrypt cells."""
     sentences = split(Source.of(code_of(student.cells[index].source), f"cell {index + 1}"))
     more = any(sentence.command[0] == "lemma" for sentence in sentences[1:])
     if not sentences or sentences[0].command[0] not in _STATEMENTS or more:
@@ -33,6 +34,7 @@ def proof_exercise(path: Path, notebook: Any, student: Any, index: int) -> Exerc
 
 
 def tested_exercise(path: Path, notebook: Any, student: Any, index: int, test: int) -> Exercise:
+    """The exercise of writing cell `index` so that the Python cell `test` passes."""
     cell = notebook.cells[test]
     if language_of(cell, notebook) != "python" or re.search(r"^%[a-z]", cell.source, re.MULTILINE):
         hint = 'A command cannot fail a test. Write, for example, `assert program().check_ct("f")`.'
@@ -91,7 +93,7 @@ def _script(result: str, imports: str = "") -> dict[str, str]:
 
 
 def _code(notebook: Any, language: str, indices: Iterable[int]) -> list[str]:
-    """The lecturer's own cells, solutions included, so that one wrong answer does not spoil the next."""
+    """The code of the lecturer's cells in one language. With the solutions, so no mistake counts twice."""
     cells = [
         code_of(cell.source, language)
         for cell in (notebook.cells[index] for index in indices)
@@ -104,7 +106,7 @@ def _code(notebook: Any, language: str, indices: Iterable[int]) -> list[str]:
 
 
 def _latest(cells: Iterable[str]) -> dict[str, syntax.Item]:
-    """As in the kernel, the latest definition of a name wins."""
+    """The definitions by name. As in the kernel, the latest wins."""
     items = (item for cell in cells for item in parse(Source.of(cell)))
     return {name: item for item in items for name in getattr(item, "names", [item.span.text])}
 

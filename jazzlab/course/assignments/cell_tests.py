@@ -42,7 +42,7 @@ def run_test(
 def run_cells(
     cells: Sequence[str], namespace: dict[str, Any], spec: Callable[[str], Any], program: Any = None
 ) -> None:
-    """For their definitions. One that needs a kernel stops early; `jazzlab assign` sees if that matters."""
+    """Runs Python cells for their definitions. A cell that needs a kernel stops there, without an error."""
     # There is no kernel for the real module to ask. The process ends with this answer, so this can stay.
     stand_in = sys.modules["jazzlab.notebook"] = ModuleType("jazzlab.notebook")
     vars(stand_in).update(spec=spec, program=lambda *_: program)

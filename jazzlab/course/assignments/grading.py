@@ -27,11 +27,15 @@ _Attempt = tuple[str, str]  # a question's name and an answer
 
 @dataclass(frozen=True)
 class Result:
+    """One student's marks, by the question's name."""
+
     submission: Submission
     marks: Mapping[str, Mark]
 
 
 class Grader:
+    """Judges answers to the questions of an assignment, several at a time."""
+
     def __init__(
         self,
         sheets: Sequence[Sheet],
@@ -55,7 +59,7 @@ class Grader:
             self._confinement = Confinement(release_files(sheets), secret, self.unconfined is None)
 
     def try_out(self) -> Iterator[tuple[bool, str]]:
-        """What is amiss, each with whether it is certain: a solution must pass, and a starter must not."""
+        """Lists solutions that fail and starters that pass (True), and questions not tried (False)."""
         solutions = self._solutions()
         starters = self._judge("Starters", ((name, each.starter) for name, each in self._exercises.items()))
         for name, exercise in self._exercises.items():
@@ -69,7 +73,7 @@ class Grader:
                 yield True, f"{name} passes without an answer"
 
     def ungradable(self) -> dict[str, str]:
-        """Why each such question is. A missing solver or too tight a limit must not fail the class."""
+        """The questions that cannot be graded on this machine, each with the reason."""
         reasons = {each.name: "it is to be marked by hand" for each in self.questions if not each.exercise}
         for name, mark in self._solutions().items():
             if mark.status != "passed":
@@ -77,6 +81,7 @@ class Grader:
         return reasons | {name: _NO_PROVER for name, each in self._exercises.items() if _lacks_prover(each)}
 
     def grade(self, submissions: Sequence[Submission], ungradable: Mapping[str, str]) -> list[Result]:
+        """Judges the likeliest reading of each answer, and the other readings only if that fails."""
         found = [
             (question.name, each.found[question.cell])
             for each in submissions
@@ -115,7 +120,7 @@ class Grader:
         return {name: mark for (name, _), mark in self._judge("Solutions", attempts).items()}
 
     def _judge(self, stage: str, attempts: Iterable[_Attempt]) -> dict[_Attempt, Mark]:
-        """Equal answers are judged once. Cycle budgets wait for the rest, and then run one at a time."""
+        """Judges each distinct answer once. Those with a cycle budget run last, one at a time."""
         distinct, cancelled = dict.fromkeys(attempts), Event()
         timed = {name for name, each in self._exercises.items() if _is_timed(each)}
         marks: dict[_Attempt, Mark] = {}

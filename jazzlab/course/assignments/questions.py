@@ -1,4 +1,4 @@
-"""What there is to mark in a lecturer's notebooks. Each question is a column of the marks."""
+"""Reads the questions from a lecturer's notebooks. Each question is a column of the marks."""
 
 from __future__ import annotations
 

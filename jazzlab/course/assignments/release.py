@@ -36,6 +36,7 @@ _BESIDE_THEORIES = ("easycrypt.project", "models.toml")
 
 
 def release_files(sheets: Sequence[Sheet], *, hints: bool = True) -> dict[str, bytes]:
+    """The content of each file to hand out, by its relative path."""
     files: dict[str, bytes] = {}
     for sheet in sheets:
         exercises = {f"{FOLDER}/{each.name}.toml": _student_exercise(each, hints) for each in sheet.exercises}
@@ -49,7 +50,7 @@ def release_files(sheets: Sequence[Sheet], *, hints: bool = True) -> dict[str, b
 
 
 def leaks(sheets: Sequence[Sheet], files: Mapping[str, bytes]) -> Iterator[str]:
-    """Solutions that students could read all the same. It finds copies, and not paraphrases."""
+    """Warnings about solutions that students can read. It finds copies, and not paraphrases."""
     texts = {name: _squeezed(content.decode(errors="replace")) for name, content in files.items()}
     for sheet in sheets:
         texts[sheet.path.name] = _squeezed("".join(cell.source for cell in sheet.student.cells))
@@ -65,7 +66,7 @@ def leaks(sheets: Sequence[Sheet], files: Mapping[str, bytes]) -> Iterator[str]:
 
 
 def _is_copy(exercise: Exercise, original: Exercise) -> bool:
-    """Wherever it is kept, and even if it is renamed or partly edited."""
+    """Whether an exercise shares its judges, its solution or its statement with another."""
     texts = ((exercise.solution, original.solution), (exercise.statement, original.statement))
     return exercise.judges == original.judges or any(_squeezed(a) == _squeezed(b) for a, b in texts)
 
@@ -110,6 +111,6 @@ def _named_files(text: str, folder: Path) -> Iterator[Path]:
 
 
 def _may_hand_out(name: Path) -> bool:
-    """Exercise files and recordings hold solutions, and another notebook may."""
+    """False for hidden files, and for those that may hold solutions: exercises, recordings, notebooks."""
     hidden = any(part.startswith(".") or part in (FOLDER, recordings.FOLDER) for part in name.parts)
     return not hidden and name.suffix != ".ipynb"

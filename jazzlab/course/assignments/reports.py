@@ -32,7 +32,7 @@ def report_files(questions: Sequence[Question], results: Sequence[Result]) -> di
 
 
 def feedback_names(students: Iterable[str]) -> list[str]:
-    """Distinct even where case does not count, and short enough for any file system."""
+    """A path for each student's page: distinct even where case is ignored, and not too long."""
     names: dict[str, str] = {}
     for student in students:
         stem = student.encode()[:_LONGEST_FILE_NAME].decode(errors="ignore")
@@ -43,6 +43,7 @@ def feedback_names(students: Iterable[str]) -> list[str]:
 
 
 def points(questions: Sequence[Question], result: Result, status: str) -> float:
+    """The total worth of the questions whose marks have this status."""
     return sum(question.points for question in questions if result.marks[question.name].status == status)
 
 

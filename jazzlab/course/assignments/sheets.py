@@ -42,6 +42,7 @@ def language_of(cell: Any, notebook: Any) -> str:
 
 
 def role_of(cell: Any) -> dict[str, Any]:
+    """A cell's nbgrader metadata."""
     return dict(cell.metadata.get("nbgrader", {}))
 
 
@@ -52,7 +53,7 @@ def is_passing(cell: Any) -> bool:
 
 
 def annotate(notebook: Any, name: str, exercises: dict[int, Exercise]) -> None:
-    """Markers are enough to make a cell a solution or a test. What the lecturer has set is kept."""
+    """Adds nbgrader's metadata to the cells with markers or `%check`. What the lecturer set is kept."""
     for index, cell in enumerate(notebook.cells):
         role = role_of(cell)
         if exercise := exercises.get(index):
@@ -79,6 +80,7 @@ def annotate(notebook: Any, name: str, exercises: dict[int, Exercise]) -> None:
 
 
 def student_version(notebook: Any, exercises: dict[int, Exercise]) -> Any:
+    """A copy with starters in place of solutions, and without hidden tests, mark schemes or outputs."""
     student = deepcopy(notebook)
     default = str(notebook.metadata.get("kernelspec", {}).get("language", "python"))
     for index, cell in enumerate(student.cells):
@@ -96,7 +98,7 @@ def student_version(notebook: Any, exercises: dict[int, Exercise]) -> Any:
 
 
 def locked(notebook: Any) -> Any:
-    """Without outputs, with its tests locked, and with the checksums by which nbgrader sees an edit."""
+    """Clears the outputs, locks the tests, and adds the checksums by which nbgrader sees an edit."""
     for step in (preprocessors.ClearOutput, preprocessors.LockCells, preprocessors.ComputeChecksums):
         notebook, _ = step(log=_QUIET).preprocess(notebook, {})
     return notebook

@@ -101,7 +101,7 @@ def _files(entry: Path) -> Iterator[Path]:
 
 
 def _read_cells(path: Path, name: str) -> list[Cell]:
-    """More forgiving than nbformat: damage elsewhere in the file need not cost the answers."""
+    """Reads a notebook without validating it, since damage elsewhere need not cost the answers."""
     # A link could lead to the lecturer's own notebook.
     if path.is_symlink() or not path.is_file() or not _NOTEBOOK.search(path.name):
         raise JazzLabError("is no notebook (archives and links are not opened)")
@@ -140,5 +140,5 @@ def _edited_tests(cells: Sequence[Cell], sheet: Sheet) -> Iterator[str]:
 
 
 def _printable(text: str) -> str:
-    """JSON and file names can hold half a surrogate pair, which UTF-8 cannot."""
+    """Escapes lone surrogates, which JSON and file names can hold and UTF-8 cannot."""
     return text.encode(errors="backslashreplace").decode()

@@ -18,6 +18,7 @@ Definitions = Sequence[syntax.Definition]
 
 
 def given_definitions(exercise: Exercise, text: str, name: str = "the given code") -> Definitions:
+    """Parses Jasmin from the exercise's file. An error in it is the exercise's fault."""
     try:
         return load(Source.of(text, name), search=search_path(exercise.home))
     except JasminError as error:
@@ -25,14 +26,14 @@ def given_definitions(exercise: Exercise, text: str, name: str = "the given code
 
 
 def with_context(exercise: Exercise, own: Definitions) -> tuple[syntax.Definition, ...]:
-    """Given code may call the answer, as well as the other way round."""
+    """The definitions merged with the exercise's context, callees first. Each may call the other."""
     names = _names(own)
     given = [each for each in given_definitions(exercise, exercise.context) if names.isdisjoint(each.names)]
     return dependency_order([*given, *own])
 
 
 def answer_program(exercise: Exercise, answer: Source) -> Program:
-    """Raises a JasminError for whatever is wrong with the answer."""
+    """The answer and the given code that it needs. Raises `JasminError` if it breaks a general rule."""
     for item in parse(answer):
         if isinstance(item, syntax.Require | syntax.Namespace):
             hint = "What the exercise gives you is there already."
@@ -82,7 +83,7 @@ def _check_heading(function: ir.Function, expected: ir.Function) -> None:
 
 
 def _heading(function: ir.Function) -> str:
-    """Parameter names count, since contracts speak of them."""
+    """A function's signature as text. It has the parameters' names, since contracts use them."""
     levels = signature(function)
     parameters = ", ".join(f"{var.storage.value} {var.type} {var.name}" for var in function.parameters)
     results = ", ".join(f"{result.var.storage.value} {result.type}" for result in function.results)

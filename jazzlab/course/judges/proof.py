@@ -34,7 +34,7 @@ _CONTEXT = "context"
 
 
 class ExerciseProver(ProofSession):
-    """Apart from the notebook's own session, which an attempt must leave as it is."""
+    """An EasyCrypt session for judging, so that an attempt leaves the notebook's own as it is."""
 
     def __init__(self, folder: Path) -> None:
         super().__init__(folder)
@@ -100,7 +100,7 @@ def _broken_rules(
 
 
 def _forbidden_in(word: str, forbidden: Sequence[str]) -> str | None:
-    """Symbols are looked for inside a word, since EasyCrypt cuts `=>/#` into two tokens."""
+    """The forbidden token in a word, if any. EasyCrypt cuts a run such as `=>/#` into several."""
     if _SOLVER in word and "smt" in forbidden:
         return "smt"
     return next((each for each in forbidden if each == word or (each[:1] in "/|" and each in word)), None)
@@ -158,7 +158,7 @@ def _finding(outcome: Outcome, sentences: Sequence[Sentence], lemma: str) -> Fin
 
 
 def _accepted(outcome: Outcome, lemma: str, by: str) -> Verdict:
-    """The rules should leave no way to get here without a proof. This does not rely on them."""
+    """The verdict on a proof that EasyCrypt accepted: it holds if it adds the lemma and no assumption."""
     given = outcome.start.trust.assumptions if outcome.start else ()
     added = [each for step in outcome.steps for each in step.trust.assumptions if each not in given]
     if added or not any(lemma in step.reply.added("lemma") for step in outcome.steps):

@@ -28,7 +28,7 @@ class Raised(Exception):
 
 
 class Link:
-    """Plain data is copied. A function stays where it is, and the other end gets one that calls it."""
+    """Remote calls over a socket. Plain data is copied, and a function is passed as a proxy."""
 
     def __init__(self, connection: Connection) -> None:
         self._connection = connection

@@ -49,6 +49,7 @@ def helpers(folders: Sequence[Path], seed: int = 1305) -> dict[str, Any]:
 
 
 def run_code(exercise: Exercise, code: str, *needs: str) -> dict[str, Any]:
+    """Runs an exercise's Python and returns its variables, which must include `needs`."""
     names = helpers(search_path(exercise.home))
     try:
         exec(compile(code, exercise.path.name, "exec"), names)

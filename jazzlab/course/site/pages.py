@@ -42,7 +42,7 @@ class Site:
 
 
 def build_site(notebooks: Mapping[Path, Any], *, solutions: bool = False) -> Site:
-    """The notebooks are in reading order, and have their outputs."""
+    """Makes the files of a site from notebooks that are in reading order and have their outputs."""
     builder = _Builder()
     lessons = [builder.page(path.resolve(), path.stem) for path in notebooks]
     for page, notebook in zip(lessons, notebooks.values(), strict=True):
@@ -63,7 +63,7 @@ def build_site(notebooks: Mapping[Path, Any], *, solutions: bool = False) -> Sit
 
 
 class _Builder:
-    """Every file of the site is in one folder, so that a link is only a name."""
+    """Collects the pages and assets. They all go in one folder, so that a link is only a name."""
 
     def __init__(self) -> None:
         self.pages: dict[Path, Page] = {}

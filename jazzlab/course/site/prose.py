@@ -65,7 +65,7 @@ def _formula(latex: str, display: str) -> str:
 
 
 def _for_mathml_core(formula: Element) -> None:
-    """The converter writes MathML 3. Browsers draw only its core, and misread or ignore the rest."""
+    """Rewrites the converter's MathML 3 as MathML Core, which is all that browsers draw."""
     for element in formula.iter():
         if element.tag == "mpadded":  # They take a width of "+1em" for 1em, so labels of arrows collide.
             element.attrib = {"style": "padding: 0 0.4em"}
