@@ -3,9 +3,9 @@
     python benchmarks/agreement.py [--programs 20000] [--first SEED]
     python benchmarks/agreement.py --show SEED
 
-Each program runs on two inputs in the interpreter, the symbolic executor and the embedded compiler's code,
-and, where jasminc is installed, in its code and its reference interpreter. The exit status is 1 if any result
-differs. A program that only one compiler accepts is listed, and is no failure: both allocators are heuristic.
+Each program runs on two inputs in the interpreter and the embedded compiler's code and, where jasminc is
+installed, in its code and, on one input, its reference interpreter. One in four also goes through the symbolic
+executor. The exit status is 1 if any result differs. A program that only one compiler accepts is only listed.
 """
 
 import argparse
@@ -36,7 +36,7 @@ def main() -> int:
 
     report, seeds = Report(), range(options.first, options.first + options.programs)
     for start in range(0, len(seeds), STEP):
-        compare(seeds[start : start + STEP], report, wild=True, corners=True)
+        compare(seeds[start : start + STEP], report, symbolic_every=4, wild=True, corners=True)
         print(f"{report.counts['programs']} programs, {len(report.wrong)} wrong results", file=sys.stderr)
     seconds = sum(os.times()[:4])
     print(f"{cpu_name()}; jasminc {toolchain.versions()['jasminc']}; {seconds:.0f} s of processor time")

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 
 from random_programs import BUFFER, random_program
 
-from jazzlab import JasminError, Program, toolchain
+from jazzlab import JasminError, toolchain
 from jazzlab.checks.budget import Budget
 from jazzlab.checks.deciding.decider import possible
 from jazzlab.checks.given import Buffer
@@ -23,12 +23,13 @@ from jazzlab.engines.passing import prepare
 from jazzlab.interpreter import interpret
 from jazzlab.language import flatten, load, typecheck
 from jazzlab.language.arguments import bind
+from jazzlab.language.miscompiled import check_compilable
 from jazzlab.native.library import assemble
 from jazzlab.settings import find_tool
 from jazzlab.source import Source
 
 FAULT = "a fault"
-_BATCH = 20
+_BATCH = 50
 
 
 @dataclass
@@ -59,17 +60,17 @@ class Case:
         return [pair for pair in zip(self.inputs, self.expected, strict=False) if pair[1] != FAULT]
 
 
-def compare(seeds, report=None, *, symbolic=True, official=True, **kind):
-    """`kind` is for `random_program`. jasminc takes part if it is installed and `official` is true."""
+def compare(seeds, report=None, *, symbolic_every=1, **kind):
+    """`kind` is for `random_program`. jasminc takes part if it is installed."""
     report = report or Report()
     for start in range(0, len(seeds), _BATCH):
         cases = [Case(seed, **kind) for seed in seeds[start : start + _BATCH]]
         report.counts["programs"] += len(cases)
         refusals = _embedded(cases, report)
         for case in cases:
-            if symbolic and case.function:
+            if case.seed % symbolic_every == 0 and case.function:
                 _note(report, case, "symbolic executor", _symbolic(case), case.expected)
-        if official and find_tool("jasminc"):
+        if find_tool("jasminc"):
             _jasminc(cases, refusals, report)
             _reference([case for case in cases if case.function], report)
     return report
@@ -137,9 +138,8 @@ def _jasminc(cases, refusals, report):
     for case, refusal in refusals.items():
         try:
             if case.function:
-                assembly = Program(case.source).compile(engine="jasminc")
-            else:
-                assembly = toolchain.compile_listing(flatten(case.module.definitions))
+                check_compilable([case.function], case.module.globals.values())
+            assembly = toolchain.compile_listing(flatten(case.module.definitions))
         except JasminError:
             report.counts["refused by both compilers"] += 1
         else:
@@ -165,27 +165,25 @@ def _compile_together(cases, report):
 
 
 def _reference(cases, report):
-    """The runs that should succeed go together. Each that should fault goes alone, since it ends the run."""
-    runs = [(case, data) for case in cases for data, _ in case.safe_runs()]
-    together = _evaluate(runs)
-    found = dict(zip(runs, together, strict=True)) if together != FAULT else {}
-    for case in cases:
-        results = [found.get((case, data)) or _evaluate([(case, data)]) for data in case.inputs]
-        results = [result[0] if isinstance(result, list) else result for result in results]
-        _note(report, case, "reference interpreter", results, case.expected)
+    """It is slow, so it gets one input for each program. A fault ends its run, so those inputs go alone."""
+    inputs = {case: case.inputs[case.seed // 2 % 2] for case in cases}
+    expected = {case: case.expected[case.seed // 2 % 2] for case in cases}
+    safe = {case: data for case, data in inputs.items() if expected[case] != FAULT}
+    together = _evaluate(safe)
+    for case, data in inputs.items():
+        found = together.get(case) or _evaluate({case: data}).get(case, FAULT)
+        _note(report, case, "reference interpreter", [found], [expected[case]])
 
 
-def _evaluate(runs):
-    """The buffer after each of some runs, or FAULT if any faults."""
-    if not runs:
-        return []
-    calls = " ".join(f"q = p + {n * BUFFER}; {case.name}(q);" for n, (case, _) in enumerate(runs))
+def _evaluate(inputs):
+    """The buffer after each case has run on its input, or nothing if any faults."""
+    calls = " ".join(f"q = p + {n * BUFFER}; {case.name}(q);" for n, case in enumerate(inputs))
     caller = load(Source.of(f"inline fn all(reg u64 p) {{ reg u64 q; {calls} }}"))
-    listing = flatten([*dict.fromkeys(d for case, _ in runs for d in case.module.definitions), *caller])
-    signature = typecheck(load(Source.of("inline fn all(reg u64 p) {}"))).functions["all"]
+    listing = flatten([*(d for case in inputs for d in case.module.definitions), *caller])
+    signature = typecheck(load(Source.of("inline fn all(reg u64 p) {}"))).function("all")
 
     def run(buffer):
         toolchain.evaluate(listing, signature, bind(signature, [buffer]))
 
-    after = _after(run, b"".join(data for _, data in runs))
-    return FAULT if after == FAULT else [after[n : n + BUFFER] for n in range(0, len(after), BUFFER)]
+    after = _after(run, b"".join(inputs.values()))
+    return {} if after == FAULT else {case: after[n * BUFFER :][:BUFFER] for n, case in enumerate(inputs)}

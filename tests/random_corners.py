@@ -202,7 +202,7 @@ class Corners:
         ]  # fmt: skip
         wide = f"{sign}i64_0"
         end = f"{wide} = (64{sign}i) {x}; t = (64u) {wide};"
-        if rng.random() < 0.5:
+        if bits == 64 or rng.random() < 0.5:
             end = f"{word} = ({bits}u) {x}; t = (64{rng.choice('us' if bits < 64 else 'u')}) {word};"
         return f"{start} {rng.choice(steps)} {end} {self.keep('t')}"
 

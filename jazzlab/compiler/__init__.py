@@ -42,12 +42,14 @@ def compile_module(module: ir.Module, exports: Sequence[str] | None = None) -> A
         for error in module.errors.values():
             raise error
         exported = [function for function in module.functions.values() if function.kind == "export"]
+        check_compilable(exported, module.globals.values())
         return _compile(exported, list(module.functions.values()))
     exported = [_export(module, name) for name in dict.fromkeys(exports)]
     used = list(dict.fromkeys(function for export in exported for function in ir.reachable(export)))
     for function in used:
         if function.name in module.errors:
             raise module.errors[function.name]
+    check_compilable(exported)
     return _compile(exported, used)
 
 
@@ -68,7 +70,6 @@ def _export(module: ir.Module, name: str) -> ir.Function:
 def _compile(exported: list[ir.Function], functions: list[ir.Function]) -> Assembly:
     for function in functions:
         check_spills(function)
-    check_compilable(exported)
 
     expansions = expand(exported, Budget(functions))
     routines: dict[ir.Function, Routine] = {}

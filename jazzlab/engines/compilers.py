@@ -115,7 +115,7 @@ class Unit:
 
     def _jasminc(self) -> Assembly:
         self.check_size()
-        check_compilable(self._exports)
+        check_compilable(self._exports, () if self.function else self.module.globals.values())
         listing = flatten(self._definitions)
         if self.zero_stack is False:
             # No option overrides the annotation. A name of equal length keeps every position valid.

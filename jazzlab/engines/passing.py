@@ -58,13 +58,8 @@ class Prepared:
         for result in self.function.results:
             if isinstance(result.type, WordType):
                 yield next(vectors if result.type.bits > 64 else words) % (1 << result.type.bits)
-            elif region := next(arrays, None):
-                yield outcome.contents[region]
             else:
-                message = f"an export function has no way to return the constant pointer `{result.var.name}`"
-                raise NotCallable(
-                    message, result.span, hint="Remove it from the results.", by=self.invocation.by
-                )
+                yield outcome.contents[next(arrays)]
 
     def _stored(self, outcome: guarded.Outcome, wrapper: Wrapper) -> Iterator[int | bytes]:
         frame = next(contents for region, contents in outcome.contents.items() if region.generated)

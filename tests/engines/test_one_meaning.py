@@ -55,14 +55,15 @@ def test_an_index_that_changes_before_its_store_is_refused_and_nothing_holds(sta
     assert program.prove("f", ensures=f"res != {value}").status == "fails"
 
 
-@pytest.mark.parametrize(
-    ("statement", "expected"),
-    [("t[i], i = #XCHG(t[i], i);", 1), ("r[0], t[r[1]] = #XCHG(r[0], t[r[1]]);", 0)],
-)
-def test_an_index_that_the_store_does_not_depend_on_may_change(statement, expected):
-    source = EXCHANGE.format(statement)
-    assert result(source, 0) == expected
-    assert Program(source).prove("f", ensures=f"res == {expected}")
+def test_an_exchange_may_not_write_its_own_index_after_the_store_either():
+    for error in refusals(Program(EXCHANGE.format("t[i], i = #XCHG(t[i], i);"))):
+        assert "overwrites `i`, which is part of its own address" in error.message and error.line == 7
+
+
+def test_an_exchange_may_write_another_cell_of_the_array_that_holds_its_index():
+    source = EXCHANGE.format("r[0], t[r[1]] = #XCHG(r[0], t[r[1]]);")
+    assert result(source, 0) == 0
+    assert Program(source).prove("f", ensures="res == 0")
 
 
 @pytest.mark.parametrize("kind", ["", "export "])
@@ -91,9 +92,32 @@ def test_a_pattern_does_not_overwrite_a_variable_with_the_name_of_a_flag():
     assert result(function(body), 1, 1) == 1
 
 
-@pytest.mark.needs("native")
-def test_an_export_that_returns_a_constant_pointer_has_no_native_result():
+def test_an_export_cannot_return_a_constant_pointer():
     program = Program("export fn f(reg const ptr u8[2] a) -> reg const ptr u8[2] { return a; }")
-    assert program.call("f", b"ab", engine="interpreter") == [97, 98]
-    with pytest.raises(JasminError, match="constant pointer `a`"):
-        program.call("f", b"ab", engine="embedded")
+    assert "returns a constant pointer" in refusals(program)[0].message
+
+
+@pytest.mark.parametrize(
+    ("before", "clash"),
+    [
+        ("namespace m { u64 G = 1; } u64 m__G = 2;", "`m::G` and `m__G`"),
+        ("u64 G = 1; export fn glob_data() {}", "`glob_data`"),
+    ],
+)
+def test_globals_whose_labels_clash_are_named(before, clash):
+    program = Program(function("a = b;", before))
+    assert all(clash in error.message for error in refusals(program))
+    assert result(function("a = b;", before), 1, 2) == 2  # `f` by itself needs none of them
+
+
+def test_a_global_may_hide_another():
+    assert (
+        result(
+            function(
+                "a = g(); a += G;", "u64 G = 1; fn g() -> reg u64 { reg u64 r = G; return r; } u64 G = 2;"
+            ),
+            0,
+            0,
+        )
+        == 3
+    )

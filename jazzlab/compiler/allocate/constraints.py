@@ -8,7 +8,7 @@ from functools import cache
 from typing import NamedTuple
 
 from jazzlab.compiler.liveness import walk_back
-from jazzlab.compiler.machine import Block, Branch, Instr, Operand, Routine, Value
+from jazzlab.compiler.machine import Address, Block, Branch, Instr, Operand, Routine, Value
 from jazzlab.targets.descriptor import FLAGS, Instruction, Port
 from jazzlab.targets.x86.registers import ARGUMENTS, BANK_NAMES, BANKS, RESULTS
 
@@ -44,6 +44,16 @@ def _rules(op: Instruction) -> _Rules:
     ]
     flags = _ALL_FLAGS & {*op.unlisted_flags, *(port.implicit for port in op.outputs)}
     return _Rules(ties, fixed(op.outputs), fixed(op.inputs), flags)
+
+
+def _check_exchange(instr: Instr) -> None:
+    """x86 could do this, but jasminc finds no register for it."""
+    for address, register in (instr.ins, instr.ins[::-1]):
+        if isinstance(address, Address) and register in address.values():
+            raise instr.error(
+                f"this exchange overwrites {register}, which is part of its own address",
+                f"Exchange a copy of {register}, and assign that back on a line of its own.",
+            )
 
 
 class Constraints:
@@ -124,6 +134,8 @@ class Constraints:
         if isinstance(op, Instruction):
             ties, fixed_outs, fixed_ins, flags = _rules(op)
             self._changed |= flags
+            if len(ties) > 1:
+                _check_exchange(instr)
             for result, argument in ties:
                 self._tie(outs[result], ins[argument], instr)
             for place, name in fixed_outs:

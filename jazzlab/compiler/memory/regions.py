@@ -48,6 +48,11 @@ def check_regions(routine: Routine, slots: Slots) -> None:
 def _check_order(routine: Routine) -> None:
     """Checks that the arrays that an export changes are its first parameters and first results."""
     changed = {result: place for result, place in routine.returned.items() if place in routine.writable}
+    if len(changed) < len(routine.returned):
+        raise routine.exit.error(
+            f"`{routine.name}` returns a constant pointer, which an exported function has no way to do",
+            "Remove it from the results.",
+        )
     if changed != {place: place for place in range(len(routine.writable))}:
         raise routine.exit.error(
             f"the arrays that `{routine.name}` changes are not its first parameters and its first results",
