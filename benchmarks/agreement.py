@@ -4,7 +4,7 @@
     python benchmarks/agreement.py --show SEED
 
 Each program runs on two inputs in the interpreter and the embedded compiler's code and, where jasminc is
-installed, in its code and, on one input, its reference interpreter. One in four also goes through the symbolic
+installed, in its code and, on one input, its reference interpreter. One in four also meets the symbolic
 executor. The exit status is 1 if any result differs. A program that only one compiler accepts is only listed.
 """
 

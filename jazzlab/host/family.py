@@ -14,6 +14,8 @@ import psutil
 from jazzlab.host.limits import Limits, OutOfMemory, TimedOut
 
 _POLL_SECONDS = 0.05
+_SEARCH_SECONDS = 0.5
+"""Between searches for new descendants, each of which reads every process on the machine."""
 _MOST_KILL_ROUNDS = 100
 
 
@@ -24,6 +26,7 @@ class Family:
         self.leader = psutil.Process(pid)
         # Remembered, since a process can leave the session and outlive its parent.
         self._seen: set[psutil.Process] = set()
+        self._next_search = 0.0
         # The watchdog's input ends if we are killed outright, which a busy child would never notice.
         watched, self._lifeline = os.pipe()
         subprocess.run(
@@ -49,8 +52,11 @@ class Family:
 
     def megabytes(self) -> float:
         """The resident memory of the whole family."""
+        if time.monotonic() > self._next_search:
+            self.descendants()
+            self._next_search = time.monotonic() + _SEARCH_SECONDS
         total = 0
-        for member in (self.leader, *self.descendants()):
+        for member in (self.leader, *self._seen):
             with suppress(psutil.Error):
                 total += member.memory_info().rss
         return total / 2**20
