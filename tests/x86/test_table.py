@@ -84,8 +84,14 @@ def test_jasminc_gives_every_name_the_same_signature(tmp_path):
     """Arguments and results are declared with our widths, and jasminc prints the full name it resolves."""
     written = [*x86.names(), *x86.families(), *sorted(SIGNED_SUFFIX), "VPMIN_8s16", "VPMAX_8u32"]
     functions = []
+    (tmp_path / "bt.jazz").write_text("inline fn f(reg u64 a) { _, _, _, _ = #BT(a, 1); }")
+    probe = subprocess.run(
+        ["jasminc", "-until_typing", "bt.jazz"], cwd=tmp_path, capture_output=True, check=False
+    )
     for number, name in enumerate(written):
         instruction = x86.find(name)
+        if instruction.unlisted_flags and probe.returncode == 0:
+            instruction = instruction.with_all_flags
         inputs, outputs = declared("a", instruction.inputs), declared("r", instruction.outputs)
         parameters = ", ".join(f"reg {kind} {variable}" for variable, kind in inputs)
         local = "".join(f"reg {kind} {variable}; " for variable, kind in outputs)
