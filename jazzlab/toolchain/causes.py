@@ -23,6 +23,11 @@ _ALIASING = (
 )
 
 CAUSES = (
+    Cause(
+        r"invalid (?:Load|Store) alignment constraint",
+        "this instruction needs its memory operand to be aligned",
+        "Write `#aligned` inside the brackets if it is, or go through a register.",
+    ),
     # Register allocation.
     Cause(
         r"conflicting variables `(.+?)` and `(.+?)` must be merged",

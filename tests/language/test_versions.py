@@ -93,3 +93,9 @@ def test_the_embedded_engine_says_that_it_disagrees():
     with pytest.raises(Unsupported, match=r"DISAGREE: jasminc \S+ .*accepts this.*cannot have 0 elements"):
         program.call("f", 1, 2, engine="interpreter")
     assert program.prove("f", ensures="res == (a + b) % 2**64").status == "unknown"
+
+
+@pytest.mark.needs("jasminc")
+def test_jasminc_refusing_an_unaligned_operand_is_explained():
+    with pytest.raises(JasminError, match="needs its memory operand to be aligned"):
+        toolchain.compile_listing(Program(function("x = #VMOVDQA([:u128 b]); [:u128 a] = x;")).listing)
