@@ -21,7 +21,7 @@ from random_programs import random_program
 from jazzlab import toolchain
 from jazzlab.native.machine import cpu_name
 
-STEP = 1000
+STEP = 500
 
 
 def main() -> int:
@@ -37,7 +37,7 @@ def main() -> int:
     report, seeds = Report(), range(options.first, options.first + options.programs)
     for start in range(0, len(seeds), STEP):
         compare(seeds[start : start + STEP], report, symbolic_every=4, wild=True, corners=True)
-        print(f"{report.counts['programs']} programs, {len(report.wrong)} wrong results", file=sys.stderr)
+        print(f"so far: {dict(report.counts)}, wrong: {report.wrong}", file=sys.stderr)
     seconds = sum(os.times()[:4])
     print(f"{cpu_name()}; jasminc {toolchain.versions()['jasminc']}; {seconds:.0f} s of processor time")
     for what, count in report.counts.items():
