@@ -9,9 +9,9 @@ from contextlib import contextmanager, suppress
 from difflib import get_close_matches
 
 from jazzlab.errors import JasminError, JazzLabError
-from jazzlab.magics import commands, languages
+from jazzlab.magics import commands
 from jazzlab.magics.arguments import CommandError, split_words, unclosed
-from jazzlab.magics.usage import Usage
+from jazzlab.magics.usage import LANGUAGES, Usage
 
 _ASSIGNMENT = re.compile(r"(?:\w+\s*=\s*)?")
 _NAME = r"[A-Za-z_][\w:]*"
@@ -97,7 +97,7 @@ def _closest(word: str, known: Collection[str], cutoff: float) -> str | None:
 
 def _misread_command(line: str) -> str | None:
     """The command or `%%` line that this would be, but for a missing `%` or a space after it."""
-    cell_languages = "|".join(("python", *languages.NAMES))
+    cell_languages = "|".join(("python", *LANGUAGES))
     if header := re.fullmatch(rf"\s*%*\s*({cell_languages})\s*", line):
         return f"%%{header[1]}"
     found = re.match(r"\s*(?:[%!/]+\s*)?(\w+)(?:\s+[\w(-]|\s*$)", line)

@@ -7,6 +7,9 @@ from typing import Literal
 
 from jazzlab.magics.arguments import Arguments
 
+LANGUAGES = ("jasmin", "easycrypt")
+"""What a `%%` line may name, besides `python`."""
+
 
 @dataclass(frozen=True)
 class Option:

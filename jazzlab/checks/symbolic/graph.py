@@ -8,53 +8,23 @@ wide words are cut into lanes of `grain` bits, which is what makes vector code a
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
 
 from jazzlab.checks.budget import Budget
-from jazzlab.checks.symbolic.node import BITWISE, Form, Node, compute, cone
+from jazzlab.checks.symbolic.node import BITWISE, Form, Node, NodeTable, compute, cone
 from jazzlab.checks.symbolic.truth_tables import Table, truth_table
-from jazzlab.source import Span
 from jazzlab.words import Op, concrete
 
 _MOST_TERMS = 512
 """A longer sum or chain is kept whole inside the next one, so that a long loop takes linear time."""
 
 
-class Graph:
+class Graph(NodeTable):
     def __init__(self, budget: Budget, grain: int = 64, forget_carries: bool = False) -> None:
         """With `forget_carries`, an addition gives the same sum whether or not it yields its carry."""
-        self.budget = budget
+        super().__init__(budget)
         self.grain = grain
         self.forget_carries = forget_carries
-        self.span: Span | None = None
-        self._nodes: dict[tuple[Any, ...], Node] = {}
         self._by_truth_table: dict[Table, Node] = {}
-        self.false, self.true = self.constant(0, 1), self.constant(1, 1)
-
-    def make(self, form: Form | Op, bits: int, arguments: tuple[Node, ...] = (), data: Any = None) -> Node:
-        key = (form, bits, arguments, data)
-        node = self._nodes.get(key)
-        if node is None:
-            node = self._nodes[key] = Node(self, len(self._nodes), form, bits, arguments, data)
-            if node.number % 1024 == 0:
-                self.budget.check()
-        return node
-
-    def constant(self, value: int, bits: int) -> Node:
-        return self.make(Form.CONSTANT, bits, data=value & (1 << bits) - 1)
-
-    def variable(self, name: str, bits: int) -> Node:
-        return self.make(Form.VARIABLE, bits, data=name)
-
-    @property
-    def variables(self) -> list[Node]:
-        return [node for node in self._nodes.values() if node.form is Form.VARIABLE]
-
-    def all(self, flags: Iterable[Node]) -> Node:
-        return self.bitwise(Op.AND, [self.true, *flags])
-
-    def any(self, flags: Iterable[Node]) -> Node:
-        return self.bitwise(Op.OR, [self.false, *flags])
 
     # Moving bits.
 

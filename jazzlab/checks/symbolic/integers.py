@@ -9,8 +9,7 @@ from __future__ import annotations
 from typing import Any, Literal, NoReturn
 
 from jazzlab.checks.budget import GaveUp
-from jazzlab.checks.symbolic.graph import Graph
-from jazzlab.checks.symbolic.node import Node
+from jazzlab.checks.symbolic.node import Node, NodeTable
 from jazzlab.words import Op, concrete
 
 Kind = Literal["constant", "word", "signed", "+", "*", "//", "%", "if", "<=", "==", "and", "or", "not"]
@@ -25,7 +24,7 @@ class Integer:
 
     def __init__(
         self,
-        graph: Graph,
+        graph: NodeTable,
         kind: Kind,
         parts: tuple[Integer, ...],
         low: int,

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import Enum, auto
 from functools import reduce
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
+from jazzlab.checks.budget import Budget
 from jazzlab.source import Span
 from jazzlab.words import Concrete, Op, Word
-
-if TYPE_CHECKING:
-    from jazzlab.checks.symbolic.graph import Graph
 
 W = TypeVar("W", bound=Word)
 BITWISE = (Op.AND, Op.OR, Op.XOR)
@@ -31,12 +30,18 @@ class Form(Enum):
 
 
 class Node(Word):
-    """Made only by a `Graph`, which makes equal formulas one object. Arguments have lower numbers."""
+    """Made only by a `NodeTable`. Its arguments have lower numbers."""
 
     __slots__ = ("arguments", "bits", "data", "form", "graph", "number", "ones", "span", "zeros")
 
     def __init__(
-        self, graph: Graph, number: int, form: Form | Op, bits: int, arguments: tuple[Node, ...], data: Any
+        self,
+        graph: NodeTable,
+        number: int,
+        form: Form | Op,
+        bits: int,
+        arguments: tuple[Node, ...],
+        data: Any,
     ) -> None:
         self.graph = graph
         self.number = number
@@ -98,6 +103,62 @@ class Node(Word):
         return (
             f"<{self.number}: {self.form.name} {self.bits} {[a.number for a in self.arguments]} {self.data}>"
         )
+
+
+class NodeTable(ABC):
+    """Makes equal formulas one object. `graph.Graph` supplies the operations, which also simplify."""
+
+    def __init__(self, budget: Budget) -> None:
+        self.budget = budget
+        self.span: Span | None = None
+        self._nodes: dict[tuple[Any, ...], Node] = {}
+        self.false, self.true = self.constant(0, 1), self.constant(1, 1)
+
+    def make(self, form: Form | Op, bits: int, arguments: tuple[Node, ...] = (), data: Any = None) -> Node:
+        key = (form, bits, arguments, data)
+        node = self._nodes.get(key)
+        if node is None:
+            node = self._nodes[key] = Node(self, len(self._nodes), form, bits, arguments, data)
+            if node.number % 1024 == 0:
+                self.budget.check()
+        return node
+
+    def constant(self, value: int, bits: int) -> Node:
+        return self.make(Form.CONSTANT, bits, data=value & (1 << bits) - 1)
+
+    def variable(self, name: str, bits: int) -> Node:
+        return self.make(Form.VARIABLE, bits, data=name)
+
+    @property
+    def variables(self) -> list[Node]:
+        return [node for node in self._nodes.values() if node.form is Form.VARIABLE]
+
+    def all(self, flags: Iterable[Node]) -> Node:
+        return self.bitwise(Op.AND, [self.true, *flags])
+
+    def any(self, flags: Iterable[Node]) -> Node:
+        return self.bitwise(Op.OR, [self.false, *flags])
+
+    @abstractmethod
+    def slice(self, word: Node, low: int, bits: int) -> Node: ...
+
+    @abstractmethod
+    def concat(self, words: Sequence[Node]) -> Node: ...
+
+    @abstractmethod
+    def sign_extend(self, word: Node, bits: int) -> Node: ...
+
+    @abstractmethod
+    def apply(self, op: Op, a: Node, b: Node) -> Node: ...
+
+    @abstractmethod
+    def sum(self, bits: int, constant: int, terms: Iterable[tuple[Node, int]]) -> Node: ...
+
+    @abstractmethod
+    def bitwise(self, op: Op, words: Sequence[Node]) -> Node: ...
+
+    @abstractmethod
+    def choose(self, flag: Node, then: Node, otherwise: Node) -> Node: ...
 
 
 def cone(roots: Iterable[Node], stop: Callable[[Node], bool] = lambda _: False) -> list[Node]:

@@ -11,14 +11,17 @@ import re
 from difflib import get_close_matches
 from importlib import import_module
 from types import ModuleType
-from typing import TYPE_CHECKING
+from typing import Any, Protocol
 
-from jazzlab.magics import languages
 from jazzlab.magics.arguments import CommandError
-from jazzlab.magics.usage import Usage
+from jazzlab.magics.usage import LANGUAGES, Usage
 
-if TYPE_CHECKING:
-    from jazzlab.magics.session import Session
+
+class _Session(Protocol):
+    """All that dispatch needs of the session, which it passes on to the command."""
+
+    @property
+    def shell(self) -> Any: ...
 
 
 def names() -> list[str]:
@@ -45,7 +48,7 @@ def split(text: str) -> tuple[str, str]:
     return name, text.removeprefix(name).strip()
 
 
-def run(session: Session, text: str) -> None:
+def run(session: _Session, text: str) -> None:
     text = text.strip()
     if text.startswith("%%"):
         raise misplaced(text.split()[0])
@@ -63,7 +66,7 @@ def run(session: Session, text: str) -> None:
 
 def misplaced(header: str) -> CommandError:
     """The error for a `%%name` that is unknown, or not at the top of its cell."""
-    known = [f"%%{name}" for name in ("python", *languages.NAMES)]
+    known = [f"%%{name}" for name in ("python", *LANGUAGES)]
     if header in known:
         return CommandError(f"{header} must be the first line of its cell")
     close = get_close_matches(header, known, n=1)
@@ -71,7 +74,7 @@ def misplaced(header: str) -> CommandError:
     return CommandError(f"{header} means nothing here", hint=hint)
 
 
-def _run_line_magic(session: Session, name: str, line: str) -> None:
+def _run_line_magic(session: _Session, name: str, line: str) -> None:
     try:
         result = session.shell.run_line_magic(name, line)
     except Exception as error:

@@ -7,12 +7,14 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import TYPE_CHECKING, Protocol, cast
 
+from jazzlab.magics.usage import LANGUAGES
+
 if TYPE_CHECKING:
     from jazzlab.display import View
     from jazzlab.magics.session import Session
     from jazzlab.source import Source
 
-NAMES = ("jasmin", "easycrypt")
+NAMES = LANGUAGES
 
 _HEADER = re.compile(r"\ufeff?\s*%%(\w+)([^\n]*)")
 
