@@ -23,7 +23,7 @@ from jazzlab.engines.passing import prepare
 from jazzlab.interpreter import interpret
 from jazzlab.language import flatten, load, typecheck
 from jazzlab.language.arguments import bind
-from jazzlab.language.miscompiled import check_compilable
+from jazzlab.language.labels import check_labels
 from jazzlab.native.library import assemble
 from jazzlab.settings import find_tool
 from jazzlab.source import Source
@@ -138,7 +138,7 @@ def _jasminc(cases, refusals, report):
     for case, refusal in refusals.items():
         try:
             if case.function:
-                check_compilable([case.function], case.module.globals.values())
+                check_labels([case.function], case.module.globals.values())
             assembly = toolchain.compile_listing(flatten(case.module.definitions))
         except JasminError:
             report.counts["refused by both compilers"] += 1

@@ -31,6 +31,7 @@ from jazzlab.errors import JasminError
 from jazzlab.language import ir
 from jazzlab.language.assembly import Assembly
 from jazzlab.language.collector import without_cycle_collection
+from jazzlab.language.labels import check_labels
 from jazzlab.language.miscompiled import check_compilable
 
 __all__ = ["compile_module"]
@@ -42,14 +43,14 @@ def compile_module(module: ir.Module, exports: Sequence[str] | None = None) -> A
         for error in module.errors.values():
             raise error
         exported = [function for function in module.functions.values() if function.kind == "export"]
-        check_compilable(exported, module.globals.values())
+        check_labels(exported, module.globals.values())
         return _compile(exported, list(module.functions.values()))
     exported = [_export(module, name) for name in dict.fromkeys(exports)]
     used = list(dict.fromkeys(function for export in exported for function in ir.reachable(export)))
     for function in used:
         if function.name in module.errors:
             raise module.errors[function.name]
-    check_compilable(exported)
+    check_labels(exported)
     return _compile(exported, used)
 
 
@@ -70,6 +71,7 @@ def _export(module: ir.Module, name: str) -> ir.Function:
 def _compile(exported: list[ir.Function], functions: list[ir.Function]) -> Assembly:
     for function in functions:
         check_spills(function)
+    check_compilable(exported)
 
     expansions = expand(exported, Budget(functions))
     routines: dict[ir.Function, Routine] = {}

@@ -12,6 +12,7 @@ from jazzlab.engines.wrapper import Wrapper
 from jazzlab.errors import EMBEDDED, JasminError, TooLarge, Unsupported
 from jazzlab.language import flatten, ir, load, needed, typecheck
 from jazzlab.language.assembly import Assembly
+from jazzlab.language.labels import check_labels
 from jazzlab.language.miscompiled import check_compilable
 from jazzlab.language.syntax import Definition
 from jazzlab.native.library import Library, assemble
@@ -115,7 +116,8 @@ class Unit:
 
     def _jasminc(self) -> Assembly:
         self.check_size()
-        check_compilable(self._exports, () if self.function else self.module.globals.values())
+        check_compilable(self._exports)
+        check_labels(self._exports, () if self.function else self.module.globals.values())
         listing = flatten(self._definitions)
         if self.zero_stack is False:
             # No option overrides the annotation. A name of equal length keeps every position valid.

@@ -1,8 +1,8 @@
-"""Well-typed programs that have no correct assembly. Both compilers refuse them here, with the cause."""
+"""Well-typed programs that jasminc would turn into wrong code. Both compilers refuse them here."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from itertools import combinations
 
 from jazzlab.errors import JasminError
@@ -10,11 +10,10 @@ from jazzlab.language import ir
 from jazzlab.source import Remark
 
 
-def check_compilable(exports: Sequence[ir.Function], unused: Iterable[ir.Var] = ()) -> None:
-    """`unused` are globals that are emitted even if no export reads them."""
+def check_compilable(exports: Sequence[ir.Function]) -> None:
     for error in filter(None, map(miscompiled, exports)):
         raise error
-    _check_labels(exports, unused)
+    _check_labels(exports)
 
 
 def miscompiled(function: ir.Function) -> JasminError | None:
@@ -47,36 +46,21 @@ def _error(statement: ir.Statement, index: ir.Target, store: ir.Target) -> Jasmi
     return JasminError(
         f"Jasmin stores to `{second}` with the new value of `{first}`, but the processor uses the old one",
         statement.span,
-        hint=f"Exchange with another register, and assign that to `{first}` on a line of its own.",
+        hint=f"To use the old value, put `{second}` before `{first}` on both sides. "
+        "To use the new one, store on a line of its own.",
     )
 
 
-def _check_labels(exports: Sequence[ir.Function], unused: Iterable[ir.Var]) -> None:
+def _check_labels(exports: Sequence[ir.Function]) -> None:
     """jasminc writes `::` as `__`, even where that gives two things one label."""
     statements = [s for export in exports for f in ir.reachable(export) for s in ir.walk(f.body)]
     called = [s.function for s in statements if isinstance(s, ir.Call) and not s.inlined]
-    data = [*unused, *_globals_in([part for statement in statements for part in ir.parts(statement)])]
-    for things in (*called, *exports), data:
-        owners: dict[str, ir.Function | ir.Var] = {}
-        for thing in things:
-            label = thing.name.replace("::", "__")
-            if (first := owners.setdefault(label, thing)).name != thing.name:
-                raise JasminError(
-                    f"`{first.name}` and `{thing.name}` would both have the label `{label}`",
-                    thing.span,
-                    hint="Rename one of them: in assembly, `::` becomes `__`.",
-                    related=[Remark("the other one is here", first.span)],
-                )
-    for export in exports if data else ():
-        if export.name == "glob_data":
+    owners: dict[str, ir.Function] = {}
+    for function in (*called, *exports):
+        if (first := owners.setdefault(function.symbol, function)) is not function:
             raise JasminError(
-                "`glob_data` is jasminc's label for the globals", export.span, hint="Rename it."
+                f"`{first.name}` and `{function.name}` would both have the label `{function.symbol}`",
+                function.span,
+                hint="Rename one of them: in assembly, `::` becomes `__`.",
+                related=[Remark("the other one is here", first.span)],
             )
-
-
-def _globals_in(nodes: list[ir.Expr | ir.Target]) -> Iterator[ir.Var]:
-    while nodes:
-        node = nodes.pop()
-        if isinstance(node, ir.Ref | ir.Element | ir.Slice) and node.var.data is not None:
-            yield node.var
-        nodes += ir.operands(node)
