@@ -108,6 +108,9 @@ class Node(Word):
 class NodeTable(ABC):
     """Makes equal formulas one object. `graph.Graph` supplies the operations, which also simplify."""
 
+    grain: int
+    forget_carries: bool
+
     def __init__(self, budget: Budget) -> None:
         self.budget = budget
         self.span: Span | None = None
