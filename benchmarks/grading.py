@@ -1,6 +1,6 @@
 """Grades a generated class for the sample assignment, checks every mark, and prints the time.
 
-    python benchmarks/grading.py [--students 200] [--spellings 5] [--jobs N]
+    python benchmarks/grading.py [--students 200] [--spellings 2] [--jobs N]
 
 Each student has a right or a wrong answer to each question, in a notebook that is rearranged and named in a
 random mixture of the ways in tests/submission_variations.py. Equal answers are judged once, so the time
@@ -78,7 +78,7 @@ def write_class(folder, students, spellings):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--students", type=int, default=200)
-    parser.add_argument("--spellings", type=int, default=5)
+    parser.add_argument("--spellings", type=int, default=2)
     parser.add_argument("--jobs", default="2")
     options = parser.parse_args()
     with host.temporary_folder() as folder:

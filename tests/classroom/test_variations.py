@@ -6,7 +6,7 @@ import nbformat
 import pytest
 from classroom_helpers import SAMPLE, cell_named
 from nbformat.v4 import new_code_cell, new_markdown_cell
-from submission_variations import EDITS, LAYOUTS, save
+from submission_variations import EDITS, LAYOUTS, answer_in_a_new_cell, no_metadata, quoted_wrong_code, save
 
 from jazzlab.course.assignments import grading
 from jazzlab.course.assignments.isolation import Limits, Mark
@@ -52,6 +52,15 @@ def test_a_rearranged_notebook_is_graded_as_the_clean_one(edit, grade, tmp_path)
     edit(notebook := deepcopy(CAREFUL))
     save(tmp_path, "ann", LAYOUTS[0], notebook, None)
     assert statuses(grade()["ann"]) == RIGHT
+
+
+def test_a_quotation_is_no_rival_to_an_answer_that_has_lost_its_marking(grade, tmp_path):
+    notebook = deepcopy(CAREFUL)
+    for edit in (quoted_wrong_code, answer_in_a_new_cell, no_metadata):
+        edit(notebook)
+    save(tmp_path, "ann", LAYOUTS[0], notebook, None)
+    result = grade()["ann"]
+    assert statuses(result) == RIGHT and "2^59" in result.submission.answers["missed-mistake"]
 
 
 def test_rearranging_wrong_jasmin_earns_nothing(grade, tmp_path):

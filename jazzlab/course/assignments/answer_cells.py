@@ -11,6 +11,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product, takewhile
+from typing import Any
 
 from jazzlab.course.answers import CHECK_LINE, code_of
 from jazzlab.course.assignments import validation
@@ -64,6 +65,8 @@ class _Piece:
     question: str | None = None
     """The `grade_id` of the answer that its `%check`, or else its cell's metadata, says that it is."""
     is_given: bool = False
+    is_quoted: bool = False
+    """It is a code block in Markdown."""
 
 
 def find_answers(notebooks: Sequence[Sequence[Cell]], sheets: Sequence[Sheet]) -> dict[str, Found]:
@@ -82,11 +85,8 @@ def find_answers(notebooks: Sequence[Sequence[Cell]], sheets: Sequence[Sheet]) -
     }
     notebooks = [[cell for cell in cells if cell.grade_id != validation.GRADE_ID] for cells in notebooks]
     pieces = [[piece for cell in cells for piece in _cut(cell, given, exercises)] for cells in notebooks]
-    starters = {role_of(cell).get("grade_id"): cell.source for cell in released}
     found = {
-        name: _code_answer(pieces, name, exercise)
-        if exercise
-        else _prose_answer(pieces, name, starters[name])
+        name: _code_answer(pieces, name, exercise) if exercise else _prose_answer(pieces, name, released)
         for name, exercise in exercises.items()
     }
     return {name: each for name, each in found.items() if each.attempts}
@@ -100,6 +100,9 @@ def _cut(cell: Cell, given: Iterable[str], answers: Mapping[str, object]) -> Ite
         if number % 2:
             yield _Piece(cell, part, is_given=True)
             continue
+        if not cell.is_code and _FENCED.search(part):
+            yield _Piece(cell, part, own)
+            continue
         ends = {each.start() for each in _HEADER.finditer(part)} | {
             c.end() for c in CHECK_LINE.finditer(part)
         }
@@ -111,22 +114,27 @@ def _cut(cell: Cell, given: Iterable[str], answers: Mapping[str, object]) -> Ite
                 yield _Piece(cell, text, checked or own)
 
 
-def _prose_answer(notebooks: Sequence[Sequence[_Piece]], name: str, starter: str) -> Found:
+def _prose_answer(notebooks: Sequence[Sequence[_Piece]], name: str, released: Sequence[Any]) -> Found:
     """For a person to read: the answer cell, and the cells that the student added after it."""
+    index = [role_of(cell).get("grade_id") for cell in released].index(name)
+    starter, prompt = released[index].source, released[index - 1].source.strip()
     attempts = []
     for pieces in notebooks:
-        if (first := next((n for n, each in enumerate(pieces) if each.question == name), None)) is not None:
-            run = [*_run(pieces[first:], name)]
-            run += [each for each in pieces[first + len(run) :] if each.question == name]
+        # If the cell has lost its metadata, it is what follows the question's text.
+        starts = [n for n, each in enumerate(pieces) if each.question == name]
+        starts += [n + 1 for n, each in enumerate(pieces) if each.is_given and each.text == prompt]
+        if starts and (run := [*_run(pieces[starts[0] :], name)]):
+            run += [each for each in pieces[starts[0] + len(run) :] if each.question == name]
             text = "\n\n".join(each.text.strip("\n") for each in run)
-            attempts.append(Attempt(pieces[first].cell.place, (text,)))
+            attempts.append(Attempt(run[0].cell.place, (text,)))
     return Found(_distinct(each for each in attempts if not _is_same(each, starter)) or _distinct(attempts))
 
 
 def _code_answer(notebooks: Sequence[Sequence[_Piece]], name: str, exercise: Exercise) -> Found:
     answers: list[Attempt] = []
     drafts: list[Attempt] = []
-    remains: list[Attempt] = []
+    remains: list[Attempt] = []  # marked as the answer, but without the definition
+    quotes: list[Attempt] = []
     for everything in notebooks:
         pieces = [*_in_language(everything, name, exercise.language)]
         heads = [n for n, each in enumerate(pieces) if not each.is_given and _defines(each.text, exercise)]
@@ -135,14 +143,15 @@ def _code_answer(notebooks: Sequence[Sequence[_Piece]], name: str, exercise: Exe
                 start = max((head + 1 for head in heads if head < n), default=0)
                 end = min((head for head in heads if head > n), default=len(pieces))
                 attempt, is_claimed = _attempt(pieces[start:n], piece, pieces[n + 1 : end], name, exercise)
-                (remains if n not in heads else answers if is_claimed else drafts).append(attempt)
-    worked_on = [
-        _distinct(each for each in group if not _is_same(each, exercise.starter))
-        for group in (answers, drafts, remains)
-    ]
-    if worked_on[0]:
-        return Found(worked_on[0], worked_on[1])
-    return Found(worked_on[1] or worked_on[2] or _distinct(answers + remains + drafts))
+                unclaimed = quotes if piece.is_quoted else drafts
+                (remains if n not in heads else answers if is_claimed else unclaimed).append(attempt)
+
+    def worked_on(attempts: list[Attempt]) -> tuple[Attempt, ...]:
+        return _distinct(each for each in attempts if not _is_same(each, exercise.starter))
+
+    ranked = (answers, drafts, remains, quotes)
+    best = next(filter(None, map(worked_on, ranked)), None) or _distinct(answers + remains + drafts)
+    return Found(best, tuple(each for each in worked_on(drafts + quotes) if each not in best))
 
 
 def _in_language(pieces: Iterable[_Piece], name: str, language: str) -> Iterator[_Piece]:
@@ -150,7 +159,7 @@ def _in_language(pieces: Iterable[_Piece], name: str, language: str) -> Iterator
     for piece in pieces:
         header = _HEADER.search(piece.text)
         if not piece.is_given and not piece.cell.is_code and (blocks := _FENCED.findall(piece.text)):
-            yield from (replace(piece, text=block) for block in blocks)
+            yield from (replace(piece, text=block, is_quoted=True) for block in blocks)
         elif piece.is_given or piece.question == name or not header or header[1] == language:
             yield piece
 
