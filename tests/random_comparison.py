@@ -24,7 +24,7 @@ from jazzlab.interpreter import interpret
 from jazzlab.language import flatten, load, typecheck
 from jazzlab.language.arguments import bind
 from jazzlab.language.labels import check_labels
-from jazzlab.native.library import assemble
+from jazzlab.native.library import BuildError, assemble
 from jazzlab.settings import find_tool
 from jazzlab.source import Source
 
@@ -140,28 +140,28 @@ def _jasminc(cases, refusals, report):
             if case.function:
                 check_labels([case.function], case.module.globals.values())
             assembly = toolchain.compile_listing(flatten(case.module.definitions))
-        except JasminError:
+            _natively([case], assembly, "jasminc", report)
+        except (JasminError, BuildError):
             report.counts["refused by both compilers"] += 1
         else:
             report.only_jasminc_accepts.append((case.seed, refusal.message))
-            _natively([case], assembly, "jasminc", report)
 
 
 def _compile_together(cases, report):
+    """After a refusal, by jasminc or by the assembler, the batch is split to find the program at fault."""
     if not cases:
         return
     try:
         assembly = toolchain.compile_listing(flatten(d for case in cases for d in case.module.definitions))
-    except JasminError as error:
+        _natively(cases, assembly, "jasminc", report)
+    except (JasminError, BuildError) as error:
         if len(cases) == 1:
             report.only_embedded_accepts.append((cases[0].seed, error.message))
             return
-        named = [case for case in cases if error.span and error.span.source is case.source]
-        suspects = named or cases[: len(cases) // 2]
+        span = getattr(error, "span", None)
+        suspects = [case for case in cases if span and span.source is case.source] or cases[: len(cases) // 2]
         _compile_together(suspects, report)
         _compile_together([case for case in cases if case not in suspects], report)
-    else:
-        _natively(cases, assembly, "jasminc", report)
 
 
 def _reference(cases, report):
