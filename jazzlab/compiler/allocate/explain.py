@@ -108,7 +108,9 @@ def tied_but_both_needed(found: Constraints, written: Value, rivals: list[Value]
     calls = [instr for _, _, instr in chain if isinstance(instr.op, Routine)]
     instr = (calls or [chain[-1][2]])[-1]
     steps = {
-        at.span: f"{one} and {other} share a register here" for one, other, at in chain if at is not instr
+        at.span: f"{one} and {other} share a register here"
+        for one, other, at in chain
+        if at is not instr and one.name != other.name
     }
     related = [Remark(text, span) for span, text in steps.items()][-3:]
     if not isinstance(instr.op, Routine):
