@@ -1,4 +1,4 @@
-"""matplotlib figures that read on a light page and on a dark one."""
+"""The axes, colours and image formats that all plots share."""
 
 from __future__ import annotations
 
@@ -12,8 +12,10 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-INK = "#808080"
-"""A picture cannot follow the theme, so it is transparent, with text halfway between black and white."""
+INK = "#333333"
+"""A picture cannot follow the theme, and no grey reads well on both, so a plot is dark on its own white."""
+_TEXT_SCALE = 1.25
+"""Text is drawn this much larger than matplotlib would, to stay legible when a narrow window shrinks a plot."""
 PALETTE = ("#2f86e0", "#e8710a", "#1ea362", "#d6409f", "#9368e9", "#b59a00", "#12a5b8", "#e5484d")
 
 
@@ -27,14 +29,14 @@ def new_axes(width: float, height: float, box: tuple[float, float, float, float]
     """Without pyplot, which would keep the figure and show it again. `box` is left, bottom, width, height."""
     from matplotlib.figure import Figure
 
-    figure = Figure(figsize=(width, height), dpi=100)
+    figure = Figure(figsize=(width / _TEXT_SCALE, height / _TEXT_SCALE), dpi=100 * _TEXT_SCALE)
     axes = figure.add_axes(box)
     axes.spines[["top", "right"]].set_visible(False)
     axes.spines[["left", "bottom"]].set_color(INK)
     axes.tick_params(which="both", colors=INK)
     axes.xaxis.label.set_color(INK)
     axes.yaxis.label.set_color(INK)
-    axes.grid(color=INK, alpha=0.18, linewidth=0.8)
+    axes.grid(color=INK, alpha=0.12, linewidth=0.8)
     return figure, axes
 
 
@@ -45,11 +47,11 @@ def plain(text: str) -> str:
 
 def picture(figure: Figure, text: str) -> View:
     png = io.BytesIO()
-    figure.savefig(png, format="png", transparent=True)
+    figure.savefig(png, format="png", facecolor="white", bbox_inches="tight")
     return View("", text, {"image/png": base64.b64encode(png.getvalue()).decode()})
 
 
 def svg(figure: Figure) -> str:
     text = io.StringIO()
-    figure.savefig(text, format="svg", transparent=True, metadata={"Date": None})
+    figure.savefig(text, format="svg", facecolor="white", bbox_inches="tight", metadata={"Date": None})
     return text.getvalue()

@@ -10,7 +10,7 @@ COLOUR = {
     "border": "var(--jp-border-color2, #e0e0e0)",
     "good": "var(--jp-success-color1, #388e3c)",
     "bad": "var(--jp-error-color1, #d32f2f)",
-    "warn": "var(--jp-warn-color1, #f57c00)",
+    "warn": "var(--jp-warn-color0, #e65100)",
     "info": "var(--jp-brand-color1, #1976d2)",
     "link": "var(--jp-content-link-color, #1565c0)",
 }
@@ -39,5 +39,6 @@ STYLE = {
     # These three undo JupyterLab's centred, striped and right-aligned tables.
     "table": "border-collapse: collapse; margin: 0; table-layout: auto;",
     "row": "background: transparent;",
-    "cell": "text-align: left; vertical-align: top; padding: 1px 12px 1px 0; max-width: none;",
+    "cell": "text-align: left; vertical-align: top; padding: 1px 12px 1px 0; max-width: none; "
+    "overflow-wrap: normal;",
 }
