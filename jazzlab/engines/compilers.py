@@ -172,14 +172,16 @@ def _like(refusal: JasminError, cause: JasminError, *more: Remark, message: str 
 
 
 def _with_embedded_explanation(official: JasminError, embedded: JasminError) -> JasminError:
-    places = {remark.span.place for remark in embedded.related if remark.span}
-    places |= {embedded.span.place} if embedded.span else set()
-    # jasminc's register allocator seldom names the line at fault.
-    if official.span is None or official.span.place in places or "register allocation" in official.details:
-        return _like(official, embedded, Remark(f"Both compilers refuse this; the {EMBEDDED} explains it."))
-    return _like(
-        official, official, Remark(f"The {EMBEDDED} also refuses: {embedded.message}", embedded.span)
-    )
+    """Our explanation under jasminc's verdict. Its own often names no line, or only an internal check."""
+    if official.message.startswith("jasminc crashed"):
+        verdict = f"{official.by} crashes on this; the {EMBEDDED} refuses it, and explains why."
+    else:
+        verdict = f"{official.by} refuses this too; the explanation is the {EMBEDDED}'s."
+    remarks = [Remark(verdict)]
+    spans = (embedded.span, *(remark.span for remark in embedded.related))
+    if official.span and is_users(official.span) and official.span.place not in {s.place for s in spans if s}:
+        remarks.append(Remark(f"jasminc stops here: {official.message}", official.span))
+    return _like(official, embedded, *remarks)
 
 
 def _with_stack_zeroing(module: ir.Module, function: ir.Function, on: bool) -> ir.Module:

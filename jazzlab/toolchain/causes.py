@@ -32,7 +32,7 @@ CAUSES = (
     Cause(
         r"conflicting variables `(.+?)` and `(.+?)` must be merged",
         r"`\1` and `\2` must share a register, but both values are still needed",
-        "Most x86 instructions overwrite their first operand. Copy it to another variable first.",
+        "Many instructions, and calls, overwrite an operand. Copy it to another variable first.",
     ),
     Cause(
         r"must be allocated to register ([OCSPZ]F) .* conflicting variables?: (.+)",
@@ -69,6 +69,11 @@ CAUSES = (
         r"no register bank for type", "", "Only words and flags fit in registers. Declare an int `inline`."
     ),
     Cause(r"unexpected (?:flag|extra) register", "", "An export function takes and returns plain words."),
+    Cause(
+        r"unable to allocate (\S+) .* bank `(\w+).* is empty",
+        r"`\1` needs one of the \2 registers, and this processor has none",
+        "Use words that fit a general register, without `#[mmx]`.",
+    ),
     Cause(r"incompatible bank", "", "Move between general, vector and MMX registers with an instruction."),
     # Instruction selection.
     Cause(
@@ -123,6 +128,11 @@ CAUSES = (
         r"Cannot remove global|non-constant value|must evaluate to a constant",
         "",
         "A `global` needs a value known at compile time.",
+    ),
+    Cause(
+        r"loop iterator too small",
+        "jasminc's analysis of a loop gave up before it settled",
+        "Make the chain of variables that feed one another round the loop shorter.",
     ),
     # Memory.
     Cause(r"trivially out-of-bounds|index out of bounds", "", "Check the index against the array's length."),
