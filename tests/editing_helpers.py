@@ -58,6 +58,11 @@ class Editor:
 
     def __init__(self, lab):
         self.lab, self.page = lab, lab.page
+        self.page.on("dialog", lambda dialog: dialog.accept())
+
+    def close_all(self):
+        self.page.evaluate("jupyterapp.serviceManager.sessions.shutdownAll()")
+        self.page.evaluate("Array.from(jupyterapp.shell.widgets('main')).forEach((each) => each.dispose())")
 
     def screen(self):
         self.page.wait_for_function(SETTLED)
@@ -217,6 +222,9 @@ class RandomEdits:
 
     def check(self):
         self.editor.do("jazzlab:check-to-cursor", max(self._any_cell(), self._any_cell()))
+
+    def check_all(self):
+        self.editor.do("jazzlab:check-to-cursor", self.editor.notebook("(c) => c.widgets.length - 1"))
 
     def reload(self):
         self.editor.reload(save=self.random.random() < 0.5)

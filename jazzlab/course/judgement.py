@@ -10,6 +10,7 @@ from jazzlab.verdict import Verdict
 if TYPE_CHECKING:
     from jazzlab.course.exercises import Exercise
     from jazzlab.prover.goals import Proof
+    from jazzlab.prover.session import Outcome
     from jazzlab.prover.steps import Step
 
 Status = Literal["solved", "not yet", "not checked", "recorded"]
@@ -36,6 +37,8 @@ class Judgement:
     """By Python's `print`, or by EasyCrypt's `print` and `search`."""
     steps: tuple[Step, ...] = ()
     """The sentences of a proof that EasyCrypt accepted."""
+    attempt: Outcome | None = None
+    """EasyCrypt's run of a proof, if it got that far."""
 
     @property
     def status(self) -> Status:

@@ -59,7 +59,7 @@ class Proofs:
         as_meant = must_fail and isinstance(error, EasyCryptError)
         remarks = self._remarks(cell, set_aside=not keep and error is None)
         view = proof_view(outcome, remarks, as_meant)
-        note_proof(self._session, outcome, view)
+        note_proof(self._session, self.prover, outcome, view)
         if outcome.steps or as_meant or (outcome.failure and outcome.failure.sentence):
             self._outputs[outcome] = cell, self._session.show(view)
         if error and not as_meant:
@@ -147,7 +147,7 @@ class Proofs:
             shown.update(undone_view(undone))
 
 
-def note_proof(session: Session, outcome: Outcome, view: View) -> None:
+def note_proof(session: Session, prover: ProofSession, outcome: Outcome, view: View | None = None) -> None:
     """Keeps an outcome, with the goals that its view shows, as a result of the cell that is running."""
-    data = view.data[GOALS_TYPE]
-    session.runs.current.proofs.append(ProofRun(outcome, data["before"], data["sentences"]))
+    data = (view or proof_view(outcome)).data[GOALS_TYPE]
+    session.runs.current.proofs.append(ProofRun(prover, outcome, data["before"], data["sentences"]))

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from uuid import uuid4
 
 if TYPE_CHECKING:
-    from jazzlab.prover.session import Outcome, Undone
+    from jazzlab.prover.session import Outcome, ProofSession, Undone
     from jazzlab.workspace.origins import Use
 
 
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 class ProofRun:
     """The EasyCrypt sentences of one execution."""
 
+    prover: ProofSession
     outcome: Outcome
     before: str
     """The HTML of the goals before the first sentence."""

@@ -1,7 +1,6 @@
 // An `.ec` file as a proof document. It gets an EasyCrypt kernel of its own at the first step.
 
-import { ISessionContext } from '@jupyterlab/apputils';
-import { IDocumentWidget } from '@jupyterlab/docregistry';
+import { DocumentRegistry, IDocumentWidget } from '@jupyterlab/docregistry';
 import { FileEditor } from '@jupyterlab/fileeditor';
 
 import { cursorOf, IPlace, IProofDocument, putCursor } from './document';
@@ -11,33 +10,39 @@ import { endsCheck, ISentence, known, passed } from './status';
 
 const ID = 'file';
 const KERNEL = 'easycrypt';
+/** A long stretch is checked in parts, so that the shading shows how far it has got. */
+const SENTENCES_AT_ONCE = 20;
+
+/** The views of one file share a kernel connection, and so a link. */
+const links = new WeakMap<DocumentRegistry.Context, KernelLink>();
+
+function connect(context: DocumentRegistry.Context): KernelLink {
+  // JupyterLab joins the kernel that the file had before a reload, and starts none.
+  const session = context.sessionContext;
+  const link = new KernelLink(session, {
+    cells: () => [{ id: ID, text: context.isDisposed ? '' : context.model.toString() }],
+    isWanted: () => context.isReady && !context.isDisposed && session.session?.kernel?.name === KERNEL,
+    get file() {
+      return context.localPath.split('/').at(-1);
+    },
+  });
+  links.set(context, link);
+  context.model.contentChanged.connect(() => link.edited());
+  // The kernel's folder decides what `require` finds.
+  context.pathChanged.connect(() => void (session.session && session.shutdown()));
+  void context.ready.then(() => link.edited());
+  return link;
+}
 
 export class FileProof implements IProofDocument {
   readonly link: KernelLink;
-  private readonly session: ISessionContext;
   /** How many sentences the kernel has been asked to check, while it does. */
   private wanted = 0;
 
   constructor(private readonly widget: IDocumentWidget<FileEditor>) {
-    const { context } = widget;
-    const name = () => context.localPath.split('/').at(-1) ?? '';
-    // JupyterLab joins the kernel that the file had before a reload, and starts none.
-    this.session = context.sessionContext;
-    this.link = new KernelLink(this.session, {
-      cells: () => [{ id: ID, text: context.isDisposed ? '' : context.model.toString() }],
-      isWanted: () => context.isReady && !context.isDisposed && this.session.session?.kernel?.name === KERNEL,
-      get file() {
-        return name();
-      },
-    });
+    this.link = links.get(widget.context) ?? connect(widget.context);
     this.link.changed.connect(() => this.paint());
-    context.model.contentChanged.connect(() => {
-      widget.node.dataset.jazzlabSynced = 'false';
-      this.link.edited();
-    });
-    // The kernel's folder decides what `require` finds.
-    context.pathChanged.connect(() => void this.session.shutdown());
-    void context.ready.then(() => this.link.edited());
+    widget.context.model.contentChanged.connect(() => (widget.node.dataset.jazzlabSynced = 'false'));
   }
 
   place(): IPlace {
@@ -75,10 +80,12 @@ export class FileProof implements IProofDocument {
   }
 
   private async sentences(): Promise<ISentence[]> {
-    await this.session.ready;
-    this.session.kernelPreference = { ...this.session.kernelPreference, shutdownOnDispose: true };
-    if (this.session.session?.kernel?.name !== KERNEL) {
-      await this.session.changeKernel({ name: KERNEL });
+    const { session } = this.link;
+    await this.widget.context.ready;
+    await session.initialize();
+    session.kernelPreference = { ...session.kernelPreference, shutdownOnDispose: true };
+    if (session.session?.kernel?.name !== KERNEL) {
+      await session.changeKernel({ name: KERNEL });
     }
     await this.link.settle();
     return this.link.statusOf(ID)?.sentences ?? [];
@@ -87,13 +94,15 @@ export class FileProof implements IProofDocument {
   /** Gives the last of the first `count` sentences that EasyCrypt reached. */
   private async check(count: number): Promise<ISentence | undefined> {
     const reached = () => known(this.link.statusOf(ID)).slice(0, count);
-    if (reached().filter((sentence) => !endsCheck(sentence)).length < count) {
-      this.wanted = count;
+    const accepted = () => reached().filter((sentence) => !endsCheck(sentence)).length;
+    this.wanted = count;
+    for (let asked = accepted(); asked < count && accepted() >= asked;) {
+      asked = Math.min(count, asked + SENTENCES_AT_ONCE);
       this.paint();
-      await this.link.request({ check: count });
-      this.wanted = 0;
-      this.paint();
+      await this.link.request({ check: asked });
     }
+    this.wanted = 0;
+    this.paint();
     return reached().at(-1);
   }
 

@@ -71,6 +71,12 @@ const ACTIONS: IAction[] = [
     act: oneAtATime((proof) => proof.toCursor()),
   },
   {
+    id: 'jazzlab:suggest',
+    button: 'Suggest',
+    label: 'Suggest EasyCrypt Tactics',
+    act: oneAtATime((_, panel) => panel.suggest()),
+  },
+  {
     id: 'jazzlab:interrupt',
     button: 'Stop',
     label: 'Interrupt EasyCrypt',
@@ -121,13 +127,9 @@ function followDocuments(
     proofs.set(widget, new NotebookProof(widget));
     follow();
   };
-  // The views of one file share its kernel.
-  const files = new WeakMap<object, FileProof>();
   const addFile = (widget: IDocumentWidget<FileEditor>) => {
     if (/\.eca?$/.test(widget.context.path)) {
-      const proof = files.get(widget.context) ?? new FileProof(widget);
-      files.set(widget.context, proof);
-      proofs.set(widget, proof);
+      proofs.set(widget, new FileProof(widget));
       widget.addClass('jazzlab-ProofFile');
       follow();
     }

@@ -116,7 +116,7 @@ export class KernelLink {
   }
 
   /** Has the kernel act on the present text, and gives its reply, if it sends one. */
-  async request(action: Record<string, string | number>): Promise<unknown> {
+  async request(action: object): Promise<unknown> {
     this.reply = undefined;
     await this.send(action);
     return this.reply;

@@ -4,7 +4,7 @@ import { CodeEditor } from '@jupyterlab/codeeditor';
 import { IRenderMime } from '@jupyterlab/rendermime';
 import { Widget } from '@lumino/widgets';
 
-import { cursorOf, IProofDocument, reasonOf } from './document';
+import { cursorOf, IProofDocument, putCursor, reasonOf } from './document';
 import { linkNames } from './references';
 import { markSentence } from './shading';
 import { endsCheck, ICellStatus, ISentence, known, passed } from './status';
@@ -34,10 +34,12 @@ export class GoalPanel extends Widget {
   private readonly note = append(this.node, 'div', 'note');
   private readonly goal = append(this.node, 'div', 'goal');
   /** Emptied whenever the goal changes. */
-  readonly suggestions = append(this.node, 'div', 'suggestions');
+  private readonly suggestions = append(this.node, 'div', 'suggestions');
   private proof: IProofDocument | null = null;
   private marked: CodeEditor.IModel | null = null;
   private html = '';
+  /** How many sentences come before the goal that is shown, and where they end. */
+  private shown = { count: 0, end: 0 };
 
   constructor(private readonly sanitizer: IRenderMime.ISanitizer) {
     super();
@@ -60,6 +62,44 @@ export class GoalPanel extends Widget {
     this.proof = proof;
     proof?.link.changed.connect(this.update, this);
     this.update();
+  }
+
+  /** Lists tactics for the goal that is shown. A click on one inserts it there. */
+  async suggest(): Promise<void> {
+    const { proof } = this;
+    await proof?.link.settle();
+    this.onUpdateRequest();
+    const place = proof?.place();
+    if (!proof || !place) {
+      return;
+    }
+    const trying = Object.assign(document.createElement('p'), { textContent: 'Trying tactics…' });
+    this.suggestions.replaceChildren(trying);
+    const html = await proof.link.request({ suggest: { cell: place.id, after: this.shown.count } });
+    if (!trying.isConnected) {
+      return;
+    }
+    this.suggestions.innerHTML = typeof html === 'string' ? html : '<p>Check the text up to here first.</p>';
+    for (const tactic of Array.from(this.suggestions.querySelectorAll<HTMLElement>('.jazzlab-tactic'))) {
+      Object.assign(tactic, { title: 'Insert this', role: 'button', tabIndex: 0 });
+      tactic.onclick = () => this.insert(tactic.textContent);
+      tactic.onkeyup = ({ key }) => key === 'Enter' && tactic.click();
+    }
+  }
+
+  private insert(tactic: string): void {
+    const editor = this.proof?.place()?.editor;
+    if (editor) {
+      const text = editor.model.sharedModel.getSource();
+      const { count, end } = this.shown;
+      const at = count ? end : (/^\s*%%.*\n/.exec(text)?.[0].length ?? 0);
+      const indent = /^ */.exec(text.slice(text.lastIndexOf('\n', at - 1) + 1))?.[0] ?? '';
+      const added = count ? `\n${indent}${tactic}` : `${tactic}\n`;
+      editor.model.sharedModel.updateSource(at, at, added);
+      // Before the new sentence, so that Next checks it.
+      putCursor(editor, at);
+      this.suggestions.replaceChildren();
+    }
   }
 
   protected onAfterShow(): void {
@@ -85,6 +125,8 @@ export class GoalPanel extends Widget {
     const atCursor = passed(status?.sentences ?? [], cursorOf(editor));
     const count = Math.min(atCursor, results.length);
     const sentence = results[count - 1];
+    const accepted = endsCheck(sentence) ? count - 1 : count;
+    this.shown = { count: accepted, end: results[accepted - 1]?.end ?? 0 };
     markSentence(editor.model, status?.state === 'saved' ? undefined : sentence);
     this.node.dataset.jazzlabOutput = status?.state === 'saved' ? 'saved' : 'current';
     const note = status ? reasonOf(status, this.proof) : [];

@@ -15,7 +15,6 @@ INC = '#[ct = "secret -> secret"]\nexport fn inc(reg u64 x) -> reg u64 { x = x; 
 @pytest.fixture(scope="module")
 def editor(tmp_path_factory):
     with lab(tmp_path_factory.mktemp("lab"), height=2400) as jupyter:
-        jupyter.page.on("dialog", lambda dialog: dialog.accept())
         yield Editor(jupyter)
 
 
@@ -26,8 +25,7 @@ def no_script_errors(editor):
     editor.page.on("console", lambda message: errors.append(message.text))
     yield
     assert not [error for error in errors if "extensions/jazzlab" in error]
-    editor.page.evaluate("jupyterapp.serviceManager.sessions.shutdownAll()")
-    editor.page.evaluate("Array.from(jupyterapp.shell.widgets('main')).forEach((each) => each.dispose())")
+    editor.close_all()
 
 
 def label(editor, index):
@@ -69,8 +67,8 @@ def test_outputs_from_before_a_reload_are_undone_too(editor):
 @pytest.mark.needs("easycrypt")
 def test_random_edits_never_show_more_than_a_fresh_run(editor):
     editor.lab.new_notebook("random", "easycrypt", *CELLS)
-    editor.do("jazzlab:check-to-cursor", len(CELLS) - 1)
     edits = RandomEdits(editor, seed=1)
+    edits.check_all()
     with ProofSession(editor.lab.folder) as fresh:
         assert compare_with_fresh_run(editor.screen(), fresh) == len(words("\n".join(CELLS)))
         for kind in edits.plan(rounds=1):
@@ -96,3 +94,56 @@ def test_an_ec_file_steps_with_the_same_keys(editor):
     editor.do("jazzlab:check-to-cursor", None, len(text))
     expect(panel).to_contain_text("Failed at 11 of 14")
     assert words(editor.screen()[0]["failed"]) == ["exact hp ."]
+
+
+@pytest.mark.needs("easycrypt")
+def test_the_panel_follows_an_attempt_and_suggests_tactics(editor):
+    statement = "lemma distribute (a b c : bool) : a /\\ (b \\/ c) => (a /\\ b) \\/ (a /\\ c)."
+    answer = f"%%easycrypt\n{statement}\nproof.\n  move=> [ha hbc].\nqed.\n%check case-analysis"
+    editor.lab.new_notebook("attempt", "jasmin", answer)
+    panel = editor.page.locator("#jazzlab-goals")
+    editor.do("jazzlab:check-to-cursor", 0, answer.index("qed."))
+    expect(panel).to_contain_text("After 3 of 4")
+    expect(panel).to_contain_text("hbc")
+    panel.get_by_text("Suggest").click()
+    panel.locator("div:has(> .jazzlab-tactic)", has_text="closes the goal").locator("code").first.click()
+    for place in ("After 4 of 5", "After 5 of 5"):
+        editor.page.keyboard.press("Alt+n")
+        expect(panel).to_contain_text(place)
+
+
+@pytest.mark.needs("easycrypt")
+def test_results_can_be_filtered_and_other_cells_are_linked(editor):
+    cells = (
+        "require import Bool.\nsearch (/\\).",
+        "lemma gap : false by admit.",
+        "lemma on : false by exact gap.",
+    )
+    editor.lab.new_notebook("results", "easycrypt", *cells)
+    editor.do("jazzlab:check-to-cursor", 2)
+    results = editor.lab.cell(0).locator(".jazzlab-results")
+    results.locator("summary").click()
+    results.locator("input").fill("andbC")
+    expect(results.locator(".jazzlab-result:visible")).to_contain_text(["andbC"])
+    assert results.locator(".jazzlab-result:visible").count() < results.locator(".jazzlab-result").count()
+    editor.lab.cell(2).get_by_text("cell [2]").click()
+    assert editor.notebook("(content) => content.activeCellIndex") == 1
+
+
+@pytest.mark.needs("easycrypt", "jasmin2ec")
+def test_a_proof_follows_the_jasmin_code_behind_its_model(editor):
+    (editor.lab.folder / "model.jazz").write_text(INC)
+    lemma = "%%easycrypt\nrequire Inc.\nlemma ends : islossless Inc.M.inc by islossless."
+    editor.lab.new_notebook("model", "jasmin", 'require "model.jazz"', "%extract inc", lemma)
+    editor.do("jazzlab:check-to-cursor", 2)
+    assert editor.states() == ["checked"] * 3
+    editor.replace(0, "require", "// require")
+    assert editor.states() == ["edited", "stale", "stale"]
+    editor.replace(0, "// ", "")
+    assert editor.states() == ["checked"] * 3
+    (editor.lab.folder / "model.jazz").write_text(INC.replace("+= 1", "+= 2"))
+    expect(label(editor, 2)).to_contain_text("has changed")
+    editor.do("notebook:run-cell", 2)
+    expect(editor.lab.cell(2)).to_contain_text("StaleModel")
+    editor.do("jazzlab:check-to-cursor", 2)
+    assert editor.states()[1:] == ["checked"] * 2

@@ -62,7 +62,7 @@ def judge_proof(exercise: Exercise, answer: Source, prover: ExerciseProver) -> J
     queries = (step for step in outcome.steps if step.request.sentence.is_query)
     printed = "\n".join(message.text for step in queries for message in step.reply.messages)
     finding = _finding(outcome, sentences, statement.command[1])
-    return Judgement(exercise, (finding,), outcome.recorded, printed, outcome.steps)
+    return Judgement(exercise, (finding,), outcome.recorded, printed, outcome.steps, outcome)
 
 
 def _statement(exercise: Exercise, text: str) -> Sentence:

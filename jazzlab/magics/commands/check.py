@@ -47,6 +47,12 @@ def _judge(session: Session, exercise: Exercise, answer: str) -> None:
     judgement = session.slot(Study).judge.judge(exercise, answer)
     session.slot(Study).statuses[exercise.name] = judgement.status
     session.show(judgement_view(judgement))
+    if judgement.attempt:
+        from jazzlab.magics.proofs import (
+            note_proof,
+        )  # Other exercises need not wait for the prover's modules.
+
+        note_proof(session, session.slot(Study).judge.prover(exercise.home), judgement.attempt)
     try:
         attempts.record(course_root(session.folder), judgement, answer)
     except (OSError, JazzLabError) as error:

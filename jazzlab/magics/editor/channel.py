@@ -6,11 +6,15 @@ import asyncio
 from dataclasses import dataclass, field
 from typing import Any
 
+from jazzlab.display.goals import suggestions_view
+from jazzlab.display.notice import notice
+from jazzlab.errors import JazzLabError
 from jazzlab.magics.editor.cells import FILE, texts_of
 from jazzlab.magics.editor.files import check_sentences
 from jazzlab.magics.editor.status import Status
 from jazzlab.magics.proofs import Proofs
 from jazzlab.magics.session import Session
+from jazzlab.prover.suggestions import suggest
 
 VERSION = 1
 _MOST_CLIENTS = 3
@@ -70,8 +74,22 @@ class Channel:
             if "check" in data:
                 ((cell, text),) = client.texts.items()
                 check_sentences(self._session, cell, text, int(data["check"]), str(data["file"]))
+            if "suggest" in data:
+                client.comm.send({"version": VERSION, "reply": self._suggest(client, **data["suggest"])})
         finally:
             self.report()
+
+    def _suggest(self, client: _Client, cell: str, after: int) -> str:
+        """The HTML of the tactics that suit the goal after a cell's first sentences."""
+        state = Status(self._session, client.texts, client.language).state_after(cell, after)
+        if state is None or state[1].proof is None:
+            return notice("There is no checked goal here.").html
+        try:
+            return suggestions_view(suggest(*state)).html
+        except JazzLabError as error:
+            return notice(error.message).html
+        except KeyboardInterrupt:
+            return notice("Stopped.").html
 
     def _send(self, client: _Client, status: Status) -> None:
         new = {name: html for name, html in status.fragments.items() if name not in client.has_fragments}

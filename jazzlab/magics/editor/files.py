@@ -25,12 +25,12 @@ def check_sentences(session: Session, cell: str, text: str, count: int, name: st
     run = session.runs.current
     try:
         outcome = proofs.check(Source(name, code), cell)
-        drawn = earlier.proofs[0] if earlier and earlier.proofs else ProofRun(outcome, "", ())
+        drawn = earlier.proofs[0] if earlier and earlier.proofs else ProofRun(proofs.prover, outcome, "", ())
         pairs = zip(drawn.outcome.steps, outcome.steps, drawn.sentences, strict=False)
         same = [*(_place(old) == _place(new) for old, new, _ in pairs), False].index(False)
         start = replace(outcome, steps=outcome.steps[:same]).end
         rest = proof_view(replace(outcome, start=start, steps=outcome.steps[same:])).data[GOALS_TYPE]
-        run.proofs.append(ProofRun(outcome, "", [*drawn.sentences[:same], *rest["sentences"]]))
+        run.proofs.append(ProofRun(proofs.prover, outcome, "", [*drawn.sentences[:same], *rest["sentences"]]))
         run.failed = outcome.failure is not None
     finally:
         run.finished = True

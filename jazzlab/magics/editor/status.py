@@ -8,6 +8,7 @@ an edit back restores what was in force.
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from jazzlab.magics.editor.cells import Reading, extractions, read
@@ -16,6 +17,7 @@ from jazzlab.magics.proofs import Proofs
 from jazzlab.magics.runs import ProofRun, Run
 from jazzlab.magics.session import Session
 from jazzlab.prover.errors import EasyCryptError
+from jazzlab.prover.session import ProofSession
 from jazzlab.prover.steps import Step
 from jazzlab.prover.theories import required_by
 
@@ -38,12 +40,27 @@ class Status:
         """The first cell that later sentences would build on, but cannot."""
         self._rests_on: set[str | None] = set()
         self._extracting = [cell for cell, text in texts.items() if extractions(text)]
+        self._starts: dict[str, Step | None] = {}
         self.fragments: dict[str, str] = {}
         self.cells = {cell: self._describe(cell) for cell in texts}
+
+    def state_after(self, cell: str, count: int) -> tuple[ProofSession, Step] | None:
+        """The proof state after the first sentences of a cell, if those are in force, and whose it is."""
+        described, run = self.cells[cell], self._session.runs.latest.get(cell)
+        known = sum("goals" in sentence for sentence in described["sentences"])
+        if count > known:
+            return None
+        if run and known and read(self._texts[cell], self._language).changes_state:
+            proof = run.proofs[0]
+            step = replace(proof.outcome, steps=proof.outcome.steps[:count]).end
+            return (proof.prover, step) if step else None
+        start = self._starts[cell]
+        return (self._proofs.prover, start) if self._proofs and start else None
 
     def _describe(self, cell: str) -> dict[str, Any]:
         now, run = read(self._texts[cell], self._language), self._session.runs.latest.get(cell)
         above = self._goals
+        self._starts[cell] = None if self._gap or now.kind == "answer" else self._tip
         standing, valid = self._standing(run, now) if run else (Standing("unchecked"), 0)
         if standing == Standing("checked") and now.sentences and run and run.code != self._texts[cell]:
             standing = _RESPACED
