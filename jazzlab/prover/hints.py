@@ -76,7 +76,7 @@ def hint_for(message: str, sentence: Sentence, before: Step | None, files: Mappi
             return hint
     if message == "parse error":
         return _misspelt(sentence)
-    if message.startswith("anomaly") and "Distr" not in _required(before):
+    if message.startswith("anomaly") and before and before.proof and "Distr" not in _required(before):
         return "Tactics about sampling crash like this without Distr. Add `require import Distr.` above."
     if unknown := _UNKNOWN_NAME.search(message):
         return _unknown(unknown[1] or unknown[2], sentence, before, files)

@@ -17,7 +17,7 @@ from jazzlab.errors import JazzLabError
 from jazzlab.prover.errors import EasyCryptError, Interrupted, NotChecked, ProverError
 from jazzlab.prover.replies import Reply
 from jazzlab.prover.session import Outcome, ProofSession
-from jazzlab.prover.steps import Request
+from jazzlab.prover.steps import Request, Step
 from jazzlab.prover.theories import Dependency, Model, digest, read_source
 from jazzlab.prover.trust import Assumption, Verified
 from jazzlab.source import Span
@@ -70,7 +70,7 @@ def verify(user: ProofSession, load: Dependency, progress: Progress | None = Non
             raise NotChecked(f"a file that {load.path.name} requires changed while it was being checked")
         _RESULTS[load.path.resolve(), key] = known
         assumptions = [(each.kind, each.description) for each in known.assumptions]
-        host.remember(key, json.dumps([known.lemmas, assumptions]).encode())
+        host.remember(key, json.dumps([known.lemmas, assumptions, known.problem]).encode())
     return known
 
 
@@ -87,8 +87,8 @@ def verify_once(user: ProofSession, load: Dependency, progress: Progress | None 
         return None
     key = _present_key(user, load)
     if stored := host.recall(key):
-        lemmas, assumptions = json.loads(stored)
-        return Verified(load.path, lemmas, tuple(Assumption(*each) for each in assumptions))
+        lemmas, assumptions, problem = json.loads(stored)
+        return Verified(load.path, lemmas, tuple(Assumption(*each) for each in assumptions), problem)
     try:
         return recall(user, load) or verify(user, load, progress)
     except Interrupted:
@@ -159,4 +159,14 @@ def _verified(path: Path, outcome: Outcome) -> Verified:
         raise EasyCryptError("the file ends in the middle of a proof", outcome.end.request.sentence.span)
     assumptions = outcome.end.trust.assumptions if outcome.end else ()
     lemmas = sum(len(step.reply.added("lemma")) for step in outcome.steps)
-    return Verified(path, lemmas, tuple(each for each in assumptions if each.kind != "required"))
+    # `require` ignores the word `fail` and skips proofs, so it would accept the lemma in `fail lemma ...`
+    attempts = (step.request.sentence for step in outcome.steps if _runs_when_required(step))
+    problem = next((f"line {each.span.line}: `require` ignores `fail`" for each in attempts), "")
+    return Verified(path, lemmas, tuple(each for each in assumptions if each.kind != "required"), problem)
+
+
+def _runs_when_required(step: Step) -> bool:
+    """Whether it is a sentence that is meant to fail, and is not a tactic."""
+    sentence = step.request.sentence
+    is_tactic = step.proof and step.proof.goals and sentence.command[0] not in ("qed", "admitted", "abort")
+    return sentence.is_attempt and not is_tactic

@@ -35,8 +35,10 @@ class Sentence:
     @cached_property
     def command(self) -> tuple[str, ...]:
         """The words after modifiers such as `local`. It always ends with the full stop."""
-        skipped = next(index for index, word in enumerate(self.words) if word not in _MODIFIERS)
-        return self.words[skipped:]
+        words = self.words
+        while words[0] in _MODIFIERS or (words[:2] == ("expect", "fail") and len(words) > 3):
+            words = words[3:] if words[0] == "expect" else words[1:]  # As in `expect fail "message"`.
+        return words
 
     @property
     def canonical(self) -> str:

@@ -287,6 +287,8 @@ class ProofSession:
                     failure = Failure(refusal, sentence, reply.messages)
                     break
                 verified = tuple(filter(None, (verify(self, load) for load in request.loads)))
+                if verified and (change := self.change_under(request)):
+                    raise NotChecked(f"{change} since it was loaded", hint="Run the cell again.")
                 steps.append(Step.of(request, reply, verified))
                 tip = tip if sentence.is_query else steps[-1]
             except ProverError as error:

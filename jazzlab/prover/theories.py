@@ -176,11 +176,11 @@ class Theories:
         return path.parent == self._models_folder or any(_is_copy(path, m) for m in self._models.values())
 
     def _locate(self, required: Required, namespaces: list[str | None]) -> Folder | None:
-        """The file and its namespace. EasyCrypt ignores the case of a file's first letter."""
+        """The file and its namespace. EasyCrypt tries the name with a small first letter first."""
         name = required.theory
         for namespace, folder in self._search:
             if namespace in namespaces:
-                for file in (stem + end for stem in (name, name[0].lower() + name[1:]) for end in SUFFIXES):
+                for file in (stem + end for stem in (name[0].lower() + name[1:], name) for end in SUFFIXES):
                     if os.path.isfile(os.path.join(folder, file)):
                         return Folder(namespace, folder / file)
         return None

@@ -50,7 +50,7 @@ class Verified:
     lemmas: int
     assumptions: tuple[Assumption, ...]
     problem: str = ""
-    """Why the check did not get to the end of the file, if it did not."""
+    """Why requiring it cannot be trusted, if there is a reason: usually that a proof was refused."""
 
     @property
     def inherited(self) -> tuple[Assumption, ...]:
@@ -155,7 +155,9 @@ class Trust:
     def _axioms(self, sentence: Sentence, reply: Reply) -> Iterator[Assumption]:
         head, announced = sentence.command[0], reply.added("axiom")
         for name in (*announced, *(name for name in reply.axioms if name.split(".")[-1] not in announced)):
-            if sentence.is_declaration:
+            if sentence.is_declaration and self.scopes and self.scopes[-1].discharges != "declared":
+                yield Assumption("unsound", f"the hypothesis {name}, in a theory, which its section forgets")
+            elif sentence.is_declaration:
                 yield Assumption("declared", f"the section's hypothesis {name}")
             elif head == "subtype":
                 yield Assumption("unsound", f"the axiom {name}, from a Subtype that is not the library's")

@@ -42,6 +42,9 @@ def check_notebook(folder, capsys, *codes, kernel="easycrypt"):
         (TRUE, "holds", "proved 2 lemmas in Main.ec"),
         (LIE, "fails", "Inner.ec, line 1"),
         ("lemma f : false. admitted.", "unknown", "Inner.ec: an admitted step in f"),
+        ("fail lemma f : false by done.", "unknown", "`require` ignores `fail`"),
+        ("lemma f : false. fail qed. fail lemma h : true. abort.", "unknown", "`require` ignores `fail`"),
+        ("lemma f : true. fail left. done. qed.", "holds", "proved 2 lemmas"),
     ],
 )
 def test_checking_a_file_checks_what_it_requires(tmp_path, required, status, says):
@@ -65,6 +68,21 @@ def test_a_library_is_checked_against_the_files_that_its_user_gives_it(tmp_path,
     )
     assert check_file(tmp_path / "lib/Lib.ec").status == "holds"
     assert check_file(tmp_path / "main/Main.ec").status == status
+
+
+def test_of_two_files_that_differ_in_case_the_one_that_is_loaded_is_checked(tmp_path):
+    write(tmp_path, {"Facts.ec": TRUE, "facts.ec": LIE})
+    write(tmp_path, {"Main.ec": "require Facts. lemma wrong : false by exact Facts.f."})
+    assert check_file(tmp_path / "Main.ec").status == "fails"
+
+
+def test_a_file_that_changes_between_loading_and_checking_is_not_checked(cells, tmp_path):
+    def mend_and_verify(session, load):
+        write(tmp_path, {"Facts.ec": TRUE})
+        return verify(session, load)
+
+    write(tmp_path, {"Facts.ec": LIE})
+    assert "Facts.ec has changed" in cells.refuse(USER, verify=mend_and_verify).message
 
 
 def test_a_library_may_need_folders_that_only_its_user_names(tmp_path):

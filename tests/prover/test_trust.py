@@ -86,6 +86,7 @@ HONEST = [
     f"{MODULES} section. declare module A <: T. module G (A : T) = N(A). declare module C <: T {{-G}}.",
 ]
 UNSOUND = {
+    "section. theory C. declare axiom f : false. end C. end section.": "the hypothesis f, in a theory",
     f"{MODULES} section. declare module A <: T. declare module C <: T {{-M, -N(A)}}. end section.": "460",
     f"{MODULES} section. declare module A <: T. module K = N(A). declare module C <: T {{-K}}.": "460",
     f"{MODULES} lemma l (A <: T) (C <: T{{-N(N(A))}}) : true by done.": "460",
@@ -123,9 +124,9 @@ def test_honest_proofs_are_shown_as_proved(cells):
 
 
 def test_a_known_fault_of_easycrypt_gets_a_warning_and_no_later_lemma_is_proved(cells):
-    for script, report in UNSOUND.items():
+    for script, reason in UNSOUND.items():
         text = proof_view(cells.accept(f"{script} lemma later : true by done.", "cell")).text
-        assert f"report {report}" in text.partition("[warning]")[2].partition("\n> ")[0], script
+        assert reason in text.partition("[warning]")[2].partition("\n> ")[0], script
         assert "[assumed] later is accepted, but" in text, script
 
 
