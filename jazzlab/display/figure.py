@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 INK = "#333333"
 """A picture cannot follow the theme, and no grey reads well on both, so a plot is dark on its own white."""
 _TEXT_SCALE = 1.25
-"""Text is drawn this much larger than matplotlib would, to stay legible when a narrow window shrinks a plot."""
+"""Text is drawn this much larger than usual, to stay legible when a narrow window shrinks a plot."""
 PALETTE = ("#2f86e0", "#e8710a", "#1ea362", "#d6409f", "#9368e9", "#b59a00", "#12a5b8", "#e5484d")
 
 

@@ -1,6 +1,7 @@
-"""The course panel and the terminal, in JupyterLab in Chromium."""
+"""The course panel, the terminal and the look of outputs, in JupyterLab in Chromium."""
 
 import shutil
+from pathlib import Path
 
 import pytest
 from browser_helpers import CHROMIUM, lab
@@ -27,9 +28,9 @@ def test_work_survives_a_session_that_forgets_everything(jupyter, tmp_path):
     page, panel, exercise = jupyter.page, jupyter.page.locator("#jazzlab-course"), find_exercise("warm-up")
     jupyter.command("jazzlab:show-course")
     expect(panel).to_contain_text("0 of")
-    jupyter.open(START)
     panel.get_by_role("link", name=exercise.title).click()
-    expect(jupyter.document.locator(".jp-Cell.jp-mod-active")).to_contain_text(f"Exercise: {exercise.title}")
+    expect(page.locator(".jp-Cell.jp-mod-active")).to_contain_text(f"Exercise: {exercise.title}")
+    jupyter.open(START)  # This waits for its kernel.
     editor = jupyter.document.locator(".jp-CodeCell .cm-content", has_text="%check warm-up")
     editor.click()
     editor.fill(answer_cell(exercise, f"// my own\n{exercise.solution}"))
@@ -65,3 +66,22 @@ def test_the_terminal_finds_jazzlab(jupyter):
     jupyter.page.keyboard.type("jazzlab --help; echo $? > .status; exit\n")
     expect(jupyter.page.locator(".xterm-screen")).to_have_count(0)
     assert (jupyter.folder / "notebooks/.status").read_text() == "0\n"
+
+
+DISPLAYS = [
+    "fn v(reg u256 a b) -> reg u256 { a +4u64= b; return a; }  // This makes it a long line.\n"
+    "fn w(reg u256 a b) -> reg u256 { a +8u32= b; return a; }\n"
+    "%equiv v w\n%trace v(2**255 - 1, 77)\n%asm v\n%progress",
+    "export fn f(reg u64 p) { *p = 0; }",
+]
+
+
+def test_outputs_are_whole_and_legible_in_a_narrow_dark_window(jupyter):
+    jupyter.page.set_viewport_size({"width": 900, "height": 2400})
+    jupyter.command("apputils:change-theme", theme="JupyterLab Dark")
+    expect(jupyter.page.locator("body")).to_have_attribute("data-jp-theme-name", "JupyterLab Dark")
+    jupyter.new_notebook("displays", "jasmin", *DISPLAYS)
+    for index, last in enumerate(("exercises solved", "Hint:")):
+        jupyter.run(index)
+        expect(jupyter.cell(index)).to_contain_text(last)
+    assert jupyter.document.evaluate(Path(__file__).with_name("legibility.js").read_text()) == []
