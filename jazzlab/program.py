@@ -136,6 +136,12 @@ class Program:
 
         return self._checked(prove, name, **options)
 
+    def check_model(self, *names: str, leakage: bool = False) -> Verdict:
+        """Whether the EasyCrypt model of functions uses anything that differs from the machine."""
+        from jazzlab.checks.model import check_model
+
+        return check_model(self.module, *(names or self.functions), leakage=leakage)
+
     def _checked(self, check: Callable[..., Verdict], *names: str, **options: Any) -> Verdict:
         """Checks are about the source. None "holds" where the machine code would do something else."""
         functions = [self.engines.function(name) for name in names]

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from copy import deepcopy
+from functools import partial
 
-from jazzlab.bench.agreement import Output, OutputsDiffer, difference
+from jazzlab.bench.agreement import Output, OutputsDiffer, TailCheck, awkward_lengths, difference
 from jazzlab.bench.candidates import Arguments
 from jazzlab.bench.results import Point, Series
 from jazzlab.engines import Engines
@@ -22,12 +23,18 @@ class Counts:
         self.engines, self.arguments, self.lengths = engines, arguments, lengths
         self._points: dict[str, list[Point]] = {name: [] for name in arguments}
 
-    def compare(self) -> None:
+    def compare(self, multiple_of: int) -> list[str]:
+        """Raises if outputs differ, and returns warnings about what could not be compared."""
         outputs = {name: {n: self._output(name, n) for n in self.lengths} for name in self.arguments}
         first, *others = outputs
         for name in others:
             if found := difference(outputs[name], outputs[first]):
                 raise OutputsDiffer(name, first, found)
+        runners = {name: partial(self._output, name) for name in self.arguments}
+        check = TailCheck.run(runners, first, awkward_lengths(self.lengths, multiple_of))
+        for name, found in check.differences.items():
+            raise OutputsDiffer(name, first, found)
+        return check.warnings
 
     def _output(self, name: str, length: int) -> Output:
         arguments = deepcopy(self.arguments[name](length))

@@ -4,20 +4,35 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
+from math import lcm
 
 from jazzlab.bench import libraries
-from jazzlab.bench.agreement import Outputs, OutputsDiffer, difference, native_output
+from jazzlab.bench.agreement import (
+    Output,
+    Outputs,
+    OutputsDiffer,
+    TailCheck,
+    awkward_lengths,
+    difference,
+    native_output,
+)
 from jazzlab.bench.candidates import Candidate, History
 from jazzlab.engines.passing import Prepared
 from jazzlab.errors import JasminError, JazzLabError
 
+_SECONDS_FOR_A_TAIL = 5.0
+
 
 class Field:
-    def __init__(self, lengths: Sequence[int], compare: bool) -> None:
-        self.lengths, self.compare = lengths, compare
+    """The candidates that will be timed, with their prepared calls, and why others were left out."""
+
+    def __init__(self, lengths: Sequence[int], compare: bool, multiple_of: int = 1) -> None:
+        self.lengths, self.compare, self.multiple_of = lengths, compare, multiple_of
         self.calls: dict[Candidate, dict[int, Prepared]] = {}
         self.wrong: list[str] = []
         self.notes: list[str] = []
+        self.warnings: list[str] = []
         self._outputs: dict[Candidate, Outputs] = {}
 
     def choose(self, own: Sequence[Candidate], with_libraries: bool, history: History | None) -> None:
@@ -25,8 +40,10 @@ class Field:
             self._enter(candidate)
         peers = self._libraries(own) if with_libraries else []
         judge = peers[0] if peers else own[0]
-        for candidate in [*own, *peers] if self.compare else ():
-            if found := difference(self._outputs[candidate], self._outputs[judge]):
+        check = self._compare([*own, *peers], judge)
+        self.warnings += check.warnings
+        for candidate in [*own, *peers]:
+            if found := check.differences.get(candidate.label):
                 if not peers:
                     raise OutputsDiffer(candidate.label, judge.label, found)
                 del self.calls[candidate]
@@ -34,11 +51,22 @@ class Field:
                     f"{candidate.label} is not plotted. It differs from {judge.label}: {found}."
                 )
         if self.compare and len(self._outputs) > 1 and not self.wrong:
-            self.notes.append("All outputs agree at every length.")
+            others = f", and at {check.compared} others" if check.compared else ""
+            self.notes.append(f"All outputs agree at every length that is timed{others}.")
         if history is not None:
             for candidate in own:
                 if candidate.role == "jasmin":
                     self._earlier_versions(candidate, judge, history)
+
+    def _compare(self, candidates: Sequence[Candidate], judge: Candidate) -> TailCheck:
+        """Compares outputs at the timed lengths, and those that agree there at awkward lengths too."""
+        if not self.compare:
+            return TailCheck()
+        timed = {each: difference(self._outputs[each], self._outputs[judge]) for each in (judge, *candidates)}
+        runners = {each.label: partial(_output, each) for each, found in timed.items() if not found}
+        check = TailCheck.run(runners, judge.label, awkward_lengths(self.lengths, self.multiple_of))
+        check.differences |= {each.label: found for each, found in timed.items() if found}
+        return check
 
     def _enter(self, candidate: Candidate) -> None:
         calls = {length: candidate.at(length) for length in self.lengths}
@@ -63,6 +91,7 @@ class Field:
                 for peer in peers:
                     self._enter(peer)
                 if peers and (primitive.names(model) or self._any_agrees(own, peers[0])):
+                    self.multiple_of = lcm(self.multiple_of, primitive.block)
                     return peers
             for peer in peers:
                 self._withdraw(peer)
@@ -87,8 +116,12 @@ class Field:
             except JazzLabError:
                 self.notes.append(f"Left out: {old.label}, which cannot take these arguments.")
                 continue
-            if self.compare and difference(self._outputs[old], self._outputs[judge]):
+            if self._compare([old], judge).differences:
                 self._withdraw(old)
                 self.notes.append(f"Left out: {old.label}, whose output is different.")
         if candidate in self.calls:
             history.remember(candidate, call)
+
+
+def _output(candidate: Candidate, length: int) -> Output:
+    return native_output(candidate.at(length), _SECONDS_FOR_A_TAIL)

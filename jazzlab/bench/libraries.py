@@ -37,6 +37,8 @@ class Primitive:
     name: str
     """Also its symbol in each peer."""
     arguments: Arguments
+    block: int = 1
+    """Its lengths are multiples of this."""
 
     def names(self, function: ir.Function) -> bool:
         """Whether the function's name and signature claim that it is this one. A verifier returns a word."""
@@ -56,7 +58,7 @@ PRIMITIVES = (
     Primitive("sha256", lambda n: (bytearray(32), randbytes(n), n)),
     *(
         Primitive(
-            name, lambda n: (bytearray(n), randbytes(n), n, randbytes(16, seed=1), randbytes(16, seed=2))
+            name, lambda n: (bytearray(n), randbytes(n), n, randbytes(16, seed=1), randbytes(16, seed=2)), 16
         )
         for name in ("aes128_cbc_encrypt", "aes128_cbc_decrypt")
     ),

@@ -16,6 +16,7 @@ Role = Literal["jasmin", "file", "library", "earlier"]
 State = Literal["measuring", "done", "interrupted"]
 
 CSV_FORMAT = 1
+_CSV_COLUMNS = "candidate role by length median_per_byte q1 median q3 samples unit cpu format"
 _LEAST_LEAD = 1.02
 """A smaller lead than this is a tie, however narrow the bands."""
 
@@ -110,8 +111,7 @@ class Results:
         """One row for each point. The quartiles are per call."""
         text = io.StringIO()
         writer = csv.writer(text, lineterminator="\n")
-        columns = "candidate role by length median_per_byte q1 median q3 samples unit cpu format"
-        writer.writerow(columns.split())
+        writer.writerow(_CSV_COLUMNS.split())
         for series in self.series:
             for point in series.points:
                 figures = (point.median / point.length, point.low, point.median, point.high)
@@ -157,6 +157,14 @@ class Results:
                 *self.remarks,
             ]
         )
+
+
+def is_exported_csv(text: str) -> bool:
+    """Whether this is what `Results.to_csv` writes, with no row or column added."""
+    heading, *rows = list(csv.reader(text.splitlines())) or [[]]
+    return heading == _CSV_COLUMNS.split() and all(
+        row[len(heading) - 1 :] == [str(CSV_FORMAT)] for row in rows
+    )
 
 
 def _inert(text: str) -> str:

@@ -53,25 +53,31 @@ def bench(
     seconds: float = 3.0,
     history: History | None = None,
     progress: Progress = lambda results: None,
+    multiple_of: int = 1,
 ) -> Results:
     """Races the named functions. An interrupt while timing returns what has been measured.
 
     `arguments` maps a length to a call's arguments, for all the functions or for each by name. `engine` is
     "jasminc", "embedded" or "both". `progress` is given the results so far, after each length.
     `per_call` is for work that has no length: it is timed at n = 1 only, and shown as the cost of a call.
+    Outputs are also compared at lengths that are not timed, all of them multiples of `multiple_of`.
     """
     if not names:
         raise JazzLabError("there is no function to time", hint="Name at least one Jasmin function.")
     if not isinstance(seconds, int | float) or not 0 < seconds < math.inf:
         raise JazzLabError(f"the time to measure for must be a positive number of seconds, not {seconds!r}")
-    if per_call:
-        if lengths is not None:
-            raise JazzLabError("a cost per call has no lengths", hint="Leave out --lengths or --per-call.")
-        lengths = (1,)
-    engines, chosen = program.engines, _checked(LENGTHS if lengths is None else lengths)
+    if not isinstance(multiple_of, int) or multiple_of < 1:
+        raise JazzLabError(f"lengths must be multiples of a positive whole number, not of {multiple_of!r}")
+    if lengths is None and not per_call:
+        timed: Iterable[int] = {math.ceil(n / multiple_of) * multiple_of for n in LENGTHS}
+    else:
+        timed = (1,) if lengths is None else lengths
+    if per_call and lengths is not None:
+        raise JazzLabError("a cost per call has no lengths", hint="Leave out --lengths or --per-call.")
+    engines, chosen = program.engines, _checked(timed)
     makers = _argument_makers([engines.function(name) for name in names], arguments)
     own = _jasmin_candidates(engines, makers, engine)
-    warnings = () if compare else (_NOT_COMPARED,)
+    warnings: tuple[str, ...] = () if compare else (_NOT_COMPARED,)
     try:
         _compile_together(own, chosen[0])
     except Unavailable as obstacle:
@@ -80,7 +86,7 @@ def bench(
         chosen = tuple(n for n in chosen if lengths is not None or n <= _LONGEST_COUNTED)
         counts = Counts(engines, makers, chosen)
         if compare:
-            counts.compare()
+            warnings += tuple(counts.compare(multiple_of))
         warning = (
             f"These are instruction counts from the interpreter, not times, because {obstacle.message}. "
             "Each executed statement counts as one instruction, and there are no peers."
@@ -89,8 +95,9 @@ def bench(
         return _measure(counts, replace(start, per_call=per_call), seconds, progress)
 
     own += [peer.candidate(engines.function(names[0]), makers[names[0]]) for peer in files]
-    field = Field(chosen, compare)
+    field = Field(chosen, compare, multiple_of)
     field.choose(own, peers, history)
+    warnings += tuple(field.warnings)
     notes = (*field.notes, *_wrapper_notes(engines, makers))
     with Stopwatch() as stopwatch:
         sweep = Sweep(stopwatch, field.calls, chosen)

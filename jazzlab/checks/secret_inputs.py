@@ -46,22 +46,22 @@ class SecretInputs:
         basis = (
             f"the signature {declared}" if declared else "no #[ct] signature, so words are taken as public"
         )
-        self.covers = (
+        self.covers: tuple[str, ...] = (
             f"{basis}; secret here: {', '.join(names)}; the other arguments only as given",
-            *self._shared_buffers(),
         )
-
-    def _shared_buffers(self) -> list[str]:
-        """A comparison of a buffer with itself never exits early, so it would seem not to leak."""
         pointers: dict[Buffer, list[str]] = {}
-        for var, bound in zip(self._function.parameters, self._bound, strict=True):
+        for var, bound in zip(function.parameters, self._bound, strict=True):
             if isinstance(bound, Buffer):
                 pointers.setdefault(bound, []).append(var.name)
+        self.shared = [" and ".join(names) for names in pointers.values() if len(names) > 1]
+        """Each group of parameters that point to one buffer, in words."""
+        self.covers += tuple(f"{names} are one buffer" for names in self.shared)
+
+    def separated(self) -> list[Any]:
+        """The given arguments, with a copy of its buffer for each pointer."""
         return [
-            f"{' and '.join(names)} are one buffer, so their bytes never differ; "
-            "to vary them apart, pass a copy with bytearray(...)"
-            for names in pointers.values()
-            if len(names) > 1
+            _like(bound.data, bytes(bound.data)) if isinstance(bound, Buffer) else value
+            for value, bound in zip(self._args, self._bound, strict=True)
         ]
 
     def drawn(self, generator: random.Random) -> list[Any]:

@@ -24,6 +24,10 @@ from jazzlab.native.stopwatch import Stopwatch
 from jazzlab.verdict import Verdict
 
 GIVEN, ZERO, RANDOM = "fixed: as given", "fixed: all zero", "random"
+COPIES, APART = "fixed: equal copies", "random: each copy"
+"""Where one buffer is passed twice. A comparison of a buffer with itself never exits early."""
+_BASELINE = {GIVEN: RANDOM, ZERO: RANDOM, COPIES: APART}
+"""The random class that a fixed one is compared with, which has the same layout in memory."""
 LEAK = 10.0
 """The |t| above which a leak is reported. The usual 4.5 is too easily reached by a busy machine."""
 SUSPICIOUS = 4.5
@@ -66,7 +70,9 @@ class Timing:
             return f"too few measurements to tell ({self.count})"
         if self.leaks:
             side = "longer" if self.t > 0 else "less time"
-            secrets = "the given secrets" if self.fixed == GIVEN else "all-zero secrets"
+            secrets = {GIVEN: "the given secrets", ZERO: "all-zero secrets", COPIES: "equal copies"}[
+                self.fixed
+            ]
             return f"leak detected: it takes {side} on {secrets} than on random ones ({figures})"
         if abs(self.t) > SUSPICIOUS:
             return f"no leak detected, but {figures} is suspicious: measure for longer"
@@ -92,10 +98,14 @@ def timing_test(
     if not isinstance(seconds, int | float) or not 0 < seconds < math.inf:
         raise JazzLabError(f"the time to measure for must be a positive number of seconds, not {seconds!r}")
     inputs, generator = SecretInputs(engines.function(name), args), random.Random(0)
+    copies = inputs.separated()
+    apart = SecretInputs(engines.function(name), copies)
     makers: dict[str, Callable[[], Sequence[Any]]] = {
         GIVEN: lambda: args,
         ZERO: lambda: inputs.filled(0),
         RANDOM: lambda: inputs.drawn(generator),
+        COPIES: lambda: copies,
+        APART: lambda: apart.drawn(generator),
     }
 
     def call(kind: str) -> Invocation:
@@ -110,11 +120,19 @@ def timing_test(
         fixed[ZERO] = zeroed
     except JasminError as fault:
         covers.append(f"all-zero secrets were not tried, because they fault: {fault.message}")
+    if inputs.shared:
+        try:
+            guarded.call(call(APART))
+            guarded.call(separate := call(COPIES))
+            fixed[COPIES] = separate
+            covers.append("separate copies of a buffer that is passed twice, varied apart")
+        except JasminError as fault:
+            covers.append(f"separate copies were not tried, because they fault: {fault.message}")
 
-    samples: dict[str, list[float]] = {kind: [] for kind in (*fixed, RANDOM)}
+    samples: dict[str, list[float]] = {kind: [] for kind in (*fixed, *map(_BASELINE.__getitem__, fixed))}
     with Stopwatch() as stopwatch:
         timing = Timing(name, fixed[GIVEN].by, stopwatch.unit, samples, 0.0, GIVEN, tuple(covers))
-        stopwatch.make_room([fixed[GIVEN]])
+        stopwatch.make_room(list(fixed.values()))
         cost = min(_measure(stopwatch, [fixed[GIVEN]] * 3, 1))
         repeats, batch, spent = max(1, min(_MOST_REPEATS, int(_SAMPLE_TICKS / max(cost, 1)))), 12, 0.0
         try:
@@ -125,7 +143,8 @@ def timing_test(
                 for kind, cost in zip(kinds, costs, strict=True):
                     samples[kind].append(cost)
                 batch *= 2 if time.monotonic() - start < _BATCH_SECONDS else 1
-                t, against = max(((_cropped_t(samples[k], samples[RANDOM]), k) for k in fixed), key=_size)
+                scores = ((_cropped_t(samples[kind], samples[_BASELINE[kind]]), kind) for kind in fixed)
+                t, against = max(scores, key=_size)
                 spent += time.monotonic() - start
                 timing = replace(timing, t=t, fixed=against)
                 progress(timing)

@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
+import csv
+import re
+from contextlib import suppress
 from itertools import cycle
 from pathlib import Path
 from textwrap import fill, shorten
 from typing import TYPE_CHECKING
 
+from jazzlab import host
+from jazzlab.bench.results import is_exported_csv
 from jazzlab.display.figure import INK, PALETTE, new_axes, picture, plain, svg
 from jazzlab.display.view import View, render
 from jazzlab.errors import JazzLabError
@@ -35,7 +40,25 @@ def summary_view(results: Results) -> View:
     return View(render("bench.html", results=results, rows=results.table()), str(results))
 
 
+def check_overwrite(csv_path: Path | None, svg_path: Path | None) -> None:
+    """Refuses a path that holds anything but an earlier export of the same kind."""
+    for path, is_ours in ((csv_path, is_exported_csv), (svg_path, _is_exported_plot)):
+        if path is not None and path.is_file() and path.stat().st_size:
+            with suppress(csv.Error):
+                if is_ours(host.read_text(path, errors="replace")):
+                    continue
+            hint = "Choose another name, or delete the file."
+            raise JazzLabError(f"{path} exists, and is not the output of a benchmark", hint=hint)
+
+
+def _is_exported_plot(text: str) -> bool:
+    """Matplotlib keeps each label in a comment, and one label of ours names the measure."""
+    measure = r"<!-- [^>]*(core cycles|time-stamp ticks|instructions) per (byte|call)"
+    return "<dc:title>Matplotlib" in text and bool(re.search(measure, text))
+
+
 def export(results: Results, csv_path: Path | None, svg_path: Path | None) -> None:
+    check_overwrite(csv_path, svg_path)
     for path, make in ((csv_path, results.to_csv), (svg_path, lambda: svg(plot(results)))):
         if path is not None:
             try:

@@ -13,5 +13,7 @@ def model_view(model: Model, usage: str, notes: Sequence[str]) -> View:
     main = f"{model.theory}.ec"
     arrays = sorted(name.removesuffix(".ec") for name in model.files if name != main)
     notes = [*notes, f"Array theories: {', '.join(arrays)}."] if arrays else notes
+    if model.differences:
+        notes = [f"Lemmas about {model.theory} will show as assumed, for the reason below.", *notes]
     html = render("model.html", model=model, by=by, usage=usage, notes=notes, file=main)
     return View(html, "\n\n".join([f"The model {model.theory} ({by})", usage, *notes, model.files[main]]))

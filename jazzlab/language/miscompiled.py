@@ -27,18 +27,18 @@ def miscompiled(function: ir.Function) -> JasminError | None:
         match statement:
             case ir.Execute() | ir.Builtin(name="swap"):
                 for earlier, later in combinations(statement.targets, 2):
-                    if any(_reads(address, earlier) for address in ir.operands(later)):
+                    if any(reads(address, earlier) for address in ir.operands(later)):
                         return _error(statement, earlier, later)
     return None
 
 
-def _reads(node: ir.Expr, target: ir.Target) -> bool:
+def reads(node: ir.Expr, target: ir.Target) -> bool:
     match node, target:
         case ir.Element(index=ir.Const(value=i)), ir.Element(index=ir.Const(value=j)) if i != j:
             return False  # Only a register array can be part of an address, and its cells do not overlap.
         case ir.Ref(var=one) | ir.Element(var=one), ir.Ref(var=other) | ir.Element(var=other) if one is other:
             return True
-    return any(_reads(part, target) for part in ir.operands(node))
+    return any(reads(part, target) for part in ir.operands(node))
 
 
 def _error(statement: ir.Statement, index: ir.Target, store: ir.Target) -> JasminError:

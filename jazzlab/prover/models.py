@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import tomllib
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 MANIFEST = "models.toml"
 FORMAT = 1
 _FIELDS = {"source": str, "functions": list, "leakage": bool}
+# With this at its end, a saved copy of a model that differs still keeps lemmas from showing as proved.
+_NOT_THE_CODE = "\n(* This model may differ from the code. *)\nlemma model_matches_code : true. admitted.\n"
 
 Recorded = Callable[[], Mapping[str, Model]]
 """The recorded models by fingerprint. A function, since they are read only when `jasmin2ec` is absent."""
@@ -37,6 +39,22 @@ class Recipe:
         return digest(self.theory, form, " ".join(self.functions), *tokens(Source.of(listing.text)))
 
     def model(self, listing: Listing, recorded: Recorded) -> Model:
+        """The extracted or recorded model, with the places where it differs from the code."""
+        from jazzlab.language import typecheck
+        from jazzlab.toolchain import fidelity
+
+        model = self._extracted(listing, recorded)
+        found = fidelity.differences(typecheck(listing.definitions), self.functions, self.leakage)
+        phrases = tuple(
+            f"the model {self.theory}, which {'differs' if each.certain else 'may differ'} from the code "
+            f"at {each.span.place}: {each.message}"
+            for each in found
+        )
+        main = f"{self.theory}.ec"
+        text = model.files[main].removesuffix(_NOT_THE_CODE) + (_NOT_THE_CODE if found else "")
+        return replace(model, files={**model.files, main: text}, differences=phrases)
+
+    def _extracted(self, listing: Listing, recorded: Recorded) -> Model:
         from jazzlab.toolchain import extract
 
         fingerprint = self.fingerprint(listing)
@@ -50,7 +68,7 @@ class Recipe:
 
 
 class ListedModels:
-    """Each is extracted when first required, and again when its Jasmin files have changed."""
+    """The models in `models.toml`. Each is extracted when first required, and again after an edit."""
 
     def __init__(self, folders: Iterable[Path], recorded: Recorded) -> None:
         """An earlier folder wins."""

@@ -81,3 +81,10 @@ def test_one_object_passed_twice_is_reported_as_one_buffer():
     function = PROGRAM.engines.function("early_exit")
     assert "p and q are one buffer" in SecretInputs(function, [TAG, TAG]).covers[-1]
     assert "one buffer" not in str(SecretInputs(function, [TAG, bytearray(TAG)]).covers)
+
+
+@native
+def test_one_buffer_passed_twice_is_also_varied_apart():
+    timing = timing_test(PROGRAM.engines, "early_exit", [TAG, TAG], seconds=10)
+    assert timing.verdict.status == "fails"
+    assert "longer on equal copies" in timing.message

@@ -27,6 +27,9 @@ def main(
     compare: Annotated[bool, typer.Option(help="Compare the outputs first.")] = True,
     csv: Annotated[Path | None, typer.Option(help="Write every point here.")] = None,
     svg: Annotated[Path | None, typer.Option(help="Write the plot here.")] = None,
+    multiple_of: Annotated[
+        int, typer.Option(help="The block size of code that takes only whole blocks.")
+    ] = 1,
 ) -> None:
     """Measure cycles per byte against message length. Fails if an output is wrong."""
     from rich.console import Console
@@ -35,9 +38,10 @@ def main(
     from jazzlab.bench import FilePeer, bench
     from jazzlab.bench.expressions import arguments_from, evaluate
     from jazzlab.bench.libraries import usual_arguments
-    from jazzlab.display.bench import export
+    from jazzlab.display.bench import check_overwrite, export
     from jazzlab.program import Program
 
+    check_overwrite(csv, svg)
     program = Program.load(file)
     files = {word: FilePeer.named(word, opt.split(",")) for word in names or ()}
     exported = [function for function in program.module.functions.values() if function.kind == "export"]
@@ -59,6 +63,7 @@ def main(
             compare=compare,
             per_call=per_call,
             seconds=seconds,
+            multiple_of=multiple_of,
             progress=lambda so_far: bar.update(task, completed=so_far.progress, refresh=True),
         )
     print(results)

@@ -163,14 +163,21 @@ def _assembly(exercise: Exercise, program: Program, name: str, options: Options)
 
 def _cycles(exercise: Exercise, program: Program, name: str, options: Options) -> Verdict:
     from jazzlab.bench import bench
+    from jazzlab.bench.agreement import OutputsDiffer
 
     both, reference = _beside_reference(exercise, program, options)
     length, arguments = options["length"], partial(_arguments, exercise, options)
-    results = bench(both, name, reference, arguments=arguments, lengths=[length], peers=False, seconds=1)
+    try:
+        results = bench(
+            both, name, reference, arguments=arguments, lengths=[length], peers=False, seconds=1,
+            multiple_of=options.get("multiple_of", 1),
+        )  # fmt: skip
+    except OutputsDiffer as error:
+        return Verdict(
+            "fails", EMBEDDED, f"its output is not that of `{options['against']}`: {error.difference}"
+        )
     if results.unit == "instructions":
         return Verdict("unknown", EMBEDDED, "this machine cannot run the code natively, so it is not timed")
-    if name not in results.labels or reference not in results.labels:
-        return Verdict("fails", EMBEDDED, f"its output is not that of `{options['against']}`")
     ratio = results.cycles(name, length) / results.cycles(reference, length)
     message = (
         f"it takes {ratio:.2f} times as long as `{options['against']}`; the budget is {options['ratio']}"

@@ -17,6 +17,7 @@ from jazzlab.source import Span
 _BITWISE = frozenset({"&", "|", "^", "!"})
 _ROTATIONS = frozenset({"<<r", ">>r"})
 _ON_LANES = frozenset({"+", "-", "*", "<<", ">>"})
+NEGATIVE_DIVISOR = "with this negative divisor Jasmin rounds the quotient down, but its EasyCrypt model up"
 
 
 class _Meaning(NamedTuple):
@@ -44,6 +45,9 @@ def binary(scope: Scope, operator: syntax.Operator, left: ir.Expr, right: ir.Exp
     if symbol in SHIFTS and isinstance(type_, WordType):
         right_type = U128 if lane else U8 if type_.kind == "u" else WordType(8, "ui")
     left, right = convert(scope, left, type_), convert(scope, right, right_type)
+    match symbol, left, right:
+        case "/" | "%", ir.Const(), ir.Const(value=divisor) if divisor < 0 and not signed:
+            scope.warn(NEGATIVE_DIVISOR, span)
     return fold(ir.Binary(symbol, left, right, BOOL if symbol in COMPARISONS else type_, span, signed, lane))
 
 

@@ -5,18 +5,7 @@
 %bench results = f poly.c:poly1305 --opt 0,3
 
 The arguments are Python: n is the length, and randbytes(k) gives k seeded bytes. A function without any
-takes those of the one before it. Outputs are compared before anything is timed.
-
---args (...)                     for every function; may also be a function of n
---lengths 64,1024,16384          any Python iterable
---per-call                       one bar each, for work that has no length
---engine jasminc|embedded|both
---seconds 3                      how long to measure
---opt 0,3                        optimisation levels for a C file
---no-peers                       leave out OpenSSL and libsodium
---no-compare                     race functions that compute different things
---no-history                     forget the earlier versions
---csv FILE, --svg FILE
+takes those of the one before it. Outputs are compared before anything is timed, at awkward lengths too.
 """
 
 from __future__ import annotations
@@ -25,13 +14,29 @@ from pathlib import Path
 
 from jazzlab.bench import FilePeer, History, Results, bench, candidates
 from jazzlab.bench.expressions import arguments_from, evaluate
-from jazzlab.display.bench import export, plot_view, summary_view
-from jazzlab.magics import Arguments, CommandError, Session
+from jazzlab.display.bench import check_overwrite, export, plot_view, summary_view
+from jazzlab.engines import COMPILERS
+from jazzlab.magics import Arguments, CommandError, Option, Session, Usage
 from jazzlab.magics.arguments import unquoted
 from jazzlab.magics.commands._live import Live
 
-_OPTIONS = ("args", "lengths", "engine", "seconds", "opt", "csv", "svg")
-_FLAGS = ("no-peers", "no-compare", "no-history", "per-call")
+USAGE = Usage(
+    (
+        Option("args", "The arguments of every function, or a function of n that gives them", "(...)"),
+        Option("lengths", "Any Python iterable, in place of 14 lengths from 16 to 16384", "64,1024"),
+        Option("multiple-of", "The block size of code that takes only whole blocks", "BYTES", default="1"),
+        Option("per-call", "One bar each, for work that has no length"),
+        Option("engine", "The compiler; jasminc where it is installed", choices=(*COMPILERS, "both")),
+        Option("seconds", "How long to measure", "SECONDS", default="3"),
+        Option("opt", "Optimisation levels for a C file, such as 0,3", "LEVELS", default="2"),
+        Option("no-peers", "Leaves out OpenSSL and libsodium"),
+        Option("no-compare", "Times functions that compute different things"),
+        Option("no-history", "Forgets the earlier versions"),
+        Option("csv", "Writes every point. It replaces only an earlier export", "FILE"),
+        Option("svg", "Writes the plot. It replaces only an earlier export", "FILE"),
+    ),
+    "names",
+)
 
 
 def _history(session: Session) -> History:
@@ -39,11 +44,13 @@ def _history(session: Session) -> History:
 
 
 def run(session: Session, line: str) -> None:
-    given = Arguments.parse(line, options=_OPTIONS, flags=_FLAGS)
+    given = USAGE.parse(line)
     options, words, variable = given.options, given.words, None
     if words[1:2] == ("=",) and words[0].isidentifier():
         variable, words = words[0], words[2:]
     functions, files = _candidates(session, words, given)
+    exports = [Path(unquoted(options[kind])) if kind in options else None for kind in ("csv", "svg")]
+    check_overwrite(*exports)
     history = session.slot(_history)
     if "no-history" in given.flags:
         history.forget()
@@ -54,19 +61,20 @@ def run(session: Session, line: str) -> None:
         *functions,
         arguments={name: maker for name, maker in functions.items() if maker},
         lengths=evaluate(options["lengths"], session.namespace) if "lengths" in options else None,
-        engine=given.choice("engine", ("jasminc", "embedded", "both")),
+        engine=options.get("engine"),
         files=files,
         peers="no-peers" not in given.flags,
         compare="no-compare" not in given.flags,
         per_call="per-call" in given.flags,
-        seconds=evaluate(options.get("seconds", "3"), session.namespace),
+        seconds=evaluate(options["seconds"], session.namespace),
         history=history,
+        multiple_of=evaluate(options["multiple-of"], session.namespace),
         progress=live.offer,
     )
     live.draw(results)
     if variable:
         session.namespace[variable] = results
-    export(results, *(Path(unquoted(options[kind])) if kind in options else None for kind in ("csv", "svg")))
+    export(results, *exports)
     if results.state == "interrupted":
         raise KeyboardInterrupt  # So that "run all" stops here.
 
@@ -80,7 +88,7 @@ def _candidates(
     written: dict[str, candidates.Arguments] = {}
     latest = shared
     for word in words:
-        if peers := FilePeer.named(unquoted(word), given.options.get("opt", "2").split(",")):
+        if peers := FilePeer.named(unquoted(word), given.options["opt"].split(",")):
             files += peers
             continue
         name, bracket, rest = word.partition("(")

@@ -1,9 +1,9 @@
 """Makes the EasyCrypt model of Jasmin functions available to `require`.
 
-%extract f g ... [--leakage] [--as NAME] [--save FOLDER]
+%extract f g ...
 
-The theory is named after the first function: F, or F_ct for the leakage form, whose procedures also return
-their branches and addresses. --as gives it another name. --save also writes its files to a folder.
+The theory is named after the first function: F, or F_ct for the leakage form. If the model differs from
+the code, this names the line, and lemmas about it show as assumed.
 """
 
 from __future__ import annotations
@@ -13,16 +13,26 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from jazzlab.display.model import model_view
+from jazzlab.display.verdict import verdict_view
 from jazzlab.errors import JazzLabError
 from jazzlab.language import ir
 from jazzlab.language.security import PUBLIC, signature
 from jazzlab.language.types import Storage
-from jazzlab.magics import Arguments, CommandError, Session
+from jazzlab.magics import CommandError, Option, Session, Usage
 from jazzlab.magics.arguments import unquoted
 from jazzlab.magics.proofs import Proofs
 from jazzlab.prover import noninterference
 from jazzlab.prover.models import Recipe
 from jazzlab.prover.theories import Model
+
+USAGE = Usage(
+    (
+        Option("leakage", "The form whose procedures also return their branches and addresses"),
+        Option("as", "The theory's name", "NAME"),
+        Option("save", "Also writes the theory's files", "FOLDER"),
+    ),
+    "names",
+)
 
 _THEORY_NAME = re.compile(r"[A-Z][A-Za-z0-9_]*")
 # EasyCrypt's own words, and the theories that a model requires.
@@ -30,7 +40,7 @@ _TAKEN = re.compile(r"Top|Self|Pr|M|Syscall|(?:[BW]|SB)?Array\d+\w*")
 
 
 def run(session: Session, line: str) -> None:
-    arguments = Arguments.parse(line, options=("as", "save"), flags=("leakage",))
+    arguments = USAGE.parse(line)
     names, leakage = arguments.words, "leakage" in arguments.flags
     if not names:
         raise CommandError("%extract needs the name of a function", hint="Write it as in %extract f.")
@@ -43,6 +53,9 @@ def run(session: Session, line: str) -> None:
     if "save" in arguments.options:
         notes.append(_save(model, session.folder / Path(unquoted(arguments.options["save"])).expanduser()))
     session.show(model_view(model, usage, notes))
+    if model.differences:
+        verdict = session.program(*names).check_model(*names, leakage=leakage)
+        session.show(verdict_view(verdict, f"The model {theory} matches the code"))
 
 
 def _functions(session: Session, names: Sequence[str]) -> list[ir.Function]:
