@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import ast
+import inspect
 from collections.abc import Mapping
+from contextlib import suppress
+from types import FunctionType
 from typing import Any, NamedTuple
 
 _LARGEST_EXPONENT = 4096
 _LARGEST_POWER_OF_A_WORD = 16
 _ARITHMETIC = (ast.Add, ast.Sub, ast.Mult, ast.FloorDiv, ast.Mod)
+_ORDERS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE)
 
 
 class Caret(NamedTuple):
@@ -18,15 +22,36 @@ class Caret(NamedTuple):
 
 def misused_caret(text: str, constants: Mapping[str, Any]) -> Caret | None:
     """The first such `^`. One that has a hexadecimal number on either side is always an XOR."""
-    tree = ast.parse(text)
+    return _first_power(ast.parse(text), text, constants)
+
+
+def misused_caret_in(function: FunctionType) -> Caret | None:
+    """The same for a function. Python keeps no source for one that was made by `exec`."""
+    code = function.__code__
+    with suppress(OSError, SyntaxError):
+        # The whole file, since a lambda's own lines need not be a statement.
+        text = "".join(inspect.findsource(code)[0])
+        cells = (cell.cell_contents for cell in function.__closure__ or ())
+        constants = function.__globals__ | dict(zip(code.co_freevars, cells, strict=True))
+        for node in ast.walk(ast.parse(text)) if "^" in text else ():
+            if isinstance(node, ast.FunctionDef | ast.Lambda):
+                first = min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
+                if first == code.co_firstlineno and (caret := _first_power(node, text, constants)):
+                    return caret
+    return None
+
+
+def _first_power(tree: ast.AST, text: str, constants: Mapping[str, Any]) -> Caret | None:
     local = {n.id for n in ast.walk(tree) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
     local |= {n.arg for n in ast.walk(tree) if isinstance(n, ast.arg)}
     constants = {**constants, **dict.fromkeys(local)}
     indices = {inner for n in ast.walk(tree) if isinstance(n, ast.Subscript) for inner in ast.walk(n.slice)}
+    orders = (n for n in ast.walk(tree) if isinstance(n, ast.Compare) and isinstance(n.ops[-1], _ORDERS))
+    bounds = {side for n in orders for side in (n.left, *n.comparators)}
     for node in ast.walk(tree):
         if isinstance(node, ast.BinOp) and isinstance(node.op, ast.BitXor):
             base, exponent = _beside(node, "left", text, constants), _beside(node, "right", text, constants)
-            if _is_power(base, exponent, node in indices):
+            if _is_power(base, exponent, node in indices, node in bounds):
                 return Caret(
                     f"`^` is XOR in Python, but `{base.text}^{exponent.text}` looks like a power",
                     f"For a power, write `{base.text}**{exponent.text}`. For an XOR, write the constant in "
@@ -45,6 +70,8 @@ class _Side(NamedTuple):
     """The operator that Python applies to it first."""
     touches: bool
     """No space separates it from the `^`."""
+    computed: int | None
+    """If it is any other constant, such as `(1 << 8)` or `sizes[0]`."""
 
 
 def _beside(caret: ast.BinOp, side: str, text: str, constants: Mapping[str, Any]) -> _Side:
@@ -55,14 +82,26 @@ def _beside(caret: ast.BinOp, side: str, text: str, constants: Mapping[str, Any]
         inner = getattr(node, inward)
         edge = "end_col_offset" if side == "left" else "col_offset"
         node, operator, bracketed = inner, node.op, getattr(inner, edge) != getattr(node, edge)
-    value = constants.get(node.id) if isinstance(node, ast.Name) else getattr(node, "value", None)
+    while side == "left" and isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub | ast.UAdd):
+        node = node.operand  # A reader takes `-2^63` for the negative of a power.
+    value, plain = _constant(node, constants), isinstance(node, ast.Constant | ast.Name | ast.Attribute)
     spelling = ast.get_source_segment(text, node) or ""
     return _Side(
         f"({spelling})" if isinstance(node, ast.BinOp) else spelling,
-        value if type(value) is int else None,
+        value if plain else None,
         operator,
         " " not in gap,
+        None if plain else value,
     )
+
+
+def _constant(node: ast.expr, constants: Mapping[str, Any]) -> int | None:
+    """Its value, if that needs no call and no variable. `constants` has None for each variable."""
+    if not any(isinstance(part, ast.Call) for part in ast.walk(node)):
+        with suppress(Exception):
+            value = eval(compile(ast.Expression(node), "caret", "eval"), {"__builtins__": {}}, constants)
+            return value if type(value) is int else None
+    return None
 
 
 def _between(node: ast.BinOp, text: str) -> str:
@@ -71,15 +110,19 @@ def _between(node: ast.BinOp, text: str) -> str:
     return ast.get_source_segment(text, gap) or "^"
 
 
-def _is_power(base: _Side, exponent: _Side, in_index: bool) -> bool:
+def _is_power(base: _Side, exponent: _Side, in_index: bool, is_bound: bool) -> bool:
     if any(side.text[:2].lower() in ("0x", "0b", "0o") for side in (base, exponent)):
         return False
     tight = base.touches and exponent.touches
+    if is_bound and (base.text.isdigit() or (tight and exponent.text.isdigit())):
+        return 1 not in (base.value, exponent.value)
+    if tight and base.computed is not None and exponent.value is not None:
+        return base.computed > 1 and exponent.value <= _LARGEST_EXPONENT
     if base.value is not None and isinstance(base.operator, ast.LShift | ast.RShift):
         return tight and exponent.value is not None
     if base.value is not None and base.value > 1:
         if exponent.value is not None:
-            return exponent.value <= _LARGEST_EXPONENT
+            return exponent.value <= _LARGEST_EXPONENT or (tight and base.value == 2)
         radix = base.value == 10 or (base.value.bit_count() == 1 and base.text.isdigit()) or base.value == 2
         return tight or (radix and (base.value == 2 or not isinstance(base.operator, ast.BitAnd)))
     if exponent.value is None or in_index or not 2 <= exponent.value <= _LARGEST_POWER_OF_A_WORD:

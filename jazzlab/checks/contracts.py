@@ -152,6 +152,16 @@ def _member(item: Any, items: Any) -> Any:
     return _quantify("or", (_equal(item, other) for other in items))
 
 
+def _against_negative(word: Any, other: Any) -> Any:
+    """Returns `word`. If it is unsigned, `-5 <= word` would quietly leave out the values that were meant."""
+    if isinstance(word, Integer) and word.kind == "word" and word.width and type(other) is int and other < 0:
+        raise GaveUp(
+            f"the contract compares an unsigned word with {other}, but such a word is never negative",
+            hint="For its value in two's complement, write signed(x).",
+        )
+    return word
+
+
 def _extreme(which: Any, *items: Any) -> Any:
     """Halves the list each time, since one long chain of choices would be too deep to walk."""
     numbers = list(items[0] if len(items) == 1 else items)
@@ -182,6 +192,7 @@ _RULES: dict[str, Callable[..., Any]] = {
     "if": _if,
     "connect": _connect,
     "not": _not,
+    "unsigned": _against_negative,
     "value": read_only,
     "items": partial(map, read_only),
     "lambda": lambda function: lambda *arguments: function(*read_only(arguments)),
@@ -219,7 +230,21 @@ class _Rewriter(ast.NodeTransformer):
         if any(isinstance(op, ast.Is | ast.IsNot) for op in node.ops):
             raise SyntaxError("use == for numbers, not `is`")
         links = zip(node.ops, [node.left, *node.comparators], node.comparators, strict=False)
-        return self.chain("and", [self.call(type(op).__name__, a, b) for op, a, b in links])
+        return self.chain("and", [self.link(op, a, b) for op, a, b in links])
+
+    def link(self, op: ast.cmpop, a: ast.expr, b: ast.expr) -> ast.expr:
+        sides = [
+            self.call("unsigned", side, other) if self.is_negated(other) else side
+            for side, other in ((a, b), (b, a))
+        ]
+        return self.call(type(op).__name__, *sides)
+
+    @classmethod
+    def is_negated(cls, node: ast.expr) -> bool:
+        """Whether it is written with a minus sign in front."""
+        if isinstance(node, ast.BinOp):
+            return cls.is_negated(node.left)
+        return isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub)
 
     def visit_comprehension(self, node: ast.comprehension) -> ast.comprehension:
         self.generic_visit(node)
@@ -236,6 +261,16 @@ class _Rewriter(ast.NodeTransformer):
         raise SyntaxError("a contract cannot use :=")
 
 
+def _mentions(tree: ast.AST) -> set[str]:
+    """The names that can only stand for a parameter, with `p` for `after.p`."""
+    nodes = list(ast.walk(tree))
+    names = [node for node in nodes if isinstance(node, ast.Name)]
+    own = {node.arg for node in nodes if isinstance(node, ast.arg)}
+    own |= {name.id for name in names if isinstance(name.ctx, ast.Store)}
+    after = {n.attr for n in nodes if isinstance(n, ast.Attribute) and ast.unparse(n.value) == "after"}
+    return {name.id for name in names} - own | after
+
+
 class Contract:
     """One clause, such as `requires`, which is its `role`. Parameters hide the names in `where`."""
 
@@ -249,7 +284,7 @@ class Contract:
         self._sandbox = Sandbox([*HELPERS.values(), *_REPLACED.values(), *_HIDDEN.values()])
         try:
             tree = ast.parse(self._source, mode="eval")
-            self.mentions = {getattr(node, "id", getattr(node, "attr", "")) for node in ast.walk(tree)}
+            self.mentions = _mentions(tree)
             self._plain = compile(tree, role, "eval")
             conjunction = isinstance(tree.body, ast.BoolOp) and isinstance(tree.body.op, ast.And)
             self._parts = [ast.unparse(part) for part in getattr(tree.body, "values", ()) if conjunction]

@@ -6,8 +6,11 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
+from types import FunctionType
 from typing import Any
 
+from jazzlab.checks.budget import GaveUp
+from jazzlab.checks.caret import misused_caret_in
 from jazzlab.checks.contracts import Contract, ContractError, python_name
 from jazzlab.language import ir
 from jazzlab.language.types import INT, U64, ArrayType, Type, WordType, width
@@ -56,6 +59,11 @@ def cases(function: ir.Function, given: Given, where: Mapping[str, Any] | None) 
                 f"`{function.name}` has no parameter `{name}`",
                 hint=f"Its parameters are: {', '.join(parameters)}.",
             )
+    contracts = {
+        name: _expression(name, value, where or {})
+        for name, value in wanted
+        if isinstance(value, str) and value not in parameters
+    }
 
     def extend(case: Case) -> Iterator[Case]:
         if len(case) == len(wanted):
@@ -66,7 +74,7 @@ def cases(function: ir.Function, given: Given, where: Mapping[str, Any] | None) 
             value = _alias(parameters[name], parameters[value], case, dict(wanted))
         elif isinstance(value, str):
             known = {python_name(key): item for key, item in case.items()}
-            value = Contract(f"given {name}", value, where).concrete({"buffer": Buffer, **known})
+            value = contracts[name].concrete({"buffer": Buffer, **known})
         for setting in _settings(parameters[name], value):
             yield from extend({**case, name: setting})
 
@@ -77,10 +85,25 @@ def cases(function: ir.Function, given: Given, where: Mapping[str, Any] | None) 
     return found
 
 
+def _expression(name: str, text: str, where: Mapping[str, Any]) -> Contract:
+    contract = Contract(f"given {name}", text, where)
+    for function in map(where.get, sorted(contract.mentions)):
+        if isinstance(function, FunctionType) and (caret := misused_caret_in(function)):
+            raise ContractError(f"in `{function.__name__}`, {caret.message}", hint=caret.hint)
+    return contract
+
+
 def _alias(parameter: ir.Var, other: ir.Var, case: Case, wanted: Mapping[str, Any]) -> Setting:
     if parameter.type != other.type or (other.name in wanted and other.name not in case):
         raise ContractError(
             f"`{parameter.name}={other.name}` needs both to have one type, and `{other.name}` to come first"
+        )
+    if all(var.storage.is_pointer for var in (parameter, other)) and (parameter.writable or other.writable):
+        raise GaveUp(
+            f"`{parameter.name}` and `{other.name}` cannot be one array: "
+            "Jasmin assumes that a `mut ptr` overlaps no other",
+            parameter.span,
+            "For work in place, take one array, or take addresses as `reg u64`.",
         )
     earlier = case.get(other.name)
     return earlier if isinstance(earlier, int | list | SameAs) else SameAs(other.name)

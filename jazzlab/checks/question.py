@@ -8,20 +8,22 @@ from dataclasses import replace
 from typing import Any
 
 from jazzlab.checks.budget import Budget, GaveUp, within_limits
-from jazzlab.checks.contracts import Contract, ContractError
+from jazzlab.checks.contracts import Contract, ContractError, python_name
 from jazzlab.checks.coverage import Coverage
 from jazzlab.checks.deciding.decider import Decider, Refuted, Sample, allowed_input, possible
-from jazzlab.checks.given import Case, Given, cases
+from jazzlab.checks.given import Case, Given, cases, summarise
 from jazzlab.checks.replay import Counterexample, Outcome, named
 from jazzlab.checks.symbolic.executor import Run, execute
 from jazzlab.checks.symbolic.expressions import Hazard
 from jazzlab.checks.symbolic.graph import Graph
 from jazzlab.checks.symbolic.inputs import Inputs, concrete_names, concrete_view
 from jazzlab.checks.symbolic.integers import Integer
+from jazzlab.checks.symbolic.node import Node
 from jazzlab.checks.symbolic.storage import Value
 from jazzlab.checks.unchecked import refuse_jasmin_contracts, require_aligned_operands
 from jazzlab.errors import EMBEDDED, JazzLabError
 from jazzlab.language import ir
+from jazzlab.language.roles import length_parameters
 from jazzlab.verdict import Verdict
 
 
@@ -58,6 +60,8 @@ class Question(ABC):
         self.requires = None if requires is None else Contract("requires", requires, where)
         self.coverage = Coverage(function, self.requires)
         self._executed: dict[ir.Function, None] = {}
+        self._unstated: dict[str, list[int]] = {}
+        """The sizes, case by case, of each buffer that `ensures` mentions and `given` does not."""
 
     @abstractmethod
     def claims(self, inputs: Inputs) -> Iterator[Integer]:
@@ -104,7 +108,10 @@ class Question(ABC):
         for function in self._executed:
             require_aligned_operands(function)
         success = self.success()
-        return replace(success, covers=(*self.coverage.sentences(len(self.cases)), *success.covers))
+        sizes = (f"`{name}` to be {summarise(sizes)} bytes" for name, sizes in self._unstated.items())
+        taken = f", taking {' and '.join(sizes)}, which is what the code uses" if self._unstated else ""
+        covers = (*self.coverage.sentences(len(self.cases)), *success.covers)
+        return replace(success, message=success.message + taken, covers=covers)
 
     def _settle_case(self, case: Case, budget: Budget) -> Verdict | None:
         inputs = Inputs(Graph(budget), self.function, case)
@@ -134,7 +141,28 @@ class Question(ABC):
         if (verdict := self._replay(inputs, inputs.noise() | allowed)) is not None:
             return verdict
         self.coverage.add(case, inputs)
+        self._note_unstated_sizes(case, inputs)
         return None
+
+    def _note_unstated_sizes(self, case: Case, inputs: Inputs) -> None:
+        """Code that stops short shortens such a buffer, and with it a claim about all of its bytes."""
+        mentioned = self.ensures.mentions if self.ensures else ()
+        regions = [
+            region
+            for name, value in named(self.function, inputs.arguments).items()
+            if python_name(name) in mentioned and isinstance(value, Node)
+            if (region := inputs.regions.get(value)) and region.stated_size is None
+        ]
+        longest = max((region.size for region in inputs.regions.values()), default=0)
+        for region in regions:
+            self._unstated.setdefault(region.name, []).append(region.size)
+            for length in length_parameters(self.function):
+                if isinstance(value := case.get(length.name), int) and value > longest:
+                    raise GaveUp(
+                        f"`{length.name}` is {value}, yet it uses {region.size} bytes of `{region.name}`",
+                        hint=f"State its size, as in `given {length.name}={value}, "
+                        f"{region.name}=buffer({length.name})`.",
+                    )
 
     def _replay(self, inputs: Inputs, sample: Sample) -> Verdict | None:
         arguments = inputs.concrete(sample)

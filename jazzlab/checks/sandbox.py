@@ -11,18 +11,15 @@ from __future__ import annotations
 import builtins
 import dis
 import functools
-import inspect
 import itertools
 import math
 import operator
-import textwrap
 from collections.abc import Mapping
-from contextlib import suppress
 from types import CellType, CodeType, FunctionType, MappingProxyType, ModuleType, SimpleNamespace
 from typing import Any, NoReturn
 
 from jazzlab.checks.budget import GaveUp
-from jazzlab.checks.caret import misused_caret
+from jazzlab.checks.caret import misused_caret_in
 from jazzlab.checks.symbolic.integers import Integer
 
 _BUILTINS = (
@@ -146,9 +143,8 @@ class Sandbox:
             cell.cell_contents = self.copy(original.cell_contents, variable, name)
         copy.__defaults__ = self.copy(function.__defaults__, "a default argument", name)
         copy.__kwdefaults__ = dict(self.copy(function.__kwdefaults__ or {}, "a default argument", name))
-        with suppress(OSError, SyntaxError):  # Python keeps no source for a function made by `exec`.
-            if caret := misused_caret(textwrap.dedent(inspect.getsource(code)), function.__globals__):
-                raise GaveUp(f"in `{name}`, {caret.message}", hint=caret.hint)
+        if caret := misused_caret_in(function):
+            raise GaveUp(f"in `{name}`, {caret.message}", hint=caret.hint)
         return copy
 
 

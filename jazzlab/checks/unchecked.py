@@ -11,7 +11,7 @@ from jazzlab.language.types import ArrayType, Storage
 def refuse_jasmin_contracts(function: ir.Function) -> None:
     """Raises `GaveUp` if the function or a callee has a `#[safety = { ... }]` contract."""
     for callee in ir.reachable(function):
-        if "safety" in callee.annotations:
+        if any("safety" in part.annotations for part in (callee, *ir.walk(callee.body))):
             raise GaveUp(
                 f"`{callee.name}` has a `#[safety]` contract, which is not checked",
                 callee.span,

@@ -94,6 +94,10 @@ def _side(
     levels = [_level(function, part.strip()) for part in _TIMES.split(text)] if text else []
     if len(levels) != len(own):
         raise _malformed(function, f"lists {len(levels)} {what}, and the function has {len(own)}")
+    for level, old in zip(levels, own, strict=True):
+        if level is not None and old is not None and level != old:
+            problem = f"says `{spelling(level)}` of one of the {what} that is marked `#[{spelling(old)}]`"
+            raise _malformed(function, problem)
     return tuple(level if old is None else old for level, old in zip(levels, own, strict=True))
 
 

@@ -118,10 +118,17 @@ def test_plain_helpers_still_prove():
         "a[2^i]",
         "256 ^ i",
         "x ^ 3 + y",
+        "-2^63 <= a",
+        "a >= -2 ^ 31",
+        "spec.B^40",
+        "(1 << 8)^20",
+        "2^8192",
+        "x < 1000 ^ len(a)",
+        "x < radix()^40",
     ],
 )
 def test_a_caret_that_looks_like_a_power(text):
-    assert "**" in misused_caret(text, {"B": 2**26, "BITS": 26}).hint
+    assert "**" in misused_caret(text, {"B": 2**26, "BITS": 26, "spec": SimpleNamespace(B=2)}).hint
 
 
 @pytest.mark.parametrize(
@@ -145,6 +152,8 @@ def test_a_caret_that_looks_like_a_power(text):
         "(x + 2) ^ y",
         "rotate(x, 2) ^ y",
         "[B ^ y for B in a]",
+        "(1 << 8) ^ (1 << 3)",
+        "x ^ -1",
     ],
 )
 def test_a_caret_that_is_an_xor(text):
@@ -161,6 +170,15 @@ def test_a_power_is_refused_in_every_clause_and_in_helpers():
 
     verdict = NEARLY_IDENTITY.prove("f", requires="small(x)", ensures="res == x", where={"small": small})
     assert verdict.status == "unknown" and "2**63" in verdict.hint
+    with pytest.raises(ContractError, match="in `small`"):
+        NEARLY_IDENTITY.prove("f", given="x=small(0)", ensures="res == x", where={"small": small})
+    base = 2
+    for where in (
+        {"small": lambda x: x < base ^ 40, "on the same line": lambda x: x},
+        {"other": 0,
+         "small": lambda x: x < 2 ^ 63},
+    ):  # fmt: skip
+        assert "**" in NEARLY_IDENTITY.prove("f", requires="small(x)", ensures="res == x", where=where).hint
     hidden = {"res": 3, "x": 4}
     assert (
         NEARLY_IDENTITY.prove("f", requires="x < 9", ensures="res ^ x == 0", where=hidden).status == "holds"
@@ -180,6 +198,15 @@ def test_signed_types_are_signed(bits):
     assert program.equiv("f", "g", requires="-9 < a < 0").status == "holds"
 
 
+@pytest.mark.parametrize(
+    "clauses", [{"requires": "-100 <= x <= 100"}, {"ensures": "res != -1"}, {"requires": "x >= -2**31"}]
+)
+def test_an_unsigned_word_is_not_compared_with_a_negative_number(clauses):
+    verdict = NEARLY_IDENTITY.prove("f", **{"ensures": "True"} | clauses)
+    assert verdict.status == "unknown" and "signed(x)" in verdict.hint
+    assert NEARLY_IDENTITY.prove("f", requires="-100 <= signed(x) <= 100", ensures="res == x > x - 200")
+
+
 def with_body(body):
     return Program(f"export fn f(reg u64 x n) -> reg u64 {{ reg u64 r t; r = 0; {body} return r; }}")
 
@@ -197,6 +224,29 @@ def with_body(body):
 def test_a_parameter_is_an_address_only_where_it_is_accessed(body):
     verdict = with_body(body).prove("f", ensures="res == 0")
     assert verdict.status == "fails" and isinstance(verdict.witness.inputs["x"], int)
+
+
+def test_a_variable_of_the_contract_is_not_the_parameter_of_that_name():
+    program = with_body("if (x == 0) { r = 5; } else { t = [x]; }")
+    assert program.prove("f", ensures="all(x == 0 for x in [res])").status == "fails"
+
+
+def test_code_that_stops_short_does_not_shorten_the_claim():
+    wipe = "while (n > {}) {{ [:u8 x] = 0; x += 1; n -= 1; }}"
+    right, short = with_body(wipe.format(0)), with_body(wipe.format(1))
+    for ensures in ("not any(after.x)", "not any(after.x[:n])"):
+        assert "`x` to be 4 bytes" in right.prove("f", given="n=4", ensures=ensures).message
+        verdict = short.prove("f", given="n=4", ensures=ensures)
+        assert verdict.status == "unknown" and "3 bytes of `x`" in verdict.message
+    assert with_body("r = (64u)[:u32 x];").prove("f", ensures="res == limbs(x[:8], 8)").status == "unknown"
+
+
+def test_arrays_are_not_checked_in_place_as_if_they_were_copies():
+    program = Program("""export fn f(reg mut ptr u64[2] o, reg const ptr u64[2] a) -> reg mut ptr u64[2] {
+      reg u64 t; t = a[1]; o[0] = t; t = a[0]; o[1] = t; return o;
+    }""")
+    assert program.prove("f", ensures="res == a[::-1]").status == "holds"
+    assert "cannot be one array" in program.prove("f", given="o=a", ensures="res == a[::-1]").message
 
 
 def test_a_load_on_a_dead_path_leaves_a_number():

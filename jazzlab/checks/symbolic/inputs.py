@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Collection, Sequence
 from random import Random
 from typing import Any
@@ -25,12 +26,26 @@ class Pointed(ReadOnlyList):
     """A buffer as a contract sees it: a list of bytes, which an adapter may pass on as the pointer."""
 
     pointer: Any
+    name: str
 
     @classmethod
     def of(cls, items: Sequence[Any], pointer: Any) -> Pointed:
         buffer = cls(items)
         buffer.pointer = pointer
         return buffer
+
+
+class _Unsized(Pointed):
+    """A buffer whose size is not stated. It ends where the code stops, which the contract may not."""
+
+    def __getitem__(self, index: Any) -> Any:
+        ends = (index.start, index.stop) if isinstance(index, slice) else (index + 1,)
+        if any(end is not None and operator.index(end) > len(self) for end in ends):
+            raise GaveUp(
+                f"the contract goes beyond the {len(self)} bytes of `{self.name}` that the code uses",
+                hint=f"State its size, as in `given {self.name}=buffer(64)`.",
+            )
+        return super().__getitem__(index)
 
 
 class Inputs:
@@ -158,7 +173,8 @@ class Inputs:
             if isinstance(value, Node) and (region := self.regions.get(value)):
                 cells = memory.read(region, 0, region.size)
                 items = [Integer.sized(word_of([cell], value)[0]) for cell in cells]
-                found[python_name(parameter.name)] = Pointed.of(items, value)
+                buffer = (_Unsized if region.stated_size is None else Pointed).of(items, value)
+                found[python_name(parameter.name)], buffer.name = buffer, region.name
         return found
 
     def view(self, type_: Type, value: Value) -> Any:

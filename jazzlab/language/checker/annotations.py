@@ -42,6 +42,8 @@ def read_annotations(nodes: syntax.Annotations, depth: int = 0) -> ir.Annotation
                 raise JasminError(
                     f"the annotation `{key}` has a wrong value", node.key.span, hint=f"It takes {expected}."
                 )
+        if depth == 0 and key in ("ct", "sct") and found.get(key, value) != value:
+            raise JasminError(f"there are two different `{key}` signatures", node.key.span, hint="Keep one.")
         found[key] = value
     return found
 
