@@ -90,7 +90,7 @@ class _Counter(Observer):
             case ir.Assign(target=ir.Ref(var=ir.Var(storage=Storage.INLINE))) | ir.For():
                 pass
             case ir.Call():
-                self.total += not statement.inlined
+                self.total += (not statement.inlined) + len(statement.computed_arguments)
             case _:
                 self.total += 1
 

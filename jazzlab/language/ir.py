@@ -230,6 +230,16 @@ class Call:
     def inlined(self) -> bool:
         return self.function.kind != "local" or "inline" in self.annotations
 
+    @property
+    def computed_arguments(self) -> tuple[Expr, ...]:
+        """The arguments that take an operation or a load at run time, as an assignment of them would."""
+        return tuple(
+            argument
+            for argument, parameter in zip(self.arguments, self.function.parameters, strict=True)
+            if parameter.storage is not Storage.INLINE
+            and isinstance(argument, Binary | Unary | Memory | Select)
+        )
+
 
 @dataclass(frozen=True, slots=True)
 class If:

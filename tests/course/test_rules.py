@@ -49,6 +49,7 @@ def test_forbidding_smt_forbids_its_short_forms(written, tactic):
             for code in ("n % m", "n %= m", "n // m", "pow(n, 1, m)", "f = divmod", "n.__mod__(m)")
         ),
         *((code, True) for code in ("operator.mod(n, m)", "from operator import mod as f", "eval('n % m')")),
+        ("power = pow", True),
         *((code, False) for code in ("print('%d' % n)", "n & m  # not %", "mod = pow(2, 130)", "'//'")),
     ],
 )
@@ -89,3 +90,24 @@ def test_a_bad_pattern_is_the_exercises_fault(written):
         written(
             "jasmin", "function = 'f'\nstarter = ''\n[[judge]]\nkind = 'assembly'\nwhy = ''\nneed = ['(']"
         )
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "helper", "says"),
+    [
+        ("sigma-in-six", "sum >>r= 14;", "sum = same(sum >>r 7); sum = same(sum >>r 7);", "reg u32", "7 statements"),
+        ("gimli-boxes", "a <<4u32= 3;", "a = same(a <<4u32 1);" * 3, "reg u128", "23 instructions"),
+        ("reverse-words", "[p + 8 * i] = high;", "low = same(low); [p + 8 * i] = high;", "stack u64", "`stack`"),
+    ],
+)  # fmt: skip
+def test_a_rule_reaches_the_arguments_and_parameters_of_a_helper(name, old, new, helper, says):
+    exercise = find_exercise(name)
+    answer = f"inline fn same({helper} v) -> {helper} {{ return v; }}\n{exercise.solution.replace(old, new)}"
+    judgement = judge(exercise, answer)
+    assert judgement.status == "not yet" and says in str(judgement)
+
+
+def test_every_exported_function_of_an_answer_must_compile():
+    exercise = find_exercise("warm-up")
+    other = "export fn other(reg u64 a b c) -> reg u64 { a = (a & b) | (b & c); return a; }"
+    assert judge(exercise, f"{exercise.solution}\n{other}").status == "not yet"

@@ -184,3 +184,14 @@ def test_the_doctor_finds_a_solver_that_proves_something():
     health = examine()
     assert health.version
     assert any(solver.works for solver in health.solvers)
+
+
+@pytest.mark.parametrize("own", ["op size = 16.", "op size = 32. axiom bad : false."])
+def test_a_file_that_a_model_loads_in_place_of_its_own_is_noticed(cells, tmp_path, own):
+    files = {"F.ec": "require import BArray32.", "BArray32.ec": "op size = 32."}
+    cells.session.install(Model("F", "1", files, "test"))
+    script = "require F. lemma l : true by done."
+    assert "[proved] l" in proof_view(cells.accept(script, "cell")).text
+    (tmp_path / "BArray32.ec").write_text(own)
+    text = proof_view(cells.accept(script, "cell")).text
+    assert "[assumed] l" in text and "in place of its own BArray32.ec" in text

@@ -42,6 +42,9 @@ def judge_jasmin(exercise: Exercise, answer: Source, timed: bool) -> Judgement:
 def _findings(exercise: Exercise, answer: Source, timed: bool) -> Iterator[Finding]:
     try:
         program = answer_program(exercise, answer)
+        for function in program.module.functions.values():
+            if function.kind == "export" and function.span.source is answer:
+                program.compile(function.name)
         if by := _compiler(exercise, program):
             yield Finding("Compilation", Verdict("holds", by, f"`{exercise.function}` compiles"))
     except _OBSTACLES as error:

@@ -35,7 +35,7 @@ def executed_operations(function: ir.Function, arguments: Sequence[Any]) -> list
 
 def _constructs(function: ir.Function) -> Iterator[Construct]:
     yield from (Construct(key, function.span) for key in function.annotations)
-    variables: dict[ir.Var, None] = {}
+    variables = dict.fromkeys((*function.parameters, *(result.var for result in function.results)))
     for statement in ir.walk(function.body):
         names = [*statement.annotations, *_operations(statement)]
         names += ["loop"] * isinstance(statement, ir.For | ir.While) + ["if"] * isinstance(statement, ir.If)
@@ -58,6 +58,8 @@ def _operations(statement: ir.Statement) -> list[str]:
         case ir.Assign() if statement.value.type != INT:
             is_copy = _in_register(statement.target) and _in_register(statement.value)
             return list(_operators(statement.value)) or ["rename" if is_copy else "move"]
+        case ir.Call():
+            return [name for each in statement.computed_arguments for name in [*_operators(each)] or ["move"]]
     return []
 
 

@@ -24,7 +24,7 @@ from jazzlab.verdict import Verdict
 _STRUCTURE = {"lemma", "hoare", "phoare", "ehoare", "equiv", "proof", "qed", "print", "search", "locate"}
 # The symbols that run a tactic from inside a pattern.
 _SOLVER = "/#"
-_AUTOMATION = {"//", "/>", "|>", "/="}
+_AUTOMATION = {"//", "/>", "|>", "/=", "/~="}
 # What may begin a sentence. It is a list of what is allowed, so that a new way to assume is not.
 _ALLOWED = frozenset(TACTICS) | {
     *_STRUCTURE,

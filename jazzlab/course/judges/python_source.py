@@ -71,15 +71,17 @@ def without_trials(text: str) -> str:
 
 def python_constructs(answer: Source) -> list[Construct]:
     """Operators and names. `eval` stands for every way to run code that cannot be read here."""
+    nodes = list(ast.walk(parse_python(answer.text)))
+    called = {node.func for node in nodes if isinstance(node, ast.Call)}
     return [
         Construct(name, answer.line_span(node.lineno), _expression(node))
-        for node in ast.walk(parse_python(answer.text))
+        for node in nodes
         if isinstance(node, ast.expr | ast.stmt | ast.alias)
-        for name in _names(node)
+        for name in _names(node, node in called)
     ]
 
 
-def _names(node: ast.AST) -> Iterator[str]:
+def _names(node: ast.AST, is_called: bool) -> Iterator[str]:
     match node:
         case ast.BinOp(left=ast.Constant(value=str() | bytes())):
             pass  # Formatting is not arithmetic.
@@ -94,6 +96,8 @@ def _names(node: ast.AST) -> Iterator[str]:
         case ast.Name(id=name) | ast.Attribute(attr=name) | ast.alias(name=name):
             yield name
             bare = name.strip("_")
+            if name == "pow" and not is_called:
+                yield "%"  # Under another name, it may be given a modulus.
             # A variable of the answer's own may be called `mod` or `sum`.
             if not isinstance(node, ast.Name) or name == "divmod":
                 yield from (symbol for symbol, names in _SPELT_OUT.items() if bare in names.split())
