@@ -24,6 +24,8 @@ _ADVICE = {
     "print printf puts": "Jasmin cannot print. Return the value, or watch it with `%trace`.",
     "malloc calloc free": "Jasmin has no heap. Declare a `stack` array, or let the caller pass a buffer.",
     "memcpy memmove": "Copy an array with `to = #copy(from);`, and a buffer with a loop.",
+    "rotl rotr ROTL ROTR ROTL32 ROTR32": "Rotate with `x <<r n` or `x >>r n`.",
+    "UINT64_MAX UINT32_MAX SIZE_MAX u64::MAX u32::MAX": "Write `-1`, which sets every bit of a word.",
     "memset": "Write a loop that stores each word.",
     "min max abs": "Compare and move conditionally, as in `a = b if b < a;`.",
 }

@@ -103,7 +103,9 @@ def mismatch(have: Type, wanted: Type, span: Span) -> JasminError:
             f"One has {have.size} bytes and the other {wanted.size}. Take a slice, as in `a[start:length]`."
         )
     elif wanted == BOOL:
-        hint = f"A condition is a comparison, as in `{text} != 0`, or a `bool` variable."
+        # C's `!x` asks whether x is zero. Jasmin's flips its bits.
+        test = f"{text[1:]} == 0" if text.startswith("!") else f"{text} != 0"
+        hint = f"A condition is a comparison, as in `{test}`, or a `bool` variable."
     elif have == BOOL:
         hint = "Turn a flag into a word with `#SETcc`, or with a conditional move: `x = y if flag;`."
     elif isinstance(have, ArrayType):

@@ -14,7 +14,8 @@ from jazzlab.language.habits import declarations, expressions, statements
 from jazzlab.source import Span
 
 _LONGEST = 300
-_COMMENT = re.compile(r"//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
+# `//=`, and `//` before a last operand, are taken for Python's division.
+_COMMENT = re.compile(r"//(?!= *\w+;?\n| *(?:\d+;?|\w+;)\n)[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
 # A brace after `=` opens a list of values, and one after `?` names flags. Neither is a block.
 _PUNCTUATION = re.compile(r'"[^"\n]*"|(?P<open>[(\[]|[=?]\s*\{)|(?P<close>[)\]])|[;{}\n]')
 _HEADING = re.compile(r"\s*(?:else|(?:else\s+)?(?:if|while|for)\s*\(.*\))\s*", re.DOTALL)

@@ -161,6 +161,12 @@ TOP_LEVEL = (
         "this is not how Jasmin writes a constant",
         lambda m: _constant(m["name"], word_type(m["type"]), m["length"], m["value"]),
     ),
+    rule(
+        r"^(import\s+\w|from\s+[\w.]+\s+import\b).*",
+        "Jasmin has no `import`",
+        None,
+        'A Python cell starts with the line `%%python`. In Jasmin, `require "file.jinc"` reads a file.',
+    ),
     rule(r"^(?:param|const)\s+(\w+\s*=)", "a `param` needs a type", r"param int \1"),
 )
 
@@ -168,6 +174,12 @@ _VARIABLES = rf"(?P<storage>{_STORAGE})?{_QUALIFIERS}(?P<type>{TYPE})\b{_LENGTH}
 
 LOCAL = (
     *_ANYWHERE,
+    rule(
+        r"\b__u?int128(_t)?\b",
+        "a general register holds at most 64 bits",
+        None,
+        "Keep the halves in two words: `high, low = a * b;` gives a full product.",
+    ),
     rule(
         r"^(?:let|var|auto)\s+(?:mut\s+)?(?P<name>\w+)\s*(?::\s*(?P<type>[^=]+?)\s*)?(?:=\s*(?P<value>.*?))?;?$",
         "a declaration starts with a storage class and a type",

@@ -44,12 +44,28 @@ RULES = (
         "this is the old spelling of an annotation",
         r"#[\1]\2",
     ),
-    rule(r"#+ .*", "a comment starts with `//`", lambda m: f"// {m[0].lstrip('# ')}"),
+    rule(
+        r"([\w)\]]?)\s*#+ (.*)",
+        "a comment starts with `//`",
+        lambda m: f"{m[1]}{'; ' if m[1] else ''}// {m[2].strip()}",
+    ),
     rule(
         rf"\(\s*(?!(?:int|uint)\s*\))({TYPE})\s*\)\s*(?=[\w(\[*])",
         "this is not how Jasmin writes a cast",
         lambda m: f"{_cast(m[1])} ",
         _SIGN,
+    ),
+    rule(
+        rf"\b(?!u?int\b)({TYPE})(?:::from)?(?={PARENTHESES})",
+        "this is not how Jasmin writes a cast",
+        lambda m: f"{_cast(m[1])} ",
+        _SIGN,
+    ),
+    rule(
+        rf"{_PREFIX}\*\s*(?P<name>\w+)\s*(?P<sign>[-+])(?P=sign)(?P<rest>[^;]*);?$",
+        "Jasmin has no `*p++`",
+        r"\g<lead>[\g<name>]\g<rest>; \g<name> \g<sign>= 8;",
+        "An address counts bytes. For single bytes, write `[:u8 p]` and step by 1.",
     ),
     rule(
         rf"{_PREFIX}\*\s*(?:\(\s*(?:const\s+)?(?P<type>{TYPE})\s*\*\s*\)\s*)?(?P<address>\w+|{PARENTHESES})",
@@ -102,6 +118,23 @@ RULES = (
     rule(r"~", "the character '~' (U+007E TILDE) is not part of Jasmin", "!", "Bitwise negation is `!`."),
     rule(r"\b2\s*\*\*\s*(\w+)", "Jasmin has no `**`", r"(1 << \1)"),
     rule(r"(\w+)\s*\*\*\s*2\b", "Jasmin has no `**`", r"\1 * \1"),
+    rule(
+        r"[\w)\]]\s*\*\*",
+        "Jasmin has no `**`",
+        None,
+        "Multiply once for each factor, or shift for a power of 2.",
+    ),
+    rule(r"(?<=[\w)\]])( ?)//(?=[= ] ?\w+;?$)", "`//` starts a comment, and `/` divides", r"\1/"),
+    rule(
+        r"\b\d+(\.\d+|e\d+)\b", "Jasmin has only whole numbers", None, "Write out the digits, as in `1_000`."
+    ),
+    rule(r"<>|!==", r"Jasmin has no `\g<0>`", "!="),
+    rule(r"===", "Jasmin has no `===`", "=="),
+    rule(
+        r"\[\s*(\d+)\s*\.\.\s*(\d+)\s*\]",
+        "a slice gives its start and its length",
+        lambda m: f"[{m[1]}:{int(m[2]) - int(m[1])}]",
+    ),
     rule(r">>>", "Jasmin has no `>>>`", ">>", "`>>` shifts in zeros, `>>s` the sign, and `>>r` rotates."),
     rule(r"<<<", "Jasmin has no `<<<`", "<<r", "That rotates; `<<` shifts."),
     rule(

@@ -96,6 +96,7 @@ RULES = (
         _c_loop,
         _FOR,
     ),
+    rule(r"^for\s+_\s+in\b", "a loop's counter needs a name", "for i in"),
     rule(r"^for\s+(\w+)\s+in\s+range\((.*)\)\s*[:{](.*)$", "a `for` loop has no `in`", _range_loop, _FOR),
     rule(
         r"^for\s+(\w+)\s+in\s+([^.]+)\.\.(=?)([^.{]+)\{?$",
@@ -149,6 +150,25 @@ RULES = (
         r"^(\w+)\s*,\s*(\w+)\s*=\s*\2\s*,\s*\1\s*;?$",
         "the right side is one expression",
         r"\1, \2 = #swap(\1, \2);",
+    ),
+    rule(
+        r"^(\w+)\s*,\s*(\w+)\s*=\s*([^,;()#]+),((?:(?!\b\1\b)[^,;()])+);?$",
+        "the right side is one expression",
+        r"\1 = \3; \2 = \4;",
+    ),
+    rule(r"^(\w+\s*\S?=[^,;(]+),(?=\s*\w+\s*\S?=)", "statements are separated by `;`", r"\1;"),
+    rule(
+        r"^(\w+)\s*=\s*if\s+([^{]+?)\s*\{$",
+        "an `if` has no value",
+        r"if (\2) { \1 = this; } else { \1 = that; }",
+    ),
+    rule(r"^if\s+(.+?)\s+then\s+([^;]+);?$", "Jasmin has no `then`", r"if (\1) { \2; }"),
+    rule(r"^(raise|throw|try)\b(?!\s*\S?=).*", "Jasmin has no exceptions", None, "Return a status word."),
+    rule(
+        r"^unsafe\s*\{$",
+        "Jasmin has no `unsafe`",
+        None,
+        "Delete it and its braces. `%safety` checks accesses.",
     ),
     rule(r"^print(ln)?!.*", "Jasmin cannot print", None, "Return the value, or watch it with `%trace`."),
     rule(r"^(\w+)\s*:=", "assignment is written `=`", r"\1 ="),
