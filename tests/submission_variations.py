@@ -112,6 +112,18 @@ def imports_at_the_top(notebook):
     notebook.cells.insert(0, new_code_cell("%%python\nimport math"))
 
 
+def keeps_a_trial_that_fails(notebook):
+    trials = "\nx = polynomial_hash(3, my_words)\nfor r in range(3):\n    assert polynomial_hash(r, [1]) == 7"
+    cell_named(notebook, "hash-answer").source += f"{trials}\nimport galois\nn = int(input())"
+
+
+def helper_at_the_end(notebook):
+    cell = cell_named(notebook, "hash-answer")
+    cell.source = cell.source.replace("h = 0", "h = start()")
+    cells = ("def start(): return table[0]", "print(1 +", "table = []\ntable.append(0)\nprint(table, typo)")
+    notebook.cells += [new_code_cell(f"%%python\n{text}") for text in cells]
+
+
 def answer_in_a_new_cell(notebook):
     cell = cell_named(notebook, "multiply61")
     notebook.cells.append(new_code_cell(cell.source.replace("%check multiply61", "")))
@@ -130,7 +142,8 @@ def windows_line_ends(notebook):
 
 # Within a group they touch the same cells, so a mixture takes at most one of each group, in this order.
 EDITS = (
-    (displays, times, tries_it_on_data_from_elsewhere, imports_at_the_top),
+    (displays, times, tries_it_on_data_from_elsewhere, imports_at_the_top,
+     keeps_a_trial_that_fails, helper_at_the_end),
     (split_python, merged_with_its_test, merged_with_the_given_code),
     (wrong_draft, merged_with_a_trial),
     (split_before_check, split_inside_a_function, merged_with_the_next_answer,

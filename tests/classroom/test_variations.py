@@ -17,6 +17,7 @@ from jazzlab.course.assignments.worker import mark
 (SHEET,) = read_assignment([SAMPLE])
 CAREFUL, HASTY = (nbformat.read(SAMPLE / f"submissions/{name}.ipynb", 4) for name in ("careful", "hasty"))
 PROOF = cell_named(CAREFUL, "fold-is-sound").source.removeprefix("%%easycrypt").partition("%check")[0]
+HASH = cell_named(CAREFUL, "hash-answer").source
 RIGHT = {"hash": "passed", "reduce61": "passed", "multiply61": "passed", "fold-is-sound": "passed"}
 JUDGED = {}
 
@@ -95,6 +96,35 @@ def test_two_answers_with_different_marks_are_not_graded(grade, tmp_path):
         assert statuses(result)["reduce61"] == "not graded" and statuses(result)["multiply61"] == "passed"
     reason = results["files"].marks["reduce61"].reason
     assert "cell 7 of files/mersenne.ipynb: passed" in reason and "mersenne-Copy1.ipynb: failed" in reason
+
+
+def test_a_right_answer_in_another_place_is_not_given_zero(grade, tmp_path):
+    save(tmp_path, "folder", ("/final/mersenne.ipynb", "/mersenne/mersenne.ipynb"), CAREFUL, SHEET.student)
+    save(tmp_path, "script", LAYOUTS[3], SHEET.student, None)
+    (tmp_path / "script/mine.py").write_text(HASH.removeprefix("%%python"))
+    (tmp_path / "script/report.pdf").touch()
+    results = grade()
+    assert set(statuses(results["folder"]).values()) == {"not graded"}
+    assert statuses(results["script"]) == dict.fromkeys(RIGHT, "failed") | {"hash": "not graded"}
+    assert "script/mine.py: passed" in results["script"].marks["hash"].reason
+    assert results["script"].submission.notes == ("script/report.pdf was not read",)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "status"),
+    [
+        ("\n", "\n  ", "passed"),
+        ("h = 0", "from galois import GF; h = int(GF(2)(0))", "not graded"),
+        ("return h", "import numpy; return numpy.int64(h)", "not graded"),
+        ("return h", "return h\nP = 2**31 - 1", "failed"),
+        ("return h", "return h\ndef polynomial_hash(r, words): return 1230", "failed"),
+    ],
+    ids=["indented", "own module", "NumPy", "another prime", "redefined"],
+)
+def test_python_is_marked_as_it_runs_in_the_students_kernel(old, new, status, grade, tmp_path):
+    cell_named(notebook := deepcopy(CAREFUL), "hash-answer").source = HASH.replace(old, new)
+    save(tmp_path, "ann", LAYOUTS[0], notebook, None)
+    assert grade()["ann"].marks["hash"].status == status
 
 
 def test_a_file_that_cannot_be_read_leaves_the_marks_open(grade, tmp_path):

@@ -15,10 +15,10 @@ from typing import Any
 
 from jazzlab.course.answers import CHECK_LINE, code_of
 from jazzlab.course.assignments import validation
+from jazzlab.course.assignments.python_needs import needed_code
 from jazzlab.course.assignments.questions import Sheet
 from jazzlab.course.assignments.sheets import role_of
 from jazzlab.course.exercises import Exercise
-from jazzlab.course.judges.python_source import without_trials
 
 _HEADER = re.compile(r"^[ \t]*%%(python|jasmin|easycrypt)\b", re.MULTILINE)
 _FENCED = re.compile(r"^```.*\n((?:.*\n)*?)```", re.MULTILINE)
@@ -143,6 +143,8 @@ def _code_answer(notebooks: Sequence[Sequence[_Piece]], name: str, exercise: Exe
                 start = max((head + 1 for head in heads if head < n), default=0)
                 end = min((head for head in heads if head > n), default=len(pieces))
                 attempt, is_claimed = _attempt(pieces[start:n], piece, pieces[n + 1 : end], name, exercise)
+                if exercise.language == "python":
+                    attempt = _with_needs(attempt, pieces, n, exercise)
                 unclaimed = quotes if piece.is_quoted else drafts
                 (remains if n not in heads else answers if is_claimed else unclaimed).append(attempt)
 
@@ -151,7 +153,7 @@ def _code_answer(notebooks: Sequence[Sequence[_Piece]], name: str, exercise: Exe
 
     ranked = (answers, drafts, remains, quotes)
     best = next(filter(None, map(worked_on, ranked)), None) or _distinct(answers + remains + drafts)
-    return Found(best, tuple(each for each in worked_on(drafts + quotes) if each not in best))
+    return Found(best, tuple(each for each in worked_on(drafts + remains + quotes) if each not in best))
 
 
 def _in_language(pieces: Iterable[_Piece], name: str, language: str) -> Iterator[_Piece]:
@@ -195,10 +197,17 @@ def _attempt(
     ]
     texts = ["\n".join(code_of(each.text, exercise.language) for each in group) for group in groups]
     texts.insert(1, code_of(head.cell.source, exercise.language))
-    if exercise.language == "python":
-        texts += [without_trials(text) for text in texts]
     is_claimed = head.question == name or (head.cell.is_code and bool(marked_below))
     return Attempt(head.cell.place, tuple(dict.fromkeys(text.rstrip() for text in texts))), is_claimed
+
+
+def _with_needs(attempt: Attempt, pieces: Sequence[_Piece], head: int, exercise: Exercise) -> Attempt:
+    """Adds a reading of a Python answer without its trials, and with its helpers from anywhere."""
+    code = [each for each in (*pieces[:head][::-1], *pieces[head + 1 :]) if each.cell.is_code]
+    others = [code_of(each.text, "python") for each in code if not each.is_given]
+    given = [code_of(each.text, "python") for each in code if each.is_given]
+    needed = (needed_code(text, others, exercise.starter, given) for text in attempt.readings)
+    return replace(attempt, readings=tuple(dict.fromkeys([*attempt.readings, *filter(None, needed)])))
 
 
 def _run(pieces: Iterable[_Piece], name: str) -> Iterator[_Piece]:

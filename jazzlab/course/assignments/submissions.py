@@ -6,9 +6,10 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from jazzlab import host
 from jazzlab.course.assignments.answer_cells import Cell, Found, find_answers
 from jazzlab.course.assignments.questions import Sheet
 from jazzlab.course.assignments.sheets import role_of
@@ -18,6 +19,8 @@ LARGEST_NOTEBOOK = 50 << 20
 # A browser may add a suffix to a download.
 _NOTEBOOK = re.compile(r"\.ipynb(\.txt|\.json)?$", re.IGNORECASE)
 _ARCHIVES = (".zip", ".tar", ".gz", ".tgz", ".bz2", ".xz", ".7z", ".rar")
+_SOURCES = (".py", ".jazz", ".jinc", ".ec", ".txt")
+_DOCUMENTS = (".pdf", ".html", ".doc", ".docx", ".odt")
 _COPY = re.compile(r"( ?\(\d+\)|-Copy\d+| (- )?copy)$", re.IGNORECASE)
 
 
@@ -61,30 +64,35 @@ def _is_work(entry: Path) -> bool:
 
 
 def _read_submission(student: str, entries: Mapping[str, list[Path]], sheets: Sequence[Sheet]) -> Submission:
-    files = [file for entry in entries[student] for file in _files(entry)]
-    # nbgrader collects STUDENT/ASSIGNMENT/NOTEBOOK, where two assignments may use one notebook name.
-    for sheet in sheets:
-        home, named = (
-            sheet.path.resolve().parent.name,
-            [each for each in files if each.name == sheet.path.name],
-        )
-        if any(file.parent.name == home for file in named):
-            others = [f for f in named if home not in f.parent.name and f.parent not in entries[student]]
-            files = [file for file in files if file not in others]
-    notebooks, unread = [], []
-    for file in files:
-        name = _printable(file.relative_to(entries[student][0].parent).as_posix())
+    files = {
+        file: _printable(file.relative_to(entry.parent).as_posix())
+        for entry in entries[student]
+        for file in _files(entry)
+    }
+    elsewhere = _of_other_assignments([*files], entries[student], sheets)
+    notebooks, spare, unread = list[list[Cell]](), list[list[Cell]](), []
+    for file, name in files.items():
         try:
-            notebooks.append(_read_cells(file, name))
+            if _is_work(file):
+                (spare if file in elsewhere else notebooks).append(_read_cells(file, name))
+            elif file.suffix.lower() in _SOURCES and _is_small_file(file):
+                spare.append([Cell(name, None, None, True, host.read_text(file))])
         except JazzLabError as error:
-            unread.append(f"{name} {error.message}")
+            if _is_work(file):
+                unread.append(f"{name} {error.message}")
     found = find_answers(notebooks, sheets)
+    for name, other in find_answers(spare, sheets).items():
+        if name in found:
+            found[name] = replace(found[name], drafts=(*found[name].drafts, *other.attempts))
+        elif found:
+            unread.append(f"{other.attempts[0].place} may hold an answer")
     if not found:
         unread.append(
             "no answer to this assignment was found" if notebooks else "there is no notebook to read"
         )
     notes = [
         *unread,
+        *(f"{name} was not read" for file, name in files.items() if file.suffix.lower() in _DOCUMENTS),
         *(note for cells in notebooks for sheet in sheets for note in _edited_tests(cells, sheet)),
     ]
     if (original := _COPY.sub("", student)) != student and original in entries:
@@ -92,9 +100,24 @@ def _read_submission(student: str, entries: Mapping[str, list[Path]], sheets: Se
     return Submission(student, found, tuple(dict.fromkeys(notes)), unread[0] if unread else "")
 
 
+def _of_other_assignments(files: Sequence[Path], own: Sequence[Path], sheets: Sequence[Sheet]) -> set[Path]:
+    """nbgrader collects STUDENT/ASSIGNMENT/NOTEBOOK, where two assignments may use one notebook name."""
+    others = set()
+    for sheet in sheets:
+        home = sheet.path.resolve().parent.name
+        named = [file for file in files if file.name == sheet.path.name]
+        if any(file.parent.name == home for file in named):
+            others |= {file for file in named if home not in file.parent.name and file.parent not in own}
+    return others
+
+
+def _is_small_file(path: Path) -> bool:
+    return path.is_file() and not path.is_symlink() and path.stat().st_size < 1 << 20
+
+
 def _files(entry: Path) -> Iterator[Path]:
     if entry.is_dir() and not entry.is_symlink():
-        for inner in filter(_is_work, _entries(entry)):
+        for inner in _entries(entry):
             yield from _files(inner)
     else:
         yield entry

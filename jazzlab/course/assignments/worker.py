@@ -13,6 +13,9 @@ from jazzlab.course.judging import Judge
 from jazzlab.display.judgement import judgement_view
 from jazzlab.errors import JazzLabError
 
+# The student's kernel may have the module, and a test there accepts NumPy's numbers.
+_NOT_THE_ANSWERS_FAULT = ("ModuleNotFoundError", "the judge reads only")
+
 
 def mark(exercise: Exercise, answer: str, confinement: Confinement | None = None) -> Mark:
     try:
@@ -25,7 +28,9 @@ def mark(exercise: Exercise, answer: str, confinement: Confinement | None = None
         return Mark("not graded", f"its check failed with {type(error).__name__}: {error}")
     if judgement.passed:
         return Mark("passed", html=html)
-    return Mark("failed" if judgement.graded else "not graded", judgement.findings[-1].verdict.message, html)
+    reason = judgement.findings[-1].verdict.message
+    is_decided = judgement.graded and not reason.startswith(_NOT_THE_ANSWERS_FAULT)
+    return Mark("failed" if is_decided else "not graded", reason, html)
 
 
 if __name__ == "__main__":

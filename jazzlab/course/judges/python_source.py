@@ -52,23 +52,6 @@ def plain_python(text: str) -> str:
         return text
 
 
-def without_trials(text: str) -> str:
-    """Without the top-level statements that only try the answer out: assertions, printing and calls of it."""
-    try:
-        statements = parse_python(plain := plain_python(text)).body
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return text
-    tried = {"print", "display", *(each.name for each in statements if isinstance(each, ast.FunctionDef))}
-    lines = plain.split("\n")
-    for statement in statements:
-        names = {node.id for node in ast.walk(statement) if isinstance(node, ast.Name)}
-        is_trial = isinstance(statement, ast.Assert) or (isinstance(statement, ast.Expr) and names & tried)
-        if is_trial and statement.col_offset == 0 and statement.end_lineno:
-            for index in range(statement.lineno - 1, statement.end_lineno):
-                lines[index] = ""
-    return "\n".join(lines)
-
-
 def python_constructs(answer: Source) -> list[Construct]:
     """Operators and names. `eval` stands for every way to run code that cannot be read here."""
     nodes = list(ast.walk(parse_python(answer.text)))
