@@ -95,11 +95,23 @@ def test_a_bad_pattern_is_the_exercises_fault(written):
 @pytest.mark.parametrize(
     ("name", "old", "new", "helper", "says"),
     [
-        ("sigma-in-six", "sum >>r= 14;", "sum = same(sum >>r 7); sum = same(sum >>r 7);", "reg u32", "7 statements"),
+        (
+            "sigma-in-six",
+            "sum >>r= 14;",
+            "sum = same(sum >>r 7); sum = same(sum >>r 7);",
+            "reg u32",
+            "7 statements",
+        ),
         ("gimli-boxes", "a <<4u32= 3;", "a = same(a <<4u32 1);" * 3, "reg u128", "23 instructions"),
-        ("reverse-words", "[p + 8 * i] = high;", "low = same(low); [p + 8 * i] = high;", "stack u64", "`stack`"),
+        (
+            "reverse-words",
+            "[p + 8 * i] = high;",
+            "low = same(low); [p + 8 * i] = high;",
+            "stack u64",
+            "`stack`",
+        ),
     ],
-)  # fmt: skip
+)
 def test_a_rule_reaches_the_arguments_and_parameters_of_a_helper(name, old, new, helper, says):
     exercise = find_exercise(name)
     answer = f"inline fn same({helper} v) -> {helper} {{ return v; }}\n{exercise.solution.replace(old, new)}"
