@@ -56,6 +56,7 @@ def _serve(root: Path, port: int, browser: bool) -> None:
         f"--LabApp.default_url=/lab/tree/{FIRST_NOTEBOOK}",
         "--ServerApp.allow_root=True",
     ]
+    os.chdir(root)  # Jupyter looks for a terminal's folder here first, and only then in its root.
     server = LabApp.initialize_server(argv=options)
     server.identity_provider.token_generated = True  # or Jupyter prints an address without the token
     server.start()
