@@ -42,7 +42,7 @@ def test_given_code_may_declassify_the_answers_result(written):
             f"{HEADING.replace('u64 x', '#[public] u64 x')} {{ {LEAKY} }}".replace(
                 "reg #[public]", "#[public] reg"
             ),
-            "fixes the signature",
+            "that is marked `#[public]`",
         ),
         (f"fn is_zero(reg u64 x) -> reg u64 {{ {SOUND} }}", "fixes the signature"),
         (f"{HEADING.replace('u64 x', 'u32 x')} {{ {SOUND} }}", "fixes the signature"),

@@ -102,7 +102,13 @@ def test_a_bad_pattern_is_the_exercises_fault(written):
             "reg u32",
             "7 statements",
         ),
-        ("gimli-boxes", "a <<4u32= 3;", "a = same(a <<4u32 1);" * 3, "reg u128", "23 instructions"),
+        (
+            "gimli-boxes",
+            "a <<4u32= 3;",
+            "a = same(a <<4u32 1);" * 3 + "a = same(a | a);" * 2,
+            "reg u128",
+            "23 instructions",
+        ),
         (
             "reverse-words",
             "[p + 8 * i] = high;",

@@ -238,7 +238,8 @@ def test_an_interrupt_changes_nothing(site, tools, number):
         return content
 
     site.alter = stall
-    arguments = [sys.executable, "-c", "from jazzlab.cli import main; main()", "tools", "install"]
+    # A test run in the background inherits these signals as ignored, which a terminal's child does not.
+    arguments = ["env", "--default-signal", sys.executable, "-m", "jazzlab", "tools", "install"]
     with subprocess.Popen(arguments, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as child:
         try:
             assert downloading.wait(300)
