@@ -59,13 +59,17 @@ class FilePeer:
         chosen = dict.fromkeys(str(level).strip() for level in levels) if path.suffix == ".c" else ["2"]
         return [cls(path, symbol or path.stem, level) for level in chosen]
 
-    def candidate(self, model: ir.Function, arguments: Arguments) -> Candidate:
+    def candidate(
+        self, model: ir.Function, arguments: Arguments, among: Sequence[FilePeer] = ()
+    ) -> Candidate:
+        """Its label has the whole path if another file `among` the peers has the same name."""
         if self.optimisation not in OPTIMISATION_LEVELS:
             hint = f"Choose from: {', '.join(OPTIMISATION_LEVELS)}."
             raise JazzLabError(f"there is no optimisation level {self.optimisation!r}", hint=hint)
         flags = [f"-O{self.optimisation}"] if self.path.suffix == ".c" else []
         library = compile_file(self.path, flags)
-        label = " ".join([f"{self.path.name}:{self.symbol}", *flags])
+        ambiguous = any(peer.path.name == self.path.name and peer.path != self.path for peer in among)
+        label = " ".join([f"{self.path if ambiguous else self.path.name}:{self.symbol}", *flags])
         return foreign(label, "file", model, library, self.symbol, compiler_version(), arguments)
 
 

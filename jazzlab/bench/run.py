@@ -94,7 +94,7 @@ def bench(
         start = Results((), chosen, counts.unit, "the interpreter", warnings=(warning, *warnings))
         return _measure(counts, replace(start, per_call=per_call), seconds, progress)
 
-    own += [peer.candidate(engines.function(names[0]), makers[names[0]]) for peer in files]
+    own += [peer.candidate(engines.function(names[0]), makers[names[0]], files) for peer in files]
     field = Field(chosen, compare, multiple_of)
     field.choose(own, peers, history)
     warnings += tuple(field.warnings)

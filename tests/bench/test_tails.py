@@ -3,7 +3,7 @@
 import pytest
 
 from jazzlab import JazzLabError, Program
-from jazzlab.bench import History, bench, libraries, randbytes
+from jazzlab.bench import FilePeer, History, bench, libraries, randbytes
 from jazzlab.bench.agreement import OutputsDiffer
 from jazzlab.bench.results import Point, Results, Series
 from jazzlab.cli import main
@@ -49,6 +49,19 @@ SUMS = Program(SOURCE)
 def test_a_wrong_tail_is_not_plotted(names, reason):
     with pytest.raises(OutputsDiffer, match=reason):
         bench(SUMS, *names, **QUICK)
+
+
+@native
+def test_files_of_one_name_are_each_compared(tmp_path):
+    files = []
+    for folder, first in (("new", DROPS_TAIL), ("old", "")):
+        (path := tmp_path / folder / "sum.c").parent.mkdir()
+        path.write_text(
+            f"long sum(unsigned char *p, long n) {{ long r = 0; {first} while (n) r += p[--n]; return r; }}"
+        )
+        files += FilePeer.named(str(path))
+    with pytest.raises(OutputsDiffer, match=r"new/sum\.c:sum -O2 and plain .* at length 17"):
+        bench(SUMS, "plain", files=files, **QUICK)
 
 
 def test_the_interpreter_compares_tails_too(monkeypatch):
