@@ -47,6 +47,9 @@ DIFFERENT = {
     "names differ in case": function("r = F(a);", "inline fn F(reg u64 a) -> reg u64 { return a; }").replace(
         "{\nreg u64 r", "{ //!\nreg u64 r"
     ),
+    "global takes a parameter's name": function("r = a; r += A;", "u64 A = 1;", "reg u64 a //!\n"),
+    "parameters differ in case": function("r = n; r += N;", parameters="reg u64 N,\nreg u64 n //!\n"),
+    "globals differ in case": function("r = k; r += K;", "u64 K = 1;\nu64 k = 2; //!"),
     "variable hides instruction": function("reg u64 init_msf; init_msf = a;\nr = #init_msf(); //!"),
 }
 UNDECIDED = {
@@ -73,6 +76,8 @@ SAME = {
     "comparison label": function('?{"<=s" = c} = #CMP(a, b); r = a if c;'),
     "CF of a shift": function("?{CF = c}, a = #SHR(a, 1); r = a if c;"),
     "helper that is not called": function("r = a;", HELPER + "\nparam int N = 7 / -2;"),
+    "global that is not in the model": function("r = a;", "u64 A = 1;"),
+    "global of another type": function("r = A[0]; r += a;", "u64[1] A = {1};"),
     "positive divisor": function("for i = 1 to 4 { r += -7 / i; }"),
     "signed division": function("i = 7; r = i /s -2; a = a /s b; r += a;"),
     "guarded counter": function(

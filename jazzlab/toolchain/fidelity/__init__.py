@@ -49,7 +49,8 @@ def _search(module: ir.Module, roots: Sequence[str], leakage: bool) -> Iterator[
         yield from leaks.differences(function) if leakage else ()
         if fault := miscompiled(function):
             yield Difference(fault.message, fault.span or function.span, fault.hint)
-    yield from names.differences(functions, module.globals.values())
+    defined = {name for definition in definitions for name in definition.names}
+    yield from names.differences(functions, (var for name, var in module.globals.items() if name in defined))
     # The type checker has already computed a division of constants, and left this warning in its place.
     for message, span in module.warnings:
         inside = span and any(

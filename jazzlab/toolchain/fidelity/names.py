@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 
 from jazzlab.language import ir
+from jazzlab.language.types import ArrayType, Type
 from jazzlab.toolchain.fidelity.difference import Difference
 from jazzlab.toolchain.fidelity.values import subexpressions
 
@@ -20,6 +21,25 @@ def differences(functions: Sequence[ir.Function], globals_: Iterable[ir.Var]) ->
             )
             yield Difference(message, function.span, "Rename one of them.")
         yield from _hidden_instructions(function, shared)
+        yield from _mistakable([*shared, *function.parameters])
+
+
+def _mistakable(variables: Sequence[ir.Var]) -> Iterator[Difference]:
+    """Of two variables that want one name, the later is renamed, so a lemma that names it gets the other.
+
+    If their types differ, EasyCrypt tells them apart.
+    """
+    owners: dict[tuple[str, Type | int], ir.Var] = {}
+    for var in variables:
+        name = _in_model(var.name)
+        # In the model, arrays of one size in bytes have one type.
+        type_ = var.type.size if isinstance(var.type, ArrayType) else var.type
+        if (owner := owners.setdefault((name, type_), var)) is not var:
+            message = (
+                f"`{owner.name}` and `{var.name}` both want the name `{name}` in the model, "
+                "so a lemma about one may be about the other"
+            )
+            yield Difference(message, var.span, "Rename one of them.")
 
 
 def _in_model(name: str) -> str:
