@@ -1,11 +1,13 @@
-"""Finds a `^` in Python text that was probably meant as a power. In Python, `2^63` is 61."""
+"""Finds Python that does not mean what it seems to: `2^63` is 61, and `x == 0 or 1` is always true."""
 
 from __future__ import annotations
 
 import ast
 import inspect
+import re
 from collections.abc import Mapping
 from contextlib import suppress
+from itertools import pairwise
 from types import FunctionType
 from typing import Any, NamedTuple
 
@@ -21,8 +23,8 @@ class Caret(NamedTuple):
 
 
 def misused_caret(text: str, constants: Mapping[str, Any]) -> Caret | None:
-    """The first such `^`. One that has a hexadecimal number on either side is always an XOR."""
-    return _first_power(ast.parse(text), text, constants)
+    """The first such slip. A `^` that has a hexadecimal number on either side is always an XOR."""
+    return _first_slip(ast.parse(text), text, constants) if _may_slip(text) else None
 
 
 def misused_caret_in(function: FunctionType) -> Caret | None:
@@ -33,15 +35,19 @@ def misused_caret_in(function: FunctionType) -> Caret | None:
         text = "".join(inspect.findsource(code)[0])
         cells = (cell.cell_contents for cell in function.__closure__ or ())
         constants = function.__globals__ | dict(zip(code.co_freevars, cells, strict=True))
-        for node in ast.walk(ast.parse(text)) if "^" in text else ():
+        for node in ast.walk(ast.parse(text)) if _may_slip(text) else ():
             if isinstance(node, ast.FunctionDef | ast.Lambda):
                 first = min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
-                if first == code.co_firstlineno and (caret := _first_power(node, text, constants)):
+                if first == code.co_firstlineno and (caret := _first_slip(node, text, constants)):
                     return caret
     return None
 
 
-def _first_power(tree: ast.AST, text: str, constants: Mapping[str, Any]) -> Caret | None:
+def _may_slip(text: str) -> bool:
+    return bool(re.search(r"[\^~]|\bor\b", text))
+
+
+def _first_slip(tree: ast.AST, text: str, constants: Mapping[str, Any]) -> Caret | None:
     local = {n.id for n in ast.walk(tree) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
     local |= {n.arg for n in ast.walk(tree) if isinstance(n, ast.arg)}
     constants = {**constants, **dict.fromkeys(local)}
@@ -49,6 +55,8 @@ def _first_power(tree: ast.AST, text: str, constants: Mapping[str, Any]) -> Care
     orders = (n for n in ast.walk(tree) if isinstance(n, ast.Compare) and isinstance(n.ops[-1], _ORDERS))
     bounds = {side for n in orders for side in (n.left, *n.comparators)}
     for node in ast.walk(tree):
+        if slip := _always_true(node, constants):
+            return slip
         if isinstance(node, ast.BinOp) and isinstance(node.op, ast.BitXor):
             base, exponent = _beside(node, "left", text, constants), _beside(node, "right", text, constants)
             if _is_power(base, exponent, node in indices, node in bounds):
@@ -57,6 +65,28 @@ def _first_power(tree: ast.AST, text: str, constants: Mapping[str, Any]) -> Care
                     f"For a power, write `{base.text}**{exponent.text}`. For an XOR, write the constant in "
                     "hexadecimal, as in `x ^ 0x2`.",
                 )
+    return None
+
+
+def _always_true(node: ast.AST, constants: Mapping[str, Any]) -> Caret | None:
+    match node:
+        case (
+            ast.UnaryOp(op=ast.Invert(), operand=ast.Compare() | ast.Call(func=ast.Name(id="all" | "any")))
+            | ast.UnaryOp(op=ast.Invert(), operand=ast.BoolOp(values=[ast.Compare(), *_]))
+        ):
+            return Caret(
+                f"`{ast.unparse(node)}` is -1 or -2 in Python, and so always true",
+                "To negate a condition, write `not`. For the number, write `~int(...)`.",
+            )
+        case ast.BoolOp(op=ast.Or(), values=values):
+            for test, other in pairwise(values):
+                names = (part.id for part in ast.walk(other) if isinstance(part, ast.Name))
+                fixed = all(constants.get(name) is not None for name in names)
+                if isinstance(test, ast.Compare) and fixed and _constant(other, constants):
+                    return Caret(
+                        f"`{ast.unparse(node)}` is always true, since `{ast.unparse(other)}` is not zero",
+                        "Write each comparison in full, as in `x == 0 or x == 1`.",
+                    )
     return None
 
 

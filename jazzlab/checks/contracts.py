@@ -325,9 +325,7 @@ class Contract:
         return domain.like(value).truth()
 
     def _evaluate(self, names: Mapping[str, Any], run: Callable[[dict[str, Any]], Any]) -> Any:
-        if "^" in self.text and (
-            caret := misused_caret(self._source, {**self._where, **dict.fromkeys(names)})
-        ):
+        if caret := misused_caret(self._source, {**self._where, **dict.fromkeys(names)}):
             raise ContractError(f"in `{self.role}`, {caret.message}", hint=caret.hint)
         try:
             return run({**HELPERS, **self._where, **names, "__builtins__": builtins})

@@ -160,6 +160,29 @@ def test_a_caret_that_is_an_xor(text):
     assert misused_caret(text, {"B": 2**26, "MASK": 255}) is None
 
 
+@pytest.mark.parametrize(
+    "ensures",
+    ["res == 0 or 1", "res == 0 or res == 1 or TOP", "~(res == 0)", "~(res < 1 or res > 9)", "~any([res])"],
+)
+def test_a_condition_that_python_makes_always_true_is_refused(ensures):
+    with pytest.raises(ContractError, match="always true"):
+        NEARLY_IDENTITY.prove("f", ensures=ensures, where={"TOP": 255})
+
+
+@pytest.mark.parametrize(
+    "ensures",
+    [
+        "res == 0 or res",
+        "res == 0 or (res != 0) & 1",
+        "res == x or res == 0",
+        "res & ~x == 0",
+        "(res or 1) > 0",
+    ],
+)
+def test_other_uses_of_or_and_invert_are_kept(ensures):
+    assert NEARLY_IDENTITY.prove("f", ensures=ensures).status == "holds"
+
+
 def test_a_power_is_refused_in_every_clause_and_in_helpers():
     for clauses in ({"requires": "x < 2^63"}, {"given": "x=2^4"}, {"ensures": "res != 2^9"}):
         with pytest.raises(ContractError, match=r"write `2\*\*\d+`"):
