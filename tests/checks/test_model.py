@@ -49,6 +49,7 @@ DIFFERENT = {
     ),
     "global takes a parameter's name": function("r = a; r += A;", "u64 A = 1;", "reg u64 a //!\n"),
     "parameters differ in case": function("r = n; r += N;", parameters="reg u64 N,\nreg u64 n //!\n"),
+    "integers differ in case": function("", parameters="reg ui64 N,\nreg si32 n //!\n"),
     "globals differ in case": function("r = k; r += K;", "u64 K = 1;\nu64 k = 2; //!"),
     "variable hides instruction": function("reg u64 init_msf; init_msf = a;\nr = #init_msf(); //!"),
 }

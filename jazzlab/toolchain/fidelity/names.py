@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 
 from jazzlab.language import ir
-from jazzlab.language.types import ArrayType, Type
+from jazzlab.language.types import INT, ArrayType, Type, WordType
 from jazzlab.toolchain.fidelity.difference import Difference
 from jazzlab.toolchain.fidelity.values import subexpressions
 
@@ -32,14 +32,19 @@ def _mistakable(variables: Sequence[ir.Var]) -> Iterator[Difference]:
     owners: dict[tuple[str, Type | int], ir.Var] = {}
     for var in variables:
         name = _in_model(var.name)
-        # In the model, arrays of one size in bytes have one type.
-        type_ = var.type.size if isinstance(var.type, ArrayType) else var.type
-        if (owner := owners.setdefault((name, type_), var)) is not var:
+        if (owner := owners.setdefault((name, _type_in_model(var.type)), var)) is not var:
             message = (
                 f"`{owner.name}` and `{var.name}` both want the name `{name}` in the model, "
                 "so a lemma about one may be about the other"
             )
             yield Difference(message, var.span, "Rename one of them.")
+
+
+def _type_in_model(type_: Type) -> Type | int:
+    """An array is known by its size in bytes, and every word-sized integer is an `int`."""
+    if isinstance(type_, ArrayType):
+        return type_.size
+    return INT if isinstance(type_, WordType) and type_.kind != "u" else type_
 
 
 def _in_model(name: str) -> str:
