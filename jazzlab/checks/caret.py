@@ -7,7 +7,6 @@ import inspect
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from itertools import pairwise
 from types import FunctionType
 from typing import Any, NamedTuple
 
@@ -70,24 +69,33 @@ def _first_slip(tree: ast.AST, text: str, constants: Mapping[str, Any]) -> Caret
 
 def _always_true(node: ast.AST, constants: Mapping[str, Any]) -> Caret | None:
     match node:
-        case (
-            ast.UnaryOp(op=ast.Invert(), operand=ast.Compare() | ast.Call(func=ast.Name(id="all" | "any")))
-            | ast.UnaryOp(op=ast.Invert(), operand=ast.BoolOp(values=[ast.Compare(), *_]))
-        ):
+        case ast.UnaryOp(op=ast.Invert()) if _is_condition(node.operand):
             return Caret(
                 f"`{ast.unparse(node)}` is -1 or -2 in Python, and so always true",
                 "To negate a condition, write `not`. For the number, write `~int(...)`.",
             )
-        case ast.BoolOp(op=ast.Or(), values=values):
-            for test, other in pairwise(values):
-                names = (part.id for part in ast.walk(other) if isinstance(part, ast.Name))
-                fixed = all(constants.get(name) is not None for name in names)
-                if isinstance(test, ast.Compare) and fixed and _constant(other, constants):
+        case ast.BoolOp(op=ast.Or()) if _is_condition(node):
+            for value in node.values:
+                names = (part.id for part in ast.walk(value) if isinstance(part, ast.Name))
+                if all(constants.get(name) is not None for name in names) and _constant(value, constants):
                     return Caret(
-                        f"`{ast.unparse(node)}` is always true, since `{ast.unparse(other)}` is not zero",
+                        f"`{ast.unparse(node)}` is always true, since `{ast.unparse(value)}` is not zero",
                         "Write each comparison in full, as in `x == 0 or x == 1`.",
                     )
     return None
+
+
+def _is_condition(node: ast.expr) -> bool:
+    match node:
+        case ast.Compare() | ast.UnaryOp(op=ast.Not()) | ast.Call(func=ast.Name(id="all" | "any")):
+            return True
+        case ast.BoolOp(op=ast.And()):
+            return _is_condition(node.values[-1])
+        case ast.BoolOp():
+            return any(map(_is_condition, node.values))
+        case ast.BinOp(op=ast.BitAnd() | ast.BitOr()):
+            return _is_condition(node.left) and _is_condition(node.right)
+    return False
 
 
 class _Side(NamedTuple):

@@ -162,7 +162,17 @@ def test_a_caret_that_is_an_xor(text):
 
 @pytest.mark.parametrize(
     "ensures",
-    ["res == 0 or 1", "res == 0 or res == 1 or TOP", "~(res == 0)", "~(res < 1 or res > 9)", "~any([res])"],
+    [
+        "res == 0 or 1",
+        "res == 0 or res == 1 or TOP",
+        "~(res == 0)",
+        "~(res < 1 or res > 9)",
+        "~any([res])",
+        "1 or res == 0",
+        "not res == x or 2**8",
+        "~(not res)",
+        "~((res > 1) & (res < 9))",
+    ],
 )
 def test_a_condition_that_python_makes_always_true_is_refused(ensures):
     with pytest.raises(ContractError, match="always true"):
