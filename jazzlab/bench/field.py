@@ -52,7 +52,10 @@ class Field:
                 )
         if self.compare and len(self._outputs) > 1 and not self.wrong:
             others = f", and at {check.compared} others" if check.compared else ""
-            self.notes.append(f"All outputs agree at every length that is timed{others}.")
+            if any(output.parts for output in self._outputs[judge].values()):
+                self.notes.append(f"All outputs agree at every length that is timed{others}.")
+            else:
+                self.notes.append("Nothing was compared, since there is no result and no bytearray.")
         if history is not None:
             for candidate in own:
                 if candidate.role == "jasmin":

@@ -12,8 +12,8 @@ from types import CodeType, FunctionType
 from typing import Any
 
 from jazzlab.checks.budget import GaveUp
-from jazzlab.checks.caret import misused_caret
 from jazzlab.checks.sandbox import Sandbox, read_only
+from jazzlab.checks.slips import bare_difference, slip_in_text
 from jazzlab.checks.symbolic.integers import Integer
 from jazzlab.errors import JazzLabError
 
@@ -316,6 +316,8 @@ class Contract:
         return self._evaluate(names, run)
 
     def condition(self, names: Mapping[str, Any], domain: Integer) -> Integer:
+        if slip := bare_difference(ast.parse(self._source, mode="eval").body):
+            raise ContractError(f"in `{self.role}`, {slip.message}", hint=slip.hint)
         value = self.symbolic(names)
         if not isinstance(value, int | Integer):
             raise ContractError(
@@ -325,8 +327,8 @@ class Contract:
         return domain.like(value).truth()
 
     def _evaluate(self, names: Mapping[str, Any], run: Callable[[dict[str, Any]], Any]) -> Any:
-        if caret := misused_caret(self._source, {**self._where, **dict.fromkeys(names)}):
-            raise ContractError(f"in `{self.role}`, {caret.message}", hint=caret.hint)
+        if slip := slip_in_text(self._source, {**self._where, **dict.fromkeys(names)}):
+            raise ContractError(f"in `{self.role}`, {slip.message}", hint=slip.hint)
         try:
             return run({**HELPERS, **self._where, **names, "__builtins__": builtins})
         except (GaveUp, RecursionError, MemoryError):

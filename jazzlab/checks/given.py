@@ -10,8 +10,8 @@ from types import FunctionType
 from typing import Any
 
 from jazzlab.checks.budget import GaveUp
-from jazzlab.checks.caret import misused_caret_in
 from jazzlab.checks.contracts import Contract, ContractError, python_name
+from jazzlab.checks.slips import slip_in_function
 from jazzlab.language import ir
 from jazzlab.language.types import INT, U64, ArrayType, Type, WordType, width
 from jazzlab.words.concrete import signed
@@ -88,8 +88,8 @@ def cases(function: ir.Function, given: Given, where: Mapping[str, Any] | None) 
 def _expression(name: str, text: str, where: Mapping[str, Any]) -> Contract:
     contract = Contract(f"given {name}", text, where)
     for function in map(where.get, sorted(contract.mentions)):
-        if isinstance(function, FunctionType) and (caret := misused_caret_in(function)):
-            raise ContractError(f"in `{function.__name__}`, {caret.message}", hint=caret.hint)
+        if isinstance(function, FunctionType) and (slip := slip_in_function(function)):
+            raise ContractError(f"in `{function.__name__}`, {slip.message}", hint=slip.hint)
     return contract
 
 

@@ -19,7 +19,7 @@ from types import CellType, CodeType, FunctionType, MappingProxyType, ModuleType
 from typing import Any, NoReturn
 
 from jazzlab.checks.budget import GaveUp
-from jazzlab.checks.caret import misused_caret_in
+from jazzlab.checks.slips import slip_in_function
 from jazzlab.checks.symbolic.integers import Integer
 
 _BUILTINS = (
@@ -143,8 +143,8 @@ class Sandbox:
             cell.cell_contents = self.copy(original.cell_contents, variable, name)
         copy.__defaults__ = self.copy(function.__defaults__, "a default argument", name)
         copy.__kwdefaults__ = dict(self.copy(function.__kwdefaults__ or {}, "a default argument", name))
-        if caret := misused_caret_in(function):
-            raise GaveUp(f"in `{name}`, {caret.message}", hint=caret.hint)
+        if slip := slip_in_function(function):
+            raise GaveUp(f"in `{name}`, {slip.message}", hint=slip.hint)
         return copy
 
 

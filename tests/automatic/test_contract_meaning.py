@@ -8,8 +8,8 @@ from types import SimpleNamespace
 import pytest
 
 from jazzlab import Program
-from jazzlab.checks.caret import misused_caret
 from jazzlab.checks.contracts import ContractError
+from jazzlab.checks.slips import slip_in_text
 
 NEARLY_IDENTITY = Program("""export fn f(reg u64 x) -> reg u64 {
   reg u64 r;
@@ -128,7 +128,7 @@ def test_plain_helpers_still_prove():
     ],
 )
 def test_a_caret_that_looks_like_a_power(text):
-    assert "**" in misused_caret(text, {"B": 2**26, "BITS": 26, "spec": SimpleNamespace(B=2)}).hint
+    assert "**" in slip_in_text(text, {"B": 2**26, "BITS": 26, "spec": SimpleNamespace(B=2)}).hint
 
 
 @pytest.mark.parametrize(
@@ -157,7 +157,7 @@ def test_a_caret_that_looks_like_a_power(text):
     ],
 )
 def test_a_caret_that_is_an_xor(text):
-    assert misused_caret(text, {"B": 2**26, "MASK": 255}) is None
+    assert slip_in_text(text, {"B": 2**26, "MASK": 255}) is None
 
 
 @pytest.mark.parametrize(
@@ -177,6 +177,14 @@ def test_a_caret_that_is_an_xor(text):
 def test_a_condition_that_python_makes_always_true_is_refused(ensures):
     with pytest.raises(ContractError, match="always true"):
         NEARLY_IDENTITY.prove("f", ensures=ensures, where={"TOP": 255})
+
+
+@pytest.mark.parametrize(
+    "ensures", ["res - 2**64", "res >= 0 and (2 * res - 1) % 2", "all((2 * r - 1) % 4 for r in [res])"]
+)
+def test_a_congruence_without_its_comparison_is_refused(ensures):
+    with pytest.raises(ContractError, match="true when it is not zero"):
+        NEARLY_IDENTITY.prove("f", ensures=ensures)
 
 
 @pytest.mark.parametrize(

@@ -52,6 +52,13 @@ def test_a_wrong_tail_is_not_plotted(names, reason):
 
 
 @native
+def test_functions_without_outputs_are_not_said_to_agree():
+    idle = Program("export fn f(reg u64 p n) {} export fn g(reg u64 p n) {}")
+    notes = " ".join(bench(idle, "f", "g", **QUICK).notes)
+    assert "Nothing was compared" in notes and "agree" not in notes
+
+
+@native
 def test_files_of_one_name_are_each_compared(tmp_path):
     files = []
     for folder, first in (("new", DROPS_TAIL), ("old", "")):

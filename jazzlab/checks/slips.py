@@ -16,17 +16,17 @@ _ARITHMETIC = (ast.Add, ast.Sub, ast.Mult, ast.FloorDiv, ast.Mod)
 _ORDERS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE)
 
 
-class Caret(NamedTuple):
+class Slip(NamedTuple):
     message: str
     hint: str
 
 
-def misused_caret(text: str, constants: Mapping[str, Any]) -> Caret | None:
+def slip_in_text(text: str, constants: Mapping[str, Any]) -> Slip | None:
     """The first such slip. A `^` that has a hexadecimal number on either side is always an XOR."""
     return _first_slip(ast.parse(text), text, constants) if _may_slip(text) else None
 
 
-def misused_caret_in(function: FunctionType) -> Caret | None:
+def slip_in_function(function: FunctionType) -> Slip | None:
     """The same for a function. Python keeps no source for one that was made by `exec`."""
     code = function.__code__
     with suppress(OSError, SyntaxError):
@@ -37,8 +37,25 @@ def misused_caret_in(function: FunctionType) -> Caret | None:
         for node in ast.walk(ast.parse(text)) if _may_slip(text) else ():
             if isinstance(node, ast.FunctionDef | ast.Lambda):
                 first = min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
-                if first == code.co_firstlineno and (caret := _first_slip(node, text, constants)):
-                    return caret
+                if first == code.co_firstlineno and (slip := _first_slip(node, text, constants)):
+                    return slip
+    return None
+
+
+def bare_difference(condition: ast.expr) -> Slip | None:
+    """A difference or its remainder where a condition belongs. It is true when the two sides are unequal."""
+    match condition:
+        case ast.BoolOp(values=parts):
+            return next(filter(None, map(bare_difference, parts)), None)
+        case ast.Call(
+            func=ast.Name(id="all" | "any"), args=[ast.GeneratorExp(elt=part) | ast.ListComp(elt=part)]
+        ):
+            return bare_difference(part)
+        case ast.BinOp(op=ast.Sub()) | ast.BinOp(op=ast.Mod(), left=ast.BinOp(op=ast.Sub())):
+            return Slip(
+                f"`{ast.unparse(condition)}` is a number, and counts as true when it is not zero",
+                "Add `== 0` or `!= 0`.",
+            )
     return None
 
 
@@ -46,7 +63,7 @@ def _may_slip(text: str) -> bool:
     return bool(re.search(r"[\^~]|\bor\b", text))
 
 
-def _first_slip(tree: ast.AST, text: str, constants: Mapping[str, Any]) -> Caret | None:
+def _first_slip(tree: ast.AST, text: str, constants: Mapping[str, Any]) -> Slip | None:
     local = {n.id for n in ast.walk(tree) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
     local |= {n.arg for n in ast.walk(tree) if isinstance(n, ast.arg)}
     constants = {**constants, **dict.fromkeys(local)}
@@ -59,7 +76,7 @@ def _first_slip(tree: ast.AST, text: str, constants: Mapping[str, Any]) -> Caret
         if isinstance(node, ast.BinOp) and isinstance(node.op, ast.BitXor):
             base, exponent = _beside(node, "left", text, constants), _beside(node, "right", text, constants)
             if _is_power(base, exponent, node in indices, node in bounds):
-                return Caret(
+                return Slip(
                     f"`^` is XOR in Python, but `{base.text}^{exponent.text}` looks like a power",
                     f"For a power, write `{base.text}**{exponent.text}`. For an XOR, write the constant in "
                     "hexadecimal, as in `x ^ 0x2`.",
@@ -67,10 +84,10 @@ def _first_slip(tree: ast.AST, text: str, constants: Mapping[str, Any]) -> Caret
     return None
 
 
-def _always_true(node: ast.AST, constants: Mapping[str, Any]) -> Caret | None:
+def _always_true(node: ast.AST, constants: Mapping[str, Any]) -> Slip | None:
     match node:
         case ast.UnaryOp(op=ast.Invert()) if _is_condition(node.operand):
-            return Caret(
+            return Slip(
                 f"`{ast.unparse(node)}` is -1 or -2 in Python, and so always true",
                 "To negate a condition, write `not`. For the number, write `~int(...)`.",
             )
@@ -78,7 +95,7 @@ def _always_true(node: ast.AST, constants: Mapping[str, Any]) -> Caret | None:
             for value in node.values:
                 names = (part.id for part in ast.walk(value) if isinstance(part, ast.Name))
                 if all(constants.get(name) is not None for name in names) and _constant(value, constants):
-                    return Caret(
+                    return Slip(
                         f"`{ast.unparse(node)}` is always true, since `{ast.unparse(value)}` is not zero",
                         "Write each comparison in full, as in `x == 0 or x == 1`.",
                     )
