@@ -29,6 +29,7 @@ _ARRAY_THEORY = re.compile(
     r"from Jasmin require import (JArray|JByte_array) \. "
     r"clone (export PolyArray as \w+|include ByteArray) with op size <[-=] [1-9]\d* \."
 )
+_GENERAL_SECTION = re.compile(r"^\s*\[general\](.*?)(?=^\s*\[|\Z)", re.MULTILINE | re.DOTALL)
 
 
 def digest(*parts: str) -> str:
@@ -85,12 +86,11 @@ class Theories:
         self._models_folder = models_folder
         self._models: dict[str, Model] = {}
         self._stale: set[str] = set()
-        examples = _example_folders(folder)
+        # EasyCrypt searches its own folder first only if nothing else has named it.
+        examples = [each for each in _example_folders(folder) if each.resolve() != folder.resolve()]
         self.include = (*examples, models_folder)
         """For EasyCrypt's command line. It finds the project's own folders by itself."""
-        plain, recursive = _project_folders(folder)
-        folders = [*plain, *(Folder(None, path) for path in self.include), *recursive, Folder(None, folder)]
-        self._search = [entry for entry in reversed(folders) if not _is_jasmins_library(entry)]
+        self._search = _load_path(folder, self.include)
 
     def install(self, model: Model) -> None:
         found = self._locate(Required(None, model.theory), [None])
@@ -247,26 +247,40 @@ def project_setting(folder: Path, setting: str) -> list[tuple[str, Path]]:
     """Each value of a setting in the nearest easycrypt.project, with that file's folder."""
     for root in (folder, *folder.parents):
         if os.path.isfile(project := root / "easycrypt.project"):
-            values = re.findall(rf"^\s*{setting}\s*=\s*(.*\S)", read_source(project).text, re.MULTILINE)
+            general = "\n".join(_GENERAL_SECTION.findall(read_source(project).text))
+            values = re.findall(rf"^\s*{setting}\s*=\s*(.*\S)", general, re.MULTILINE)
             return [(value, root) for value in values]
     return []
 
 
-def _project_folders(folder: Path) -> tuple[list[Folder], list[Folder]]:
-    """The plain and the recursive folders that easycrypt.project and the environment add."""
+def _load_path(folder: Path, include: Iterable[Path]) -> list[Folder]:
+    """The folders that EasyCrypt searches when it is started in `folder`, in its order.
+
+    Of two files with one name, any other order would have us check one while EasyCrypt loads the other.
+    """
 
     def listed(setting: str) -> Iterator[Folder]:
-        for entry, root in project_setting(folder, setting):
+        for entry, root in reversed(project_setting(folder, setting)):
             yield _folder(entry, root)
         for entry in filter(None, os.environ.get(f"EC_{setting.upper()}", "").split(";")):
             yield _folder(entry, folder)
 
-    recursive = [
-        Folder(namespace, Path(below))
-        for namespace, root in listed("rdirs")
-        for below, _, _ in os.walk(root, topdown=False)
-    ]
-    return list(listed("idirs")), recursive
+    recursive = (Folder(namespace, below) for namespace, root in listed("rdirs") for below in _tree(root))
+    added = (*listed("idirs"), *(Folder(None, path) for path in include), *recursive, Folder(None, folder))
+    # The last to be added is searched first, and adding a folder again does not move it.
+    distinct: dict[tuple[str | None, str], Folder] = {}
+    for entry in added:
+        distinct.setdefault((entry.namespace, os.path.realpath(entry.path)), entry)
+    return [entry for entry in reversed(distinct.values()) if not _is_jasmins_library(entry)]
+
+
+def _tree(root: Path) -> Iterator[Path]:
+    """The folders below this one, through links too and without hidden ones, and then itself."""
+    _, names, _ = next(os.walk(root), ("", [], []))
+    for name in sorted(names):
+        if not name.startswith("."):
+            yield from _tree(root / name)
+    yield root
 
 
 def _folder(entry: str, root: Path) -> Folder:

@@ -18,12 +18,13 @@ pytestmark = pytest.mark.needs("easycrypt")
 
 TRUE, LIE = "lemma f : true. proof. trivial. qed.", "lemma f : false. proof. trivial. qed."
 USER = "require Facts. lemma g : true by have := Facts.f."
+WRONG = "require Facts. lemma wrong : false by exact Facts.f."
 ABOUT_BASE = "require import Base. lemma one : c = 1 by rewrite /c."
 
 
 def write(root, files):
     for name, text in files.items():
-        (root / name).parent.mkdir(exist_ok=True)
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_text(text)
 
 
@@ -199,3 +200,30 @@ def test_a_proof_file_is_checked_against_the_notebooks_own_model(tmp_path, capsy
     status, report = check_notebook(tmp_path, capsys, *cells, kernel="jasmin")
     assert status == code
     assert "Proof.ec" in report
+
+
+@pytest.mark.parametrize(
+    ("settings", "loaded", "other"),
+    [
+        ("idirs = a\nidirs = b", "a", "b"),
+        ("rdirs = a\nrdirs = b", "a", "b"),
+        ("idirs = lib\nidirs = .", "lib", "."),
+        ("rdirs = lib", "lib/b", "lib/a"),
+        ("rdirs = lib", "lib/a", "lib/a/old"),
+        ("rdirs = lib\nidirs = a", "a", "lib/.ipynb_checkpoints"),
+        ("idirs = a\n[other]\nrdirs = b", "a", "b"),
+    ],
+)
+def test_of_two_files_with_one_name_the_one_that_is_loaded_is_checked(tmp_path, settings, loaded, other):
+    write(tmp_path, {f"{loaded}/Facts.ec": LIE, f"{other}/Facts.ec": TRUE})
+    write(tmp_path, {"easycrypt.project": f"[general]\n{settings}\n", "Main.ec": WRONG})
+    verdict = check_file(tmp_path / "Main.ec")
+    assert verdict.status == "fails"
+    assert "Facts.ec, line 1" in str(verdict)
+
+
+def test_a_file_behind_a_link_to_a_folder_is_checked(tmp_path):
+    write(tmp_path, {"far/Facts.ec": LIE, "easycrypt.project": "[general]\nrdirs = lib\n", "Main.ec": WRONG})
+    (tmp_path / "lib").mkdir()
+    (tmp_path / "lib/near").symlink_to(tmp_path / "far")
+    assert "Facts.ec, line 1" in str(check_file(tmp_path / "Main.ec"))
