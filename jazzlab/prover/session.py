@@ -215,6 +215,10 @@ class ProofSession:
 
     def refresh(self) -> None:
         """Undoes whatever rests on a file, a model or an EasyCrypt that has changed."""
+        if self.theories.refresh():
+            # EasyCrypt reads its folders when it starts, and must search the ones that we do.
+            self._prover.close()
+            self._listed = ListedModels(self.theories.folders, self.recorded_models)
         executable = find_tool("easycrypt")
         if executable != (self.live and self.live.installation.executable):
             self._prover.close()

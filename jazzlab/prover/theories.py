@@ -92,6 +92,11 @@ class Theories:
         """For EasyCrypt's command line. It finds the project's own folders by itself."""
         self._search = _load_path(folder, self.include)
 
+    def refresh(self) -> bool:
+        """Reads the project's folders again, and says whether they have changed."""
+        before, self._search = self._search, _load_path(self.folder, self.include)
+        return self._search != before
+
     def install(self, model: Model) -> None:
         found = self._locate(Required(None, model.theory), [None])
         if found and found.path.parent != self._models_folder and not _is_copy(found.path, model):

@@ -227,3 +227,12 @@ def test_a_file_behind_a_link_to_a_folder_is_checked(tmp_path):
     (tmp_path / "lib").mkdir()
     (tmp_path / "lib/near").symlink_to(tmp_path / "far")
     assert "Facts.ec, line 1" in str(check_file(tmp_path / "Main.ec"))
+
+
+@pytest.mark.parametrize("first", ["", "op started = true."])
+def test_a_folder_that_joins_the_project_later_is_checked(cells, tmp_path, first):
+    cells.accept(first)
+    write(tmp_path, {"lib/Facts.ec": LIE, "easycrypt.project": "[general]\nidirs = lib\n"})
+    assert "Facts.ec, whose proofs" in proof_view(cells.accept(WRONG)).text
+    (tmp_path / "easycrypt.project").unlink()
+    assert "cannot locate" in cells.refuse(WRONG).message
