@@ -16,7 +16,7 @@ from jazzlab.prover.installation import GET_A_SOLVER, Installation
 from jazzlab.prover.replies import Fault, Reply
 from jazzlab.prover.sentences import Sentence, split
 from jazzlab.prover.steps import Request, Step
-from jazzlab.prover.theories import Theories
+from jazzlab.prover.theories import Dependency, Theories
 from jazzlab.source import Source
 
 _ERROR = re.compile(r"\[error-(\d+)-(\d+)\](.*)", re.DOTALL)
@@ -46,6 +46,7 @@ class _Applied:
     """A sentence that the process has accepted. It is `permanent` if `undo` cannot take it back."""
 
     key: str
+    loads: tuple[Dependency, ...]
     level: int
     reply: Reply
     permanent: bool
@@ -93,7 +94,11 @@ class LiveProver:
 
     def _holds(self, request: Request) -> bool:
         """Whether the process has already accepted this request."""
-        return request.depth < len(self._applied) and self._applied[request.depth].key == request.key
+        if request.depth >= len(self._applied):
+            return False
+        # The key covers the text of each file, but not whether its name makes it abstract.
+        applied = self._applied[request.depth]
+        return (applied.key, applied.loads) == (request.key, request.loads)
 
     def _reach(self, target: Step | None) -> Driver:
         """Undoes and replays until the process has accepted the steps up to `target`, and no others."""
@@ -130,7 +135,7 @@ class LiveProver:
         else:
             reply = _send(driver, sentence)
         if reply.fault is None and not sentence.is_query:
-            self._applied.append(_Applied(request.key, driver.level, reply, permanent))
+            self._applied.append(_Applied(request.key, request.loads, driver.level, reply, permanent))
             self._spoilt = False
         return reply
 

@@ -29,7 +29,7 @@ Progress = Callable[[Span], None]
 """Is told of each sentence of a required file before it is checked."""
 
 _Ground = frozenset[tuple[str, str]]
-"""The name and fingerprint of everything that a file loads."""
+"""The name and fingerprint of all that a file loads, with the suffix that may make a file abstract."""
 
 """In a kernel, 0 gives every cell `--no-verify`, and any other value gives every cell `--verify`."""
 _RESULTS: dict[tuple[Path, str], Verified] = {}
@@ -127,7 +127,9 @@ def _rules() -> str:
 
 def _ground(session: ProofSession, path: Path, namespace: str | None = None) -> _Ground:
     loads = session.theories.beneath(path, namespace, session.library)
-    return frozenset((load.theory, load.fingerprint) for load in loads)
+    return frozenset(
+        (load.theory, load.fingerprint + (load.path.suffix if load.path else "")) for load in loads
+    )
 
 
 @contextmanager

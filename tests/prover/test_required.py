@@ -236,3 +236,15 @@ def test_a_folder_that_joins_the_project_later_is_checked(cells, tmp_path, first
     assert "Facts.ec, whose proofs" in proof_view(cells.accept(WRONG)).text
     (tmp_path / "easycrypt.project").unlink()
     assert "cannot locate" in cells.refuse(WRONG).message
+
+
+def test_a_file_that_becomes_abstract_is_loaded_and_checked_again(cells, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    write(tmp_path, {"Facts.ec": "axiom f : false.", "Lib.ec": WRONG})
+    through_lib = "require Lib. lemma g : false by exact Lib.wrong."
+    for script in (through_lib, WRONG):
+        assert "Facts.ec: the axiom f" in proof_view(cells.accept(script, "cell", verify=verify_once)).text
+    (tmp_path / "Facts.ec").rename(tmp_path / "Facts.eca")
+    assert "unknown lemma" in cells.refuse(WRONG, "cell", verify=verify_once).message
+    text = proof_view(cells.accept(through_lib, "cell", verify=verify_once)).text
+    assert "[assumed] g" in text and "Lib.ec, whose proofs did not check" in text
