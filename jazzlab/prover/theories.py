@@ -175,14 +175,14 @@ class Theories:
                 self._follow(further, place.namespace, found, sought)
             elif model := self._models.get(path.stem):
                 fingerprint = STALE if path.stem in self._stale else model.fingerprint
-                differences = (*model.differences, *self._displaced_parts(model))
+                differences = (*model.differences, *self._displaced_parts(model, place.namespace))
                 found[path] = Dependency(name, fingerprint, differences=differences)
                 self._follow(_summary(read_source(path).text)[1], place.namespace, found, sought)
 
-    def _displaced_parts(self, model: Model) -> Iterator[str]:
+    def _displaced_parts(self, model: Model, inside: str | None) -> Iterator[str]:
         """A phrase for each array theory of the model that a project file with other text stands in for."""
         for name, text in model.files.items():
-            place = self._locate(Required(None, Path(name).stem), [None])
+            place = self._locate(Required(None, Path(name).stem), [inside, None])
             if place and _summary(read_source(place.path).text)[0] != _summary(text)[0]:
                 yield f"the model {model.theory}, which loads {place.path} in place of its own {name}"
 

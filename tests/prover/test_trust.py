@@ -195,3 +195,14 @@ def test_a_file_that_a_model_loads_in_place_of_its_own_is_noticed(cells, tmp_pat
     (tmp_path / "BArray32.ec").write_text(own)
     text = proof_view(cells.accept(script, "cell")).text
     assert "[assumed] l" in text and "in place of its own BArray32.ec" in text
+
+
+def test_a_file_that_a_saved_model_finds_in_its_namespace_is_noticed(cells, tmp_path):
+    files = {"F.ec": "require import BArray32.", "BArray32.ec": "op size = 32."}
+    cells.session.install(Model("F", "1", files, "test"))
+    (tmp_path / "easycrypt.project").write_text("[general]\nrdirs = Far:far\n")
+    (tmp_path / "far").mkdir()
+    (tmp_path / "far/F.ec").write_text(files["F.ec"])
+    (tmp_path / "far/BArray32.ec").write_text("op size = 16.")
+    outcome = cells.accept("from Far require F. lemma l : BArray32.size = 16 by done.", verify=verify)
+    assert "in place of its own BArray32.ec" in proof_view(outcome).text
