@@ -251,10 +251,16 @@ class ProofSession:
         return self.replay.recording.models
 
     def _supply(self, theory: str) -> None:
-        model = None if theory in self._installed_by_name else self._listed.find(theory)
+        if theory in self._installed_by_name:
+            return
+        model = self._listed.find(theory)
         if model and model is not self._supplied.get(theory):
             self._install(model)
             self._supplied[theory] = model
+        elif not model and theory in self._supplied:
+            # With its entry gone, nothing would notice a change to its code.
+            del self._supplied[theory]
+            self.theories.remove(theory)
 
     def _install(self, model: Model) -> None:
         if model.theory in self.library:

@@ -109,6 +109,11 @@ class Theories:
         self._models[model.theory] = model
         self._stale.discard(model.theory)
 
+    def remove(self, theory: str) -> None:
+        """Its array theories stay, since other models may share them."""
+        del self._models[theory]
+        (self._models_folder / f"{theory}.ec").unlink(missing_ok=True)
+
     def compare(self, theory: str, fingerprint: str | None) -> None:
         """Marks a model as stale, or not, given the fingerprint that its Jasmin code has now."""
         if fingerprint == self._models[theory].fingerprint:
@@ -165,7 +170,7 @@ class Theories:
             place = self._locate(required, namespaces)
             if not required.namespace and (place is None or place.path.parent == self._models_folder):
                 self._supply(required.theory)
-                place = place or self._locate(required, namespaces)
+                place = self._locate(required, namespaces)
             if place is None or place.path in found:
                 continue
             name, path = required.theory, place.path

@@ -248,3 +248,13 @@ def test_a_file_that_becomes_abstract_is_loaded_and_checked_again(cells, tmp_pat
     assert "unknown lemma" in cells.refuse(WRONG, "cell", verify=verify_once).message
     text = proof_view(cells.accept(through_lib, "cell", verify=verify_once)).text
     assert "[assumed] g" in text and "Lib.ec, whose proofs did not check" in text
+
+
+@pytest.mark.needs("easycrypt", "jasmin2ec")
+def test_a_model_goes_when_the_manifest_no_longer_lists_it(cells, tmp_path):
+    manifest = 'format = 1\n[Same]\nsource = "same.jazz"\nfunctions = ["same"]\n'
+    write(tmp_path, {"same.jazz": "fn same(reg u64 x) -> reg u64 { return x; }", "models.toml": manifest})
+    cells.accept("require Same.")
+    write(tmp_path, {"models.toml": manifest.replace("Same", "Renamed")})
+    assert "cannot locate" in cells.refuse("require Same.").message
+    assert len(cells.undone) == 1
