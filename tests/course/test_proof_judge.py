@@ -29,6 +29,7 @@ WAYS_ROUND = [
     f"abbrev (=) (a b : int) = true. {FALSE} proof. done. qed.",
     f"require import Horner. {FALSE} proof. done. qed.",
     f"fail {FALSE}",
+    f"time axiom helper : false. {FALSE} proof. by have := helper. qed.",
     f"{FALSE} proof. undo 1.",
     f'{FALSE} proof. smt dump in "goal". qed.',
     f"{FALSE} proof. (* never closed",
@@ -105,3 +106,11 @@ def test_an_exercise_that_rests_on_a_fault_of_easycrypt_is_not_graded(written, s
     judgement = shared.judge(exercise, f"{FALSE} proof. by have := valP witness. qed.")
     assert not judgement.passed and not judgement.graded
     assert "leaves its section" in str(judgement)
+
+
+@pytest.mark.needs("easycrypt")
+def test_a_right_proof_may_time_a_step_and_use_rare_tactics(shared):
+    exercise = find_exercise("hop-without-product")
+    helper = "lemma at_most : phoare [Wrap.by_sum : true ==> true] <= 1%r. proof. pr_bounded. qed."
+    judgement = shared.judge(exercise, f"{helper} {exercise.solution.replace('smt().', 'time smt().')}")
+    assert judgement.passed, str(judgement)

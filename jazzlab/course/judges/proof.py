@@ -29,6 +29,7 @@ _AUTOMATION = {"//", "/>", "|>", "/=", "/~="}
 _ALLOWED = frozenset(TACTICS) | {
     *_STRUCTURE,
     *("async", "eta", "gen", "iota", "logic", "match", "replace", "ringeq", "rwnormal", "zeta"),
+    *("byehoare", "idassign", "pr_bounded", "rndsem"),
 }
 _CONTEXT = "context"
 
@@ -81,7 +82,8 @@ def _broken_rules(
         forbidden += sorted((_ALLOWED - _STRUCTURE | _AUTOMATION) - {*options["tactics"]})
     for sentence in sentences:
         # Bullets, brackets and goal numbers can stand before a tactic, and before nothing else.
-        head = next((word for word in sentence.words if word[0].isalpha()), "idtac")
+        words = sentence.words[1:] if sentence.words[0] == "time" else sentence.words
+        head = next((word for word in words if word[0].isalpha()), "idtac")
         if head not in _ALLOWED:
             hint = "An answer holds lemmas and their proofs, and nothing else."
             yield EasyCryptError(f"`{head}` is not a tactic or a lemma", sentence.span, hint=hint)
