@@ -29,7 +29,7 @@ _ARRAY_THEORY = re.compile(
     r"from Jasmin require import (JArray|JByte_array) \. "
     r"clone (export PolyArray as \w+|include ByteArray) with op size <[-=] [1-9]\d* \."
 )
-_GENERAL_SECTION = re.compile(r"^\s*\[general\](.*?)(?=^\s*\[|\Z)", re.MULTILINE | re.DOTALL)
+_GENERAL_SECTION = re.compile(r"^\s*\[[ \t]*general[ \t]*\](.*?)(?=^\s*\[|\Z)", re.MULTILINE | re.DOTALL)
 
 
 def digest(*parts: str) -> str:
@@ -257,8 +257,9 @@ def project_setting(folder: Path, setting: str) -> list[tuple[str, Path]]:
     """Each value of a setting in the nearest easycrypt.project, with that file's folder."""
     for root in (folder, *folder.parents):
         if os.path.isfile(project := root / "easycrypt.project"):
-            general = "\n".join(_GENERAL_SECTION.findall(read_source(project).text))
-            values = re.findall(rf"^\s*{setting}\s*=\s*(.*\S)", general, re.MULTILINE)
+            # As in EasyCrypt, a repeated section replaces the first, and a value keeps its trailing spaces.
+            *_, general = "", *_GENERAL_SECTION.findall(read_source(project).text)
+            values = re.findall(rf"^\s*{setting}\s*=\s*(\S.*)", general, re.MULTILINE)
             return [(value, root) for value in values]
     return []
 

@@ -212,6 +212,8 @@ def test_a_proof_file_is_checked_against_the_notebooks_own_model(tmp_path, capsy
         ("rdirs = lib", "lib/a", "lib/a/old"),
         ("rdirs = lib\nidirs = a", "a", "lib/.ipynb_checkpoints"),
         ("idirs = a\n[other]\nrdirs = b", "a", "b"),
+        ("idirs = b\n[ general ]\nidirs = a", "a", "b"),
+        ("idirs = b \nidirs = a", "a", "b"),
     ],
 )
 def test_of_two_files_with_one_name_the_one_that_is_loaded_is_checked(tmp_path, settings, loaded, other):
