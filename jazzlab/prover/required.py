@@ -31,7 +31,6 @@ Progress = Callable[[Span], None]
 _Ground = frozenset[tuple[str, str]]
 """The name and fingerprint of all that a file loads, with the suffix that may make a file abstract."""
 
-"""In a kernel, 0 gives every cell `--no-verify`, and any other value gives every cell `--verify`."""
 _RESULTS: dict[tuple[Path, str], Verified] = {}
 
 
