@@ -272,6 +272,8 @@ class While:
     body: Block
     span: Span
     annotations: Annotations = field(default_factory=dict)
+    keyword: Span | None = None
+    """The word `while`. If there is a block before the condition, `span` is only the condition."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -197,6 +197,7 @@ class While:
     condition: Expr
     body: Block
     span: Span
+    keyword: Span
 
 
 Statement = Declaration | Assignment | ArrayInit | Assert | If | For | While

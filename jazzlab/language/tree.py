@@ -150,7 +150,7 @@ class TreeBuilder:
     def while_(self, parts: Parts) -> Unannotated:
         keyword, before, opening, condition, closing, body = parts
         span = (opening if before else keyword).span.to(closing.span)
-        return lambda notes: syntax.While(notes, before or (), condition, body or (), span)
+        return lambda notes: syntax.While(notes, before or (), condition, body or (), span, keyword.span)
 
     def targets(self, parts: Parts) -> tuple[Any, ...]:
         if isinstance(parts[0], _Annotated):

@@ -87,10 +87,10 @@ def check_safety(listing: Listing, function: str, timeout: float = 60.0) -> Verd
 def _asking_for_termination(listing: Listing, function: ir.Function) -> Listing:
     """Marks each loop with `#[ensure_termination]`. Releases after 2026.03 assume that the others end."""
     starts = {
-        (loop.span.source, loop.span.line, loop.span.column - 1)
+        (loop.keyword.source, loop.keyword.line, loop.keyword.column - 1)
         for callee in ir.reachable(function)
         for loop in ir.walk(callee.body)
-        if isinstance(loop, ir.While) and "ensure_termination" not in loop.annotations
+        if isinstance(loop, ir.While) and loop.keyword and "ensure_termination" not in loop.annotations
     }
     lines = []
     for text, origin in zip(listing.text.split("\n"), listing.origins, strict=False):

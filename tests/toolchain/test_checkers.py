@@ -105,6 +105,19 @@ def test_violations_are_in_plain_words(body, message):
 
 
 @needs("jasminc")
+@pytest.mark.parametrize(
+    "loop", ["while (i < 9) { STEP }", "while {\n STEP\n} (i < 9)", "while { STEP } (i < 9) {}"]
+)
+@pytest.mark.parametrize(("step", "ends"), [("i += 1;", True), ("i &= 1;", False)])
+def test_the_safety_checker_is_asked_whether_each_form_of_loop_ends(loop, step, ends):
+    program = Program(
+        f"export fn f() -> reg u64 {{ reg u64 i; i = 0; {loop.replace('STEP', step)} return i; }}"
+    )
+    verdict = toolchain.check_safety(program.listing, "f")
+    assert (verdict.status, "never end" in verdict.message) == (("holds", False) if ends else ("fails", True))
+
+
+@needs("jasminc")
 def test_the_safety_checker_has_a_time_limit():
     listing = Program.load(EXAMPLES / "poly1305" / "avx2.jazz").listing
     verdict = toolchain.check_safety(listing, "poly1305_avx2", timeout=0.05)

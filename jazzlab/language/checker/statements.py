@@ -75,6 +75,7 @@ class Statements:
                         self._block(node.body),
                         span,
                         notes,
+                        node.keyword,
                     )
                 ]
             case syntax.Assert():
