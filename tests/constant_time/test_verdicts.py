@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from jazzlab import Program
+from jazzlab import JasminError, Program
 from jazzlab.checks.constant_time import check_ct, check_types
 from jazzlab.display.leakage import leakage_view
 from jazzlab.errors import Unsupported
@@ -68,6 +68,21 @@ def test_fails_with_a_path_and_a_witness(statements, kind):
     assert first.leakage[:position] == second.leakage[:position]
     assert first.leakage[position] != second.leakage[position]
     assert "first difference" in leakage_view(verdict.witness).html
+
+
+TWO_SIGNATURES = """#[ct = "secret -> secret"] #[ct = "secret -> public"]
+export fn f(reg u64 x) -> reg u64 { x = x; return x; }"""
+
+
+def test_two_signatures_are_refused(monkeypatch):
+    monkeypatch.setenv("JAZZLAB_TOOLCHAIN", "none")
+    with pytest.raises(JasminError, match="two different `ct` signatures"):
+        Program(TWO_SIGNATURES)
+
+
+@pytest.mark.needs("jasminc", "jasmin-ct")
+def test_two_signatures_do_not_hold_although_jasmin_reads_only_the_first():
+    assert Program(TWO_SIGNATURES).check_ct("f").status == "unknown"
 
 
 def test_the_path_runs_from_the_secret_to_the_leak():

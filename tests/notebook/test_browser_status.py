@@ -106,27 +106,31 @@ def test_the_panel_follows_an_attempt_and_suggests_tactics(editor):
     expect(panel).to_contain_text("After 3 of 4")
     expect(panel).to_contain_text("hbc")
     panel.get_by_text("Suggest").click()
-    panel.locator("div:has(> .jazzlab-tactic)", has_text="closes the goal").locator("code").first.click()
-    for place in ("After 4 of 5", "After 5 of 5"):
-        editor.page.keyboard.press("Alt+n")
-        expect(panel).to_contain_text(place)
+    expect(panel.locator(".jazzlab-tactic")).to_have_text(["left.", "right."])  # The exercise forbids smt.
+    panel.get_by_text("left.").click()
+    editor.page.keyboard.press("Alt+n")
+    expect(panel).to_contain_text("After 4 of 5")
+    editor.replace(0, "left.", "smt().")
+    editor.do("notebook:run-cell", 0)
+    expect(panel).to_contain_text("EasyCrypt was not given this answer")
 
 
 @pytest.mark.needs("easycrypt")
 def test_results_can_be_filtered_and_other_cells_are_linked(editor):
     cells = (
         "require import Bool.\nsearch (/\\).",
-        "lemma gap : false by admit.",
-        "lemma on : false by exact gap.",
+        "%%jasmin\nfn inner() {}\nfn outer() { inner(); }",
+        "%%jasmin\nfn inner(reg u64 x) {}",
     )
     editor.lab.new_notebook("results", "easycrypt", *cells)
-    editor.do("jazzlab:check-to-cursor", 2)
+    for index in range(3):
+        editor.do("notebook:run-cell", index)
     results = editor.lab.cell(0).locator(".jazzlab-results")
     results.locator("summary").click()
     results.locator("input").fill("andbC")
     expect(results.locator(".jazzlab-result:visible")).to_contain_text(["andbC"])
     assert results.locator(".jazzlab-result:visible").count() < results.locator(".jazzlab-result").count()
-    editor.lab.cell(2).get_by_text("cell [2]").click()
+    editor.lab.cell(2).get_by_text("cell [2]").first.click()
     assert editor.notebook("(content) => content.activeCellIndex") == 1
 
 

@@ -17,6 +17,7 @@ from jazzlab.prover.models import Recipe
 from jazzlab.prover.sentences import Sentence, split
 from jazzlab.prover.session import Outcome, ProofSession
 from jazzlab.prover.theories import Model
+from jazzlab.prover.tokens import scan
 from jazzlab.prover.vocabulary import TACTICS
 from jazzlab.source import Source, Span
 from jazzlab.verdict import Verdict
@@ -74,12 +75,21 @@ def _statement(exercise: Exercise, text: str) -> Sentence:
     return statement
 
 
+def permits(exercise: Exercise, tactic: str) -> bool:
+    """Whether the exercise's rules let an answer use a tactic."""
+    forbidden = [word for options in exercise.judges for word in _forbidden(options)]
+    return not any(_forbidden_in(tactic[start:end], forbidden) for _, start, end in scan(tactic))
+
+
+def _forbidden(options: Mapping[str, Any]) -> list[str]:
+    tactics = _ALLOWED - _STRUCTURE | _AUTOMATION
+    return [*options.get("forbid", ()), *sorted(tactics.difference(options.get("tactics", tactics)))]
+
+
 def _broken_rules(
     sentences: Sequence[Sentence], statement: Sentence, options: Mapping[str, Any]
 ) -> Iterator[EasyCryptError]:
-    forbidden = list(options.get("forbid", ()))
-    if "tactics" in options:
-        forbidden += sorted((_ALLOWED - _STRUCTURE | _AUTOMATION) - {*options["tactics"]})
+    forbidden = _forbidden(options)
     for sentence in sentences:
         # Bullets, brackets and goal numbers can stand before a tactic, and before nothing else.
         words = sentence.words[1:] if sentence.words[0] == "time" else sentence.words

@@ -6,6 +6,8 @@ import asyncio
 from dataclasses import dataclass, field
 from typing import Any
 
+from jazzlab.course.answers import read_answer
+from jazzlab.course.exercises import find_exercise
 from jazzlab.display.goals import suggestions_view
 from jazzlab.display.notice import notice
 from jazzlab.errors import JazzLabError
@@ -80,12 +82,21 @@ class Channel:
             self.report()
 
     def _suggest(self, client: _Client, cell: str, after: int) -> str:
-        """The HTML of the tactics that suit the goal after a cell's first sentences."""
+        """The HTML of the tactics that suit the goal after a cell's first sentences.
+
+        In an exercise, those that its rules forbid are left out.
+        """
+        from jazzlab.course.judges.proof import permits
+
         state = Status(self._session, client.texts, client.language).state_after(cell, after)
         if state is None or state[1].proof is None:
             return notice("There is no checked goal here.").html
         try:
-            return suggestions_view(suggest(*state)).html
+            found = suggest(*state)
+            if answer := read_answer(client.texts[cell]):
+                exercise = find_exercise(answer.exercise, self._session.folder)
+                found = tuple(each for each in found if permits(exercise, each.tactic))
+            return suggestions_view(found).html
         except JazzLabError as error:
             return notice(error.message).html
         except KeyboardInterrupt:

@@ -25,6 +25,7 @@ _SETTLED = ("checked", "failed", "superseded")
 """The states in which a cell has had the effect that a fresh run would give it."""
 _EDITED = Standing("edited", "This was edited after it ran.")
 _RESPACED = Standing("checked", "Only comments and spacing were edited, so this still holds.")
+_UNSEEN = Standing("checked", "EasyCrypt was not given this answer. The cell's output says why.")
 
 
 class Status:
@@ -180,7 +181,7 @@ class Status:
 def _result(run: Run, now: Reading) -> Standing:
     """Of a run that still applies. It has "stopped" if it ended for a reason other than its text."""
     if not run.failed:
-        return Standing("checked")
+        return _UNSEEN if now.kind == "answer" and now.sentences and not run.proofs else Standing("checked")
     failure = run.proofs[-1].outcome.failure if run.proofs else None
     is_refusal = isinstance(failure.error, EasyCryptError) if failure else now.kind in ("jasmin", "other")
     # An error that belongs to a sentence is shown with that sentence.
