@@ -69,11 +69,11 @@ def awkward_lengths(timed: Sequence[int], multiple_of: int) -> list[int]:
 
     The shortest come last, since code that has a minimum length faults at all of them.
     """
-    counts = {*range(1, _EVERY_LENGTH_TO + 1), timed[-1] // multiple_of - 1}
+    counts = {*range(_EVERY_LENGTH_TO + 1), timed[-1] // multiple_of - 1}
     for power in (2**exponent for exponent in range(8, _NEAR_LENGTHS_TO.bit_length())):
         counts |= {power - 1, power + 1, power * 3 // 4 + 11}
     lengths = {count * multiple_of for count in counts} - set(timed)
-    return sorted((n for n in lengths if 0 < n < timed[-1]), key=lambda n: (n < 16, n if n >= 16 else -n))
+    return sorted((n for n in lengths if 0 <= n < timed[-1]), key=lambda n: (n < 16, n if n >= 16 else -n))
 
 
 @dataclass

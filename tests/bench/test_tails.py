@@ -31,6 +31,7 @@ SOURCE = "".join(
         ("reads_past", READS_PAST),
         ("also_reads_past", READS_PAST),
         ("rare", "x = n; x &= 63; if (x == 45) { r = 1; }"),
+        ("wrong_when_empty", "if (n == 0) { r = 1; }"),
     ]
 )
 SUMS = Program(SOURCE)
@@ -42,6 +43,7 @@ SUMS = Program(SOURCE)
     [
         (("plain", "drops_tail"), "at length 17, result 1"),
         (("plain", "rare"), "at length 45, result 1"),
+        (("plain", "wrong_when_empty"), "at length 0, result 1"),
         (("plain", "reads_past"), "at length 17, reads_past faults"),
         (("reads_past", "plain"), "at length 17, reads_past faults"),
     ],
@@ -80,7 +82,7 @@ def test_the_interpreter_compares_tails_too(monkeypatch):
 @native
 def test_code_for_whole_blocks_can_say_so():
     results = bench(SUMS, "plain", "drops_tail", multiple_of=16, **QUICK)
-    assert "All outputs agree at every length that is timed, and at 14 others." in results.notes
+    assert "All outputs agree at every length that is timed, and at 15 others." in results.notes
 
 
 @native
