@@ -81,8 +81,10 @@ def test_two_signatures_are_refused(monkeypatch):
 
 
 @pytest.mark.needs("jasminc", "jasmin-ct")
-def test_two_signatures_do_not_hold_although_jasmin_reads_only_the_first():
-    assert Program(TWO_SIGNATURES).check_ct("f").status == "unknown"
+def test_two_signatures_get_no_verdict_although_jasmin_reads_only_the_first():
+    accepted = Program(TWO_SIGNATURES)
+    with pytest.raises(JasminError, match="two different `ct` signatures"):
+        accepted.check_ct("f")
 
 
 def test_the_path_runs_from_the_secret_to_the_leak():
