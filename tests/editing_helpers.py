@@ -125,6 +125,15 @@ class Editor:
         self.page.wait_for_function("window.jupyterapp")
         self.page.evaluate("jupyterapp.restored.then(() => null)")
         self.lab.open(path)
+        # JupyterLab draws a cell only once it has been in view.
+        self.notebook(
+            """async (content) => {
+                for (const cell of content.widgets ?? []) {
+                    await content.scrollToCell(cell);
+                    await cell.ready;
+                }
+            }"""
+        )
 
     def restart(self):
         self.page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
