@@ -4,13 +4,19 @@ Colours are JupyterLab's theme variables, with fallbacks for other front ends. T
 that they read on a light and on a dark page.
 """
 
+
+def _stronger(colour: str) -> str:
+    """A theme colour moved towards that of the text, so that small print in it reads on a tint."""
+    return f"color-mix(in srgb, {colour} 70%, var(--jp-content-font-color0, #000))"
+
+
 COLOUR = {
     "text": "var(--jp-content-font-color1, #212121)",
-    "muted": "var(--jp-content-font-color2, #616161)",
+    "muted": _stronger("var(--jp-content-font-color2, #616161)"),
     "border": "var(--jp-border-color2, #e0e0e0)",
-    "good": "var(--jp-success-color1, #388e3c)",
+    "good": _stronger("var(--jp-success-color1, #388e3c)"),
     "bad": "var(--jp-error-color1, #d32f2f)",
-    "warn": "var(--jp-warn-color0, #e65100)",
+    "warn": _stronger("var(--jp-warn-color0, #e65100)"),
     "info": "var(--jp-brand-color1, #1976d2)",
     "link": "var(--jp-content-link-color, #1565c0)",
 }

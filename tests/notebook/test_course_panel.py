@@ -73,15 +73,20 @@ DISPLAYS = [
     "fn w(reg u256 a b) -> reg u256 { a +8u32= b; return a; }\n"
     "%equiv v w\n%trace v(2**255 - 1, 77)\n%asm v\n%progress",
     "export fn f(reg u64 p) { *p = 0; }",
+    "export fn g(reg u64 x) -> reg u64 { x = x; x += 1; return x; }\n"
+    "%prove g ensures res == (x + 1) % 2**64\n%asm g",
+    "export fn g(reg u64 x) -> reg u64 { x = x; x += 2; return x; }",
 ]
 
 
-def test_outputs_are_whole_and_legible_in_a_narrow_dark_window(jupyter):
+def test_outputs_are_whole_and_legible_in_a_narrow_window(jupyter):
     jupyter.page.set_viewport_size({"width": 900, "height": 2400})
-    jupyter.command("apputils:change-theme", theme="JupyterLab Dark")
-    expect(jupyter.page.locator("body")).to_have_attribute("data-jp-theme-name", "JupyterLab Dark")
     jupyter.new_notebook("displays", "jasmin", *DISPLAYS)
-    for index, last in enumerate(("exercises solved", "Hint:")):
+    for index, last in enumerate(("exercises solved", "Hint:", "holds", "Defined")):
         jupyter.run(index)
         expect(jupyter.cell(index)).to_contain_text(last)
-    assert jupyter.document.evaluate(Path(__file__).with_name("legibility.js").read_text()) == []
+    expect(jupyter.cell(2)).to_have_attribute("data-jazzlab-output", "superseded")
+    for theme in ("JupyterLab Light", "JupyterLab Dark"):
+        jupyter.command("apputils:change-theme", theme=theme)
+        expect(jupyter.page.locator("body")).to_have_attribute("data-jp-theme-name", theme)
+        assert jupyter.document.evaluate(Path(__file__).with_name("legibility.js").read_text()) == []

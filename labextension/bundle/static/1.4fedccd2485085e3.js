@@ -147,7 +147,7 @@
 
 [data-jazzlab-output]:not([data-jazzlab-output='current']) :is(.jp-OutputArea, .jazzlab-Goals-goal) {
   filter: grayscale(1);
-  opacity: 0.6;
+  opacity: 0.85;
 }
 
 /* The badges of a verdict that is no longer true. Outputs have only inline styles. */
