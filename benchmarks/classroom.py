@@ -4,7 +4,7 @@
     npm install --global configurable-http-proxy
     .venv/bin/python benchmarks/classroom.py
 
-It fails if a cell does, or if a process is left behind. docs/hosting.md has the figures.
+It fails if a cell does, or if a process is left behind. docs/measurements.md has the figures.
 """
 
 import argparse

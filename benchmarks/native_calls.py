@@ -1,4 +1,4 @@
-"""How long a user waits for a native call and for a plot, in a real kernel. See docs/benchmarks.md."""
+"""How long a user waits for a native call and for a plot, in a real kernel. See docs/measurements.md."""
 
 import os
 import statistics

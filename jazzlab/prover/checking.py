@@ -14,7 +14,7 @@ from jazzlab.settings import how_to_get
 from jazzlab.verdict import Verdict
 
 GOALS_TYPE = "application/vnd.jazzlab.goals+json"
-"""The MIME type of the data in an EasyCrypt cell's output. docs/easycrypt.md lists its fields."""
+"""The MIME type of the data in an EasyCrypt cell's output. labextension/README.md lists its fields."""
 
 
 def check_file(path: Path) -> Verdict:
