@@ -7,13 +7,11 @@ from itertools import combinations
 
 from jazzlab.errors import JasminError
 from jazzlab.language import ir
-from jazzlab.source import Remark
 
 
 def check_compilable(exports: Sequence[ir.Function]) -> None:
     for error in filter(None, map(miscompiled, exports)):
         raise error
-    _check_labels(exports)
 
 
 def miscompiled(function: ir.Function) -> JasminError | None:
@@ -49,18 +47,3 @@ def _error(statement: ir.Statement, index: ir.Target, store: ir.Target) -> Jasmi
         hint=f"To use the old value, put `{second}` before `{first}` on both sides. "
         "To use the new one, store on a line of its own.",
     )
-
-
-def _check_labels(exports: Sequence[ir.Function]) -> None:
-    """jasminc writes `::` as `__`, even where that gives two things one label."""
-    statements = [s for export in exports for f in ir.reachable(export) for s in ir.walk(f.body)]
-    called = [s.function for s in statements if isinstance(s, ir.Call) and not s.inlined]
-    owners: dict[str, ir.Function] = {}
-    for function in (*called, *exports):
-        if (first := owners.setdefault(function.symbol, function)) is not function:
-            raise JasminError(
-                f"`{first.name}` and `{function.name}` would both have the label `{function.symbol}`",
-                function.span,
-                hint="Rename one of them: in assembly, `::` becomes `__`.",
-                related=[Remark("the other one is here", first.span)],
-            )
