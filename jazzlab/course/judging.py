@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING
 
 from jazzlab.course.exercises import Exercise
@@ -21,15 +22,12 @@ def judge(exercise: Exercise, answer: str) -> Judgement:
         return once.judge(exercise, answer)
 
 
-class Judge:
+class Judge(AbstractContextManager["Judge"]):
     """Judges many answers. It keeps its EasyCrypt between them, so that a library is loaded once."""
 
     def __init__(self, confinement: Confinement | None = None) -> None:
         self._confinement = confinement
         self._prover: ExerciseProver | None = None
-
-    def __enter__(self) -> Judge:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.close()

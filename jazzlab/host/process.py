@@ -12,12 +12,12 @@ import sys
 import time
 import weakref
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from multiprocessing.connection import Connection, Pipe
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import IO, Any, Self
+from typing import IO, Any
 
 from jazzlab.errors import Unavailable
 from jazzlab.host.family import Family, is_alive
@@ -29,7 +29,7 @@ _LARGEST_FILE = 256 << 20
 _PR_SET_CHILD_SUBREAPER = 36
 
 
-class Child:
+class Child(AbstractContextManager["Child"]):
     """A child process. Closing it, or dropping it, kills it and all that it started.
 
     It has a session of its own, so Jupyter's interrupt, which goes to the kernel's whole process group,
@@ -72,9 +72,6 @@ class Child:
         # A wrapper, such as a sandbox, reports a signal as 128 plus its number.
         status = self.process.returncode
         return ended and any(status in (-each, 128 + each) for each in (signal.SIGKILL, signal.SIGTERM))
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *exception: object) -> None:
         self.close()

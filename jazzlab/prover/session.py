@@ -7,6 +7,7 @@ import shutil
 import tempfile
 import weakref
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -92,7 +93,7 @@ class _Cell:
     requires: tuple[Request, ...] = ()
 
 
-class ProofSession:
+class ProofSession(AbstractContextManager["ProofSession"]):
     """`on_undone` hears of each accepted cell that stops being part of the state."""
 
     def __init__(self, folder: Path, on_undone: Callable[[Undone], None] = lambda _: None) -> None:
@@ -110,9 +111,6 @@ class ProofSession:
         self._cells: list[_Cell] = []
         self._record_to = os.environ.get(RECORD_TO)
         self._recording = Recording()
-
-    def __enter__(self) -> ProofSession:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.close()

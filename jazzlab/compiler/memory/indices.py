@@ -8,6 +8,7 @@ from collections.abc import Hashable
 from jazzlab.compiler.machine import Address, Instr, Operand, Routine, Value, instructions
 from jazzlab.compiler.memory.zones import Symbols
 from jazzlab.targets.descriptor import Instruction
+from jazzlab.words.concrete import signed
 
 Sum = tuple[Symbols, int]
 Sums = dict[Value, Sum]
@@ -51,9 +52,7 @@ def total(parts: list[tuple[Value | int, int]], sums: Sums) -> Sum:
         offset += times * constant
         for name, factor in symbols:
             factors[name] += times * factor
-    return frozenset(item for item in factors.items() if item[1]), (offset + (1 << 63)) % (1 << 64) - (
-        1 << 63
-    )
+    return frozenset(item for item in factors.items() if item[1]), signed(offset % (1 << 64), 64)
 
 
 def result(instr: Instr, value: Value, sums: Sums) -> Sum:
