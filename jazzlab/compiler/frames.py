@@ -63,8 +63,8 @@ def _choice(routine: Routine, key: str, allowed: tuple[str, ...]) -> str | None:
 
 def clearing(routine: Routine) -> str | None:
     """The stack zeroisation strategy of an exported function, or None."""
-    strategy = _choice(routine, "stackzero", ("loop", "loopSCT", "unrolled"))
-    return strategy if routine.exported else None
+    strategy = routine.function.annotations.get("stackzero")
+    return str(strategy) if strategy and routine.exported else None
 
 
 def clearing_step(routine: Routine) -> int:
@@ -75,7 +75,6 @@ def clearing_step(routine: Routine) -> int:
 
 def _check_claims(routine: Routine) -> None:
     frame, function = routine.frame, routine.function
-    _choice(routine, "returnaddress", ("stack", "reg"))
     _choice(routine, "stackalign", tuple(WORD_SIZES))
     for key, what, actual in (
         ("stacksize", "stack size", frame.size),

@@ -31,7 +31,7 @@ class Suggestion:
     result: Result = "untried"
 
 
-def suggest(session: ProofSession, after: Step, *, attempt: bool = True) -> tuple[Suggestion, ...]:
+def suggest(session: ProofSession, after: Step) -> tuple[Suggestion, ...]:
     """For the first goal after a step, the best first. The session's cells stay as they are."""
     proof = after.proof
     if proof is None:
@@ -41,7 +41,7 @@ def suggest(session: ProofSession, after: Step, *, attempt: bool = True) -> tupl
         return tuple(left) or (Suggestion("qed.", "No goals are left."),)
     candidates = dict(_candidates(proof.goals[0]))
     # In any other mode, `smt` closes every goal.
-    live = session.live if attempt and after.reply.mode == "check" else None
+    live = session.live if after.reply.mode == "check" else None
     start = _run(live, after, f"timeout {_SOLVER_SECONDS}.") if live else None
     found = (
         Suggestion(tactic, reason, _try(live, start, tactic) if live and start else "untried")
