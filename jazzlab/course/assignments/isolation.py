@@ -15,7 +15,7 @@ _WORKER = "jazzlab.course.assignments.worker"
 
 
 @dataclass(frozen=True)
-class Limits:
+class Limits(host.Limits):
     """For one answer, with all the tools that it starts."""
 
     seconds: float = 120
@@ -45,11 +45,7 @@ def judge_apart(
         with connection, child:
             try:
                 connection.send((exercise, answer, confinement))
-                child.family.wait_for(
-                    lambda seconds: connection.poll(seconds) or cancelled.is_set(),
-                    host.Limits(limits.seconds, limits.megabytes),
-                    "it",
-                )
+                child.family.wait_for(lambda wait: connection.poll(wait) or cancelled.is_set(), limits, "it")
                 if not connection.poll():
                     return Mark("not graded", "grading was interrupted")
                 return Mark(**json.loads(connection.recv_bytes()))
