@@ -1,6 +1,7 @@
 """The Jupyter Server extension: it serves the course panel, and puts `jazzlab` on the terminal's PATH.
 
-Installing JazzLab copies `enable.json` into Jupyter's configuration, which turns it on.
+Installing JazzLab copies `enable.json` into Jupyter's configuration, which turns it on. This package may
+import `magics` and the layers below it. The course panel asks it, for example, for `GET /jazzlab/progress`.
 """
 
 from __future__ import annotations
