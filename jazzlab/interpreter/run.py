@@ -25,11 +25,11 @@ def observe(
 ) -> Any:
     """Runs a function and reports each step to the observer. A heavy one runs in a child, under limits."""
     if not weight.is_heavy(function):
-        return _run(function, values, observer, machine)
+        return run_here(function, values, observer, machine)
 
     def work() -> tuple[Any, list[bytes], dict[str, Any]]:
         try:
-            outcome = _run(function, values, observer, machine)
+            outcome = run_here(function, values, observer, machine)
         except JasminError as error:
             outcome = error
         return outcome, list(map(bytes, buffers)), vars(observer) if observer else {}
@@ -53,7 +53,10 @@ def observe(
     return outcome
 
 
-def _run(function: ir.Function, values: Sequence[object], observer: Observer | None, machine: Machine) -> Any:
+def run_here(
+    function: ir.Function, values: Sequence[object], observer: Observer | None, machine: Machine
+) -> Any:
+    """As `observe`, always in this process: for a caller that is under limits itself."""
     arguments = [
         machine.address_of(value)
         if isinstance(value, Buffer)

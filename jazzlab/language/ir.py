@@ -21,7 +21,20 @@ if TYPE_CHECKING:
     from jazzlab.targets.descriptor import Instruction
 
 Annotations = Mapping[str, object]
-"""A value is None (a bare key), an int, a str (a string, a name or a word type) or nested annotations."""
+"""A value is None (a bare key), an int, a str (a string, a name or a word type) or nested annotations.
+
+Each of `CLAUSES` may be repeated, and has a tuple of `Clause`s.
+"""
+CLAUSES = ("given", "requires", "ensures", "invariant", "decreases")
+
+
+@dataclass(frozen=True, slots=True)
+class Clause:
+    """One annotation of a contract."""
+
+    text: str | None
+    """None unless it is a string."""
+    span: Span
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -288,6 +301,18 @@ Statement = Assign | Execute | Builtin | Call | If | For | While | Assert
 Block = tuple[Statement, ...]
 
 
+@dataclass(frozen=True, slots=True)
+class SafetyContract:
+    """Jasmin's own `#[safety = { ... }]`. It has variables of its own for the parameters and results."""
+
+    parameters: tuple[Var, ...]
+    results: tuple[Var, ...]
+    requires: tuple[Expr, ...]
+    ensures: tuple[Expr, ...]
+    buffers: tuple[tuple[Var, Expr], ...]
+    """The pointer and the size of each `is_mem_init` that is required."""
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Function:
     name: str
@@ -301,6 +326,10 @@ class Function:
     """Its name in the source."""
     annotations: Annotations = field(default_factory=dict)
     result_annotations: tuple[Annotations, ...] = ()
+    safety: SafetyContract | JasminError | None = None
+    """An error if that contract cannot be read, which matters only to a check of it."""
+    constants: Mapping[str, Const | Var] = field(default_factory=dict)
+    """The `param`s and globals that its clauses name."""
 
     @property
     def symbol(self) -> str:

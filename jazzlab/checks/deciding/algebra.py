@@ -26,6 +26,8 @@ class Algebra:
         self.ranges = Ranges(each_carry)
         self._words: dict[Node, Exact] = {}
         self._unwrapped: dict[Node, Exact] = {}
+        self._sign_extended: set[Node] = set()
+        """The words that are sign extensions, or sums, products and top parts of them."""
         self._numbers: dict[int, tuple[Integer, Exact]] = {}
         facts = [
             part for assumption in assumptions for fact in assumption.conjuncts() for part in _by_field(fact)
@@ -58,8 +60,33 @@ class Algebra:
         value = self.word(node)
         return self._unwrapped.get(node, value)
 
+    def _congruent(self, node: Node) -> Exact:
+        """A value that is congruent to the word, and is negative where its signed operands make it so."""
+        if node.form is Form.SLICE and (whole := self._congruent(node.arguments[0])).low < 0:
+            return self.ranges.quotient(whole, 1 << node.data, node)
+        return self._signed(node.arguments[0]) if node.form is Form.SIGN_EXTEND else self.unwrapped(node)
+
+    def _signed(self, node: Node) -> Exact:
+        """The word, read in two's complement."""
+        ranges, value, half = self.ranges, self.word(node), 1 << node.bits - 1
+        if -half <= (congruent := self._congruent(node)).low and congruent.high < half:
+            return congruent
+        value = ranges.combine([(value, 1), (ranges.quotient(value, half, node), -2 * half)])
+        return ranges.exact(value.polynomial, max(value.low, -half), min(value.high, half - 1))
+
+    def _operand(self, node: Node) -> Exact:
+        """A term of a sum or a factor of a product. Signed words stay small if they are read as signed."""
+        return self._signed(node) if node in self._sign_extended else self._words[node]
+
     def _read(self, node: Node, values: list[Exact]) -> Exact:
         ranges, size = self.ranges, 1 << node.bits
+        if node.form in (Form.SUM, Op.MUL):
+            values = [self._operand(argument) for argument in node.arguments]
+        keeps_sign = node.form in (Form.SUM, Op.MUL) or (
+            node.form is Form.SLICE and node.data + node.bits == node.arguments[0].bits and node.bits > 1
+        )
+        if node.form is Form.SIGN_EXTEND or (keeps_sign and self._sign_extended & set(node.arguments)):
+            self._sign_extended.add(node)
         match node.form:
             case Form.CONSTANT:
                 return ranges.constant(node.data)
@@ -108,11 +135,7 @@ class Algebra:
         if number.known is not None:
             return ranges.constant(number.known)
         if number.word is not None:
-            value, size = self.word(number.word), 1 << number.word.bits
-            if number.kind == "word":
-                return value
-            value = ranges.combine([(value, 1), (ranges.quotient(value, size // 2), -size)])
-            return ranges.exact(value.polynomial, max(value.low, number.low), min(value.high, number.high))
+            return self.word(number.word) if number.kind == "word" else self._signed(number.word)
         parts = [self.number(part) for part in number.parts]
         match number.kind:
             case "+":

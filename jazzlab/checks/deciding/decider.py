@@ -12,6 +12,7 @@ from jazzlab.checks.budget import GaveUp
 from jazzlab.checks.deciding.algebra import Algebra
 from jazzlab.checks.deciding.carries import settle_carries
 from jazzlab.checks.deciding.linear import refute
+from jazzlab.checks.deciding.parity import merge_linear
 from jazzlab.checks.deciding.sampling import samples
 from jazzlab.checks.deciding.solver import satisfy
 from jazzlab.checks.deciding.sweeping import sweep
@@ -29,6 +30,7 @@ _MOST_SAMPLES = 400
 _NODES_TO_SAMPLE = 100_000
 _LARGEST_FOR_A_GLANCE = 3_000
 _LARGEST_FOR_ALGEBRA = 20_000
+_LARGEST_FOR_PARITY = 50_000
 _GLANCE_SECONDS = 0.3
 _QUICK_SECONDS = 2.0
 
@@ -74,6 +76,7 @@ class Decider:
             lambda: self._test(1),
             self._by_normal_form,
             self._by_algebra,
+            self._by_parity,
             lambda: self._test(_MOST_SAMPLES),
             self._by_settling_carries,
             self._by_a_glance_at_bits,
@@ -140,6 +143,11 @@ class Decider:
     def _by_normal_form(self) -> None:
         for grain in _GRAINS:
             flags = Graph(self.budget, grain, forget_carries=True).adopt(self._flags)
+            self.open = [claim for claim, flag in zip(self.open, flags, strict=True) if flag.known != 1]
+
+    def _by_parity(self) -> None:
+        if len(cone(self._flags)) <= _LARGEST_FOR_PARITY:
+            flags = merge_linear(Graph(self.budget, _GRAINS[0], forget_carries=True).adopt(self._flags))
             self.open = [claim for claim, flag in zip(self.open, flags, strict=True) if flag.known != 1]
 
     def _by_algebra(self) -> None:

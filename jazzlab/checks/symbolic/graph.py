@@ -8,6 +8,7 @@ wide words are cut into lanes of `grain` bits, which is what makes vector code a
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from math import gcd
 
 from jazzlab.checks.budget import Budget
 from jazzlab.checks.symbolic.node import BITWISE, Form, Node, NodeTable, compute, cone
@@ -146,7 +147,12 @@ class Graph(NodeTable):
             return self.constant(constant, bits)
         if len(words) == 1 and not constant & mask and weights[0].bit_count() == 1:
             return self._shift(Op.SHL, words[0], weights[0].bit_length() - 1)
-        return self.make(Form.SUM, bits, tuple(words), (constant & mask, *weights))
+        node = self.make(Form.SUM, bits, tuple(words), (constant & mask, *weights))
+        # Each term is a multiple of the lowest bit that it can have.
+        steps = [weight * (word.largest & -word.largest) for word, weight in zip(words, weights, strict=True)]
+        multiple = gcd(constant, mask + 1, *steps)
+        node.zeros = multiple - 1
+        return node
 
     def _terms(self, word: Node) -> tuple[int, Iterable[tuple[Node, int]]]:
         if word.form is Form.CONSTANT:

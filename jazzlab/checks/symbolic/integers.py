@@ -95,13 +95,20 @@ class Integer:
             case "constant", _:
                 return self.graph.constant(self.low, width)
             case "+", terms:
-                return self.graph.sum(width, 0, [(term.bits(width), 1) for term in terms])
+                words = [terms[0].bits(width)]
+                for word in (term.bits(width) for term in terms[1:]):
+                    # The halves of a rotation may be added, rather than joined with `|`.
+                    apart = word.known is None and not word.largest & words[-1].largest
+                    words.append(words.pop() | word if apart else word)
+                return self.graph.sum(width, 0, [(word, 1) for word in words])
             case "*", (a, b):
                 return a.bits(width) * b.bits(width)
             case "if", (condition, then, otherwise):
                 return condition.flag.choose(then.bits(width), otherwise.bits(width))
             case "//", (a, b):
                 return a._quotient(b.low, width)
+            case "%", (a, b) if b.low.bit_count() == 1:
+                return a.bits(min(width, b.low.bit_length() - 1)).zext(width)
             case "%", (a, b):
                 return a.bits(width) - a._quotient(b.low, width) * b.low
         return self._decide().zext(width)
@@ -122,15 +129,17 @@ class Integer:
         )
 
     def _quotient(self, divisor: int, width: int) -> Node:
+        if divisor.bit_count() == 1:
+            exact, signed = exact_width(self)
+            word, shift = self.bits(exact), divisor.bit_length() - 1
+            return (word.ashr(shift) if signed else word.lshr(shift)).resize(width, signed)
         least, most = self.low // divisor, self.high // divisor
-        if divisor.bit_count() > 1 and most - least <= _FEW_QUOTIENTS:  # a solver prefers comparisons
+        if most - least <= _FEW_QUOTIENTS:  # a solver prefers comparisons
             passed = [((self >= step * divisor).bits(width), 1) for step in range(least + 1, most + 1)]
             return self.graph.sum(width, least, passed)
         positive = self - least * divisor
         word = positive.bits(max(positive.high, divisor).bit_length())
-        shift = divisor.bit_length() - 1
-        quotient = word.lshr(shift) if divisor == 1 << shift else word.apply(Op.UDIV, word.like(divisor))
-        return quotient.resize(width) + least
+        return word.apply(Op.UDIV, word.like(divisor)).resize(width) + least
 
     # Arithmetic.
 
@@ -189,17 +198,21 @@ class Integer:
             return self.connect("and" if op is Op.AND else "or", other)
         if op is Op.AND and other.known is not None and other.low >= 0 and (other.low + 1).bit_count() == 1:
             return self % (other.low + 1)
-        width, signed = exact_width(self, other)
+        unsigned = [side for side in (self, other) if side.low >= 0]
+        width, signed = exact_width(*(unsigned if op is Op.AND and unsigned else (self, other)))
         return Integer.of(self.bits(width).apply(op, other.bits(width)), signed)
 
     def __neg__(self) -> Integer:
         return self * -1
 
     def __invert__(self) -> Integer:
-        return -self - 1
+        if self.low < 0 or self.known is not None:
+            return -self - 1
+        word = (~self.bits(exact_width(self)[0])).concat(self.graph.true)
+        return Integer(self.graph, "signed", (), ~self.high, ~self.low, word)
 
     def __abs__(self) -> Integer:
-        return (self < 0).choose(-self, self)
+        return self.pick("max", -self)
 
     def __sub__(self, other: Integer | int) -> Integer:
         return self + -self.like(other)
@@ -292,6 +305,8 @@ class Integer:
     def pick(self, extreme: Literal["min", "max"], other: Integer | int) -> Integer:
         a, b = self, self.like(other)
         chosen = (a._at_most(b) if extreme == "min" else b._at_most(a)).choose(a, b)
+        best = min if extreme == "min" else max
+        chosen = Integer(self.graph, "if", chosen.parts, best(a.low, b.low), best(a.high, b.high))
         chosen.extreme = extreme
         return chosen
 

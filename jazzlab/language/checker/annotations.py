@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import cast
 
 from jazzlab.errors import JasminError
 from jazzlab.language import ir, syntax
@@ -32,6 +33,11 @@ def read_annotations(nodes: syntax.Annotations, depth: int = 0) -> ir.Annotation
     for node in nodes:
         check_nesting(depth, "annotations are", node.key.span)
         key, value = node.key.text, _value(node, depth)
+        if depth == 0 and key in ir.CLAUSES:
+            quoted = isinstance(node.value, syntax.Literal) and isinstance(value, str)
+            end = node.value.span.end if isinstance(node.value, syntax.Literal) else node.key.span.end
+            clause = ir.Clause(str(value) if quoted else None, node.key.span._replace(end=end))
+            value = (*cast(tuple[ir.Clause, ...], found.get(key, ())), clause)
         if depth == 0 and key in _RULES:
             expected, allows = _RULES[key]
             if _RULES[key] is _COUNT and isinstance(value, str) and value.isdecimal():

@@ -6,6 +6,7 @@ from jazzlab.errors import JasminError
 from jazzlab.language import ir, syntax
 from jazzlab.language.checker import flags
 from jazzlab.language.checker.annotations import read_annotations
+from jazzlab.language.checker.contracts import named_constants, read_safety_contract
 from jazzlab.language.checker.conversions import mismatch, same_size_arrays
 from jazzlab.language.checker.expressions import count
 from jazzlab.language.checker.scope import Scope
@@ -44,6 +45,7 @@ def check_function(
         results = tuple(ir.Ref(checker.expressions.local(result), result.span) for result in node.returned)
     for result, promise, declared in zip(results, promised, node.results, strict=True):
         _check_result(result, promise, declared)
+    annotations = read_annotations(node.annotations)
     function = ir.Function(
         name,
         "export" if node.linkage == "export" else "inline" if node.linkage else "local",
@@ -51,8 +53,10 @@ def check_function(
         results,
         body,
         node.name.span,
-        read_annotations(node.annotations),
+        annotations,
         tuple(read_annotations(result.annotations) for result in node.results),
+        read_safety_contract(scope, node, parameters, results),
+        named_constants(scope, [annotations, *(statement.annotations for statement in ir.walk(body))]),
     )
     _check_kind(function)
     return function
