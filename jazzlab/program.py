@@ -136,6 +136,15 @@ class Program:
 
         return self._checked(prove, name, **options)
 
+    def verify(self, name: str, **options: Any) -> Verdict:
+        """Safety, termination and the contracts in the source, of a function and all that it calls.
+
+        `where` holds the specification's Python names. `timeout` is in seconds, for the whole proof.
+        """
+        from jazzlab.checks.verify import verify
+
+        return self._checked(verify, name, **options)
+
     def check_model(self, *names: str, leakage: bool = False) -> Verdict:
         """Whether the EasyCrypt model of functions uses anything that differs from the machine."""
         from jazzlab.checks.model import check_model

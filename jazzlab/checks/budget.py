@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from time import monotonic
 from typing import TypeVar
 
@@ -42,6 +43,17 @@ class Budget:
     def allow(self, seconds: float) -> None:
         """Leaves at least this long, to explain a verdict that is already settled."""
         self._deadline = max(self._deadline, monotonic() + seconds)
+
+    @contextmanager
+    def at_most(self, seconds: float) -> Iterator[None]:
+        """Brings the deadline forward for a while."""
+        outer = self.seconds, self._deadline
+        if seconds < self.seconds_left:
+            self.seconds, self._deadline = seconds, monotonic() + seconds
+        try:
+            yield
+        finally:
+            self.seconds, self._deadline = outer
 
     def check(self) -> None:
         if monotonic() > self._deadline:

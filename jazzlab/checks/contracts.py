@@ -152,7 +152,7 @@ def _member(item: Any, items: Any) -> Any:
     return _quantify("or", (_equal(item, other) for other in items))
 
 
-def _against_negative(word: Any, other: Any) -> Any:
+def against_negative(word: Any, other: Any) -> Any:
     """Returns `word`. If it is unsigned, `-5 <= word` would quietly leave out the values that were meant."""
     if isinstance(word, Integer) and word.kind == "word" and word.width and type(other) is int and other < 0:
         raise GaveUp(
@@ -192,7 +192,7 @@ _RULES: dict[str, Callable[..., Any]] = {
     "if": _if,
     "connect": _connect,
     "not": _not,
-    "unsigned": _against_negative,
+    "unsigned": against_negative,
     "value": read_only,
     "items": partial(map, read_only),
     "lambda": lambda function: lambda *arguments: function(*read_only(arguments)),

@@ -75,7 +75,7 @@ def cases(function: ir.Function, given: Given, where: Mapping[str, Any] | None) 
         elif isinstance(value, str):
             known = {python_name(key): item for key, item in case.items()}
             value = contracts[name].concrete({"buffer": Buffer, **known})
-        for setting in _settings(parameters[name], value):
+        for setting in settings(parameters[name], value):
             yield from extend({**case, name: setting})
 
     found = list(islice(extend({}), MOST_CASES + 1))
@@ -109,7 +109,7 @@ def _alias(parameter: ir.Var, other: ir.Var, case: Case, wanted: Mapping[str, An
     return earlier if isinstance(earlier, int | list | SameAs) else SameAs(other.name)
 
 
-def _settings(parameter: ir.Var, value: Any) -> Iterator[Setting]:
+def settings(parameter: ir.Var, value: Any) -> Iterator[Setting]:
     if isinstance(value, bytes | bytearray) and parameter.type in _POINTERS:
         value = Buffer(len(value), bytes(value))
     if isinstance(value, SameAs):

@@ -4,15 +4,35 @@ from __future__ import annotations
 
 import ast
 import inspect
+import operator
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from types import FunctionType
 from typing import Any, NamedTuple
 
 _LARGEST_EXPONENT = 4096
 _LARGEST_POWER_OF_A_WORD = 16
-_ARITHMETIC = (ast.Add, ast.Sub, ast.Mult, ast.FloorDiv, ast.Mod)
+ARITHMETIC: dict[type, Callable[[Any, Any], Any]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.FloorDiv: operator.floordiv,
+    ast.Mod: operator.mod,
+    ast.Pow: operator.pow,
+    ast.LShift: operator.lshift,
+    ast.RShift: operator.rshift,
+    ast.BitAnd: operator.and_,
+    ast.BitOr: operator.or_,
+    ast.BitXor: operator.xor,
+}
+_SCHOOL_ARITHMETIC = (ast.Add, ast.Sub, ast.Mult, ast.FloorDiv, ast.Mod)
+_OPERATORS: dict[type, Callable[..., Any]] = {
+    **ARITHMETIC,
+    ast.USub: operator.neg,
+    ast.UAdd: operator.pos,
+    ast.Invert: operator.invert,
+}
 _ORDERS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE)
 
 
@@ -152,11 +172,26 @@ def _beside(caret: ast.BinOp, side: str, text: str, constants: Mapping[str, Any]
 
 def _constant(node: ast.expr, constants: Mapping[str, Any]) -> int | None:
     """Its value, if that needs no call and no variable. `constants` has None for each variable."""
-    if not any(isinstance(part, ast.Call) for part in ast.walk(node)):
-        with suppress(Exception):
-            value = eval(compile(ast.Expression(node), "caret", "eval"), {"__builtins__": {}}, constants)
-            return value if type(value) is int else None
+    with suppress(Exception):
+        value = _data(node, constants)
+        return value if type(value) is int else None
     return None
+
+
+def _data(node: ast.expr, constants: Mapping[str, Any]) -> Any:
+    """Runs no code but that of `int`, `list` and `dict`, since the text may come from anyone."""
+    match node:
+        case ast.Name():
+            return constants[node.id]
+        case ast.Attribute():
+            return inspect.getattr_static(_data(node.value, constants), node.attr)
+        case ast.Subscript() if type(table := _data(node.value, constants)) in (list, tuple, bytes, dict):
+            return table[_data(node.slice, constants)]
+        case ast.UnaryOp(op=ast.USub() | ast.UAdd() | ast.Invert()):
+            return _OPERATORS[type(node.op)](_constant(node.operand, constants))
+        case ast.BinOp():
+            return _OPERATORS[type(node.op)](*(_constant(side, constants) for side in (node.left, node.right)))
+    return ast.literal_eval(node)
 
 
 def _between(node: ast.BinOp, text: str) -> str:
@@ -182,5 +217,5 @@ def _is_power(base: _Side, exponent: _Side, in_index: bool, is_bound: bool) -> b
         return tight or (radix and (base.value == 2 or not isinstance(base.operator, ast.BitAnd)))
     if exponent.value is None or in_index or not 2 <= exponent.value <= _LARGEST_POWER_OF_A_WORD:
         return False
-    beside_arithmetic = any(isinstance(side.operator, _ARITHMETIC) for side in (base, exponent))
+    beside_arithmetic = any(isinstance(side.operator, _SCHOOL_ARITHMETIC) for side in (base, exponent))
     return tight or exponent.value == 2 or beside_arithmetic

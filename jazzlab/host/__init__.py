@@ -8,7 +8,7 @@ Nothing else in JazzLab starts or kills a process. This package imports only `ja
 
 from jazzlab.host.cache import cache_folder, cached, recall, remember
 from jazzlab.host.files import read_text, temporary_folder, write_file
-from jazzlab.host.forked import run_forked
+from jazzlab.host.forked import run_forked, stream_forked
 from jazzlab.host.limits import LimitReached, Limits, OutOfMemory, TimedOut
 from jazzlab.host.process import Child, Finished, join_parent, run, start_worker
 from jazzlab.host.sandbox import sandbox, why_no_sandbox
@@ -30,6 +30,7 @@ __all__ = [
     "run_forked",
     "sandbox",
     "start_worker",
+    "stream_forked",
     "temporary_folder",
     "why_no_sandbox",
     "write_file",

@@ -13,7 +13,7 @@ import psutil
 
 from jazzlab.host.limits import Limits, OutOfMemory, TimedOut
 
-_POLL_SECONDS = 0.05
+POLL_SECONDS = 0.05
 _SEARCH_SECONDS = 0.5
 """Between searches for new descendants, each of which reads every process on the machine."""
 _MOST_KILL_ROUNDS = 100
@@ -64,11 +64,14 @@ class Family:
     def wait_for(self, ready: Callable[[float], object], limits: Limits, name: str) -> None:
         """Calls `ready(seconds)`, which may block for that long, until it is true or a limit is passed."""
         start = time.monotonic()
-        while not ready(_POLL_SECONDS):
-            if limits.megabytes is not None and self.megabytes() > limits.megabytes:
-                raise OutOfMemory(f"{name} was stopped for using more than {limits.megabytes:g} MB of memory")
-            if limits.seconds is not None and time.monotonic() - start > limits.seconds:
-                raise TimedOut(f"{name} was stopped after {limits.seconds:g} seconds")
+        while not ready(POLL_SECONDS):
+            self.check(limits, name, start)
+
+    def check(self, limits: Limits, name: str, start: float) -> None:
+        if limits.megabytes is not None and self.megabytes() > limits.megabytes:
+            raise OutOfMemory(f"{name} was stopped for using more than {limits.megabytes:g} MB of memory")
+        if limits.seconds is not None and time.monotonic() - start > limits.seconds:
+            raise TimedOut(f"{name} was stopped after {limits.seconds:g} seconds")
 
     def kill(self) -> None:
         # The leader goes last: while it lives, it can adopt whatever the others start as they die.

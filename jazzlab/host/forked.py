@@ -1,4 +1,4 @@
-"""Runs a Python function in a forked copy of this process, under limits that it cannot evade."""
+"""Runs Python functions in forked copies of this process, under limits that they cannot evade."""
 
 from __future__ import annotations
 
@@ -8,15 +8,17 @@ import os
 import pickle
 import signal
 import warnings
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections import deque
+from collections.abc import Callable, Generator, Iterable
+from contextlib import closing
 from dataclasses import replace
-from multiprocessing.connection import Connection, Pipe
-from typing import Any, NoReturn, TypeVar
+from multiprocessing.connection import Connection, Pipe, wait
+from time import monotonic
+from typing import Any, NamedTuple, NoReturn, TypeVar
 
 import psutil
 
-from jazzlab.host.family import Family
+from jazzlab.host.family import POLL_SECONDS, Family
 from jazzlab.host.limits import LimitReached, Limits, OutOfMemory
 
 T = TypeVar("T")
@@ -28,45 +30,109 @@ def run_forked(work: Callable[[], T], limits: Limits, name: str, shared: Iterabl
     `work` is not pickled, but its result is; the objects in `shared` come back as themselves, not as copies.
     Memory counts from what this process holds now. Raises `LimitReached` if the child was killed.
     """
-    objects = {id(item): item for item in shared}
-    allowed = limits.megabytes
-    if allowed is not None:
-        limits = replace(limits, megabytes=allowed + psutil.Process().memory_info().rss / 2**20)
-    ours, theirs = Pipe(duplex=False)
-    with ours:
-        with theirs, warnings.catch_warnings(action="ignore", category=DeprecationWarning):
-            # Python warns of locks that other threads hold. A child that waits for one meets its time limit.
-            if not (pid := os.fork()):
-                _serve(work, theirs, objects)
-        family, answer = None, b""
-        try:
-            family = Family(pid)
-            family.wait_for(ours.poll, limits, name)
-            with suppress(EOFError, OSError):
-                answer = ours.recv_bytes()
-        except OutOfMemory:
-            raise OutOfMemory(f"{name} was stopped at its memory limit of {allowed:g} MB") from None
-        finally:
-            family.kill() if family else os.kill(pid, signal.SIGKILL)
-            os.waitpid(pid, 0)
-    if not answer:
-        raise LimitReached(f"{name} ended without an answer: it crashed, or the system killed it")
-    result: T
-    error, result = _Unpickler(answer, objects).load()
-    if error is not None:
-        raise error
+    with closing(stream_forked(deque([(None, lambda: [work()])]), limits, name, 1, shared)) as events:
+        event = next(events)
+    if event.stopped:
+        raise event.stopped
+    result: T = event.item
     return result
 
 
-def _serve(work: Callable[[], object], connection: Connection, shared: dict[int, object]) -> NoReturn:
+class Event(NamedTuple):
+    """An item from the job with this key or, if `stopped`, the limit that ended the job."""
+
+    key: Any
+    item: Any = None
+    stopped: LimitReached | None = None
+
+
+def stream_forked(
+    jobs: deque[tuple[Any, Callable[[], Iterable[Any]]]],
+    limits: Limits,
+    name: str,
+    at_once: int,
+    shared: Iterable[object] = (),
+) -> Generator[Event, None, None]:
+    """Runs each job as `run_forked` would, several at once, and yields their items as they are made.
+
+    Jobs may be added between two events. Closing the generator kills those that are running.
+    """
+    objects, running = {id(item): item for item in shared}, list[_Job]()
+    try:
+        while jobs or running:
+            while jobs and len(running) < at_once:
+                running.append(_Job(*jobs.popleft(), limits, name, objects))
+            ready = wait([job.connection for job in running], POLL_SECONDS)
+            for job in list(running):
+                try:
+                    events = job.receive() if job.connection in ready else job.check_limits()
+                except LimitReached as stopped:
+                    events, job.ended = [Event(job.key, stopped=stopped)], True
+                if job.ended:
+                    running.remove(job)
+                    job.kill()
+                yield from events
+    finally:
+        for job in running:
+            job.kill()
+
+
+class _Job:
+    def __init__(
+        self, key: Any, work: Callable[[], Iterable[Any]], limits: Limits, name: str, shared: dict[int, object]
+    ) -> None:
+        self.key, self.name, self.shared, self.allowed, self.ended = key, name, shared, limits.megabytes, False
+        held = psutil.Process().memory_info().rss / 2**20
+        self.limits = limits if self.allowed is None else replace(limits, megabytes=self.allowed + held)
+        self.connection, theirs = Pipe(duplex=False)
+        with theirs, warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+            # Python warns of locks that other threads hold. A child that waits for one meets its time limit.
+            if not (pid := os.fork()):
+                _serve(work, theirs, shared)
+        self.pid, self.started, self.family = pid, monotonic(), None
+        try:
+            self.family = Family(pid)
+        except BaseException:
+            self.kill()
+            raise
+
+    def receive(self) -> list[Event]:
+        try:
+            answer = self.connection.recv_bytes()
+        except (EOFError, OSError):
+            message = f"{self.name} ended without an answer: it crashed, or the system killed it"
+            raise LimitReached(message) from None
+        error, items = _Unpickler(answer, self.shared).load()
+        if error is not None:
+            raise error
+        self.ended = not items
+        return [Event(self.key, item) for item in items]
+
+    def check_limits(self) -> list[Event]:
+        assert self.family is not None
+        try:
+            self.family.check(self.limits, self.name, self.started)
+        except OutOfMemory:
+            raise OutOfMemory(f"{self.name} was stopped at its memory limit of {self.allowed:g} MB") from None
+        return []
+
+    def kill(self) -> None:
+        self.family.kill() if self.family else os.kill(self.pid, signal.SIGKILL)
+        os.waitpid(self.pid, 0)
+        self.connection.close()
+
+
+def _serve(work: Callable[[], Iterable[object]], connection: Connection, shared: dict[int, object]) -> NoReturn:
     try:
         os.setsid()
         gc.freeze()  # The parent's garbage is the parent's to finalise.
         try:
-            answer = _Pickler(shared).dumps((None, work()))
+            for item in work():
+                connection.send_bytes(_Pickler(shared).dumps((None, [item])))
+            last = _Pickler(shared).dumps((None, []))
         except BaseException as error:
-            answer = _Pickler(shared).dumps((error, None))
-        connection.send_bytes(answer)
+            last = _Pickler(shared).dumps((error, None))
+        connection.send_bytes(last)
     finally:
         os._exit(0)
 

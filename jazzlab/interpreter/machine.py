@@ -37,14 +37,20 @@ class Machine:
             self.buffers.append(buffer)
         return self.buffers.index(buffer) + 1 << _SPACING_BITS
 
-    def locate(self, address: int, node: ir.Memory) -> tuple[Buffer, int]:
+    def nearest(self, address: int) -> tuple[Buffer, int] | None:
+        """The buffer that an address is in or has strayed from, and the offset."""
         number = address + (1 << _SPACING_BITS - 1) >> _SPACING_BITS
         if not 1 <= number <= len(self.buffers):
+            return None
+        return self.buffers[number - 1], address - (number << _SPACING_BITS)
+
+    def locate(self, address: int, node: ir.Memory) -> tuple[Buffer, int]:
+        if (found := self.nearest(address)) is None:
             hint = "For a pointer argument, pass `bytes` or a `bytearray`, not a number."
             raise JasminError(
                 f"the address {address:#x} is out of bounds: it is in no buffer", node.span, hint=hint
             )
-        buffer, offset, size = self.buffers[number - 1], address - (number << _SPACING_BITS), node.type.size
+        (buffer, offset), size = found, node.type.size
         if not 0 <= offset <= len(buffer.data) - size:
             raise JasminError(
                 f"out of bounds: {size} byte{'s' * (size > 1)} at offset {offset} of `{buffer.name}`, "

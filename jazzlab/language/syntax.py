@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -219,6 +220,12 @@ class Definition:
     def mentions(self) -> frozenset[str]:
         """Every identifier in its text: more than it depends on, never less."""
         return frozenset(token.text for token in scan(*self.span) if token.type == "NAME")
+
+    @cached_property
+    def quotes(self) -> frozenset[str]:
+        """Every word in its strings. A contract may name a `param` or a global there."""
+        strings = (token.text for token in scan(*self.span) if token.type == "STRING")
+        return frozenset(word for text in strings for word in re.findall(r"\w+", text))
 
 
 @dataclass(frozen=True, eq=False)

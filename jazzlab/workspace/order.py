@@ -69,7 +69,7 @@ def _references(definition: Definition) -> tuple[frozenset[str], frozenset[str]]
     called: set[str] = set()
     for name, leaf in leaves(definition):
         for prefix in ["", *(name[: separator.end()] for separator in re.finditer("::", name))]:
-            mentioned.update(prefix + word for word in leaf.mentions)
+            mentioned.update(prefix + word for word in leaf.mentions | leaf.quotes)
             called.update(prefix + word for word in _CALLED.findall(leaf.span.text))
     return frozenset(mentioned.difference(definition.names)), frozenset(called.difference(definition.names))
 

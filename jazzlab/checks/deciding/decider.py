@@ -88,6 +88,12 @@ class Decider:
             if self.open:
                 step()
 
+    def simplify(self) -> None:
+        """Closes the claims that need no solver."""
+        for step in (self._by_normal_form, self._by_algebra, self._by_parity):
+            if self.open:
+                step()
+
     @property
     def _flags(self) -> list[Node]:
         return [claim.flag for claim in self.open]

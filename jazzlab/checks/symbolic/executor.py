@@ -47,7 +47,7 @@ class Unfinished(GaveUp):
         self.hazards = hazards
 
 
-class _State(NamedTuple):
+class State(NamedTuple):
     variables: dict[ir.Var, Value | None]
     memory: Memory
 
@@ -60,10 +60,10 @@ def execute(
     record: bool = False,
 ) -> Run:
     """`possible` may say False only of a flag that no allowed input sets. `record` keeps every assignment."""
-    executor = _Executor(inputs, possible, record)
+    executor = Executor(inputs, possible, record)
     results: tuple[Value, ...] | None
     try:
-        results = tuple(executor.call(function, [_copied(argument) for argument in arguments], function.span))
+        results = tuple(executor.call(function, [copied(argument) for argument in arguments], function.span))
         for reference, result in zip(function.results, results, strict=True):
             if isinstance(result, list):
                 executor.require_set(word_of(result, inputs.graph.true)[1], reference.span)
@@ -75,11 +75,13 @@ def execute(
     return Run(results, executor.memory, tuple(executor.hazards), tuple(executor.assignments))
 
 
-def _copied(value: Value) -> Value:
+def copied(value: Value) -> Value:
     return list(value) if isinstance(value, list) else value
 
 
-class _Executor(Evaluator):
+class Executor(Evaluator):
+    """Runs statements."""
+
     def __init__(self, inputs: Inputs, possible: Callable[[Node], bool], record: bool) -> None:
         super().__init__(inputs, possible)
         self.record = record
@@ -182,11 +184,11 @@ class _Executor(Evaluator):
 
     # Control flow.
 
-    def _snapshot(self) -> _State:
-        variables = {var: None if value is None else _copied(value) for var, value in self.variables.items()}
-        return _State(variables, self.memory.copy())
+    def snapshot(self) -> State:
+        variables = {var: None if value is None else copied(value) for var, value in self.variables.items()}
+        return State(variables, self.memory.copy())
 
-    def _merge(self, flag: Node, then: _State) -> None:
+    def _merge(self, flag: Node, then: State) -> None:
         """Goes on from `then` where the flag is set, and from the current state elsewhere."""
         self.variables = {
             var: merge_values(flag, then.variables.get(var), self.variables.get(var))
@@ -199,17 +201,17 @@ class _Executor(Evaluator):
         if flag.known is not None:
             self.block(node.then if flag.known else node.otherwise)
             return
-        before, path = self._snapshot(), self.path
+        before, path = self.snapshot(), self.path
         self.path = path & flag
         self.block(node.then)
-        then = _State(self.variables, self.memory)
+        then = State(self.variables, self.memory)
         (self.variables, self.memory), self.path = before, path & ~flag
         self.block(node.otherwise)
         self.path = path
         self._merge(flag, then)
 
     def loop(self, node: ir.While) -> None:
-        exits: list[tuple[Node, _State]] = []
+        exits: list[tuple[Node, State]] = []
         path = self.path
         while True:
             self.block(node.before)
@@ -219,7 +221,7 @@ class _Executor(Evaluator):
             if again.known is None:
                 if len(exits) == MOST_UNKNOWN_ITERATIONS:
                     raise self._unbounded(node, again)
-                exits.append((~again, self._snapshot()))
+                exits.append((~again, self.snapshot()))
                 self.path &= again
             self.block(node.body)
         self.path = path

@@ -19,7 +19,7 @@ from jazzlab.language import ir
 from jazzlab.language.types import INT, U64, ArrayType, Type, width
 from jazzlab.words.concrete import signed
 
-_ADDRESSES = range(1 << 12, 1 << 47)
+ADDRESSES = range(1 << 12, 1 << 47)
 
 
 class Pointed(ReadOnlyList):
@@ -223,7 +223,7 @@ class Inputs:
 
 def address_bounds(word: Node) -> list[Integer]:
     """The conditions under which a word can be the address of a buffer."""
-    return [Integer.of(word) >= _ADDRESSES.start, Integer.of(word) < _ADDRESSES.stop]
+    return [Integer.of(word) >= ADDRESSES.start, Integer.of(word) < ADDRESSES.stop]
 
 
 def as_argument(type_: Type, value: Any) -> Any:

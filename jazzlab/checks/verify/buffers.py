@@ -1,0 +1,130 @@
+"""Buffers of unknown length: their bytes are functions of the offset."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from jazzlab.checks.contracts import Number
+from jazzlab.checks.symbolic.integers import Integer
+from jazzlab.checks.symbolic.node import Node
+from jazzlab.checks.symbolic.storage import Memory, Region
+from jazzlab.checks.verify.python.values import Bytes, Lazy, settled
+from jazzlab.checks.verify.theory import Symbol, Theory
+
+_LONGEST_SPELT_OUT = 4096
+_FARTHEST_JOINED = 1 << 12
+
+
+@dataclass(frozen=True, eq=False)
+class Unknown:
+    """Bytes of which nothing is known."""
+
+    theory: Theory
+    symbol: Symbol
+
+    def read(self, offset: Node) -> Node:
+        return self.theory.read(self.symbol, offset)
+
+
+@dataclass(frozen=True, eq=False)
+class Stored:
+    """Bytes that were written at constant distances from `start`."""
+
+    start: Node
+    written: Mapping[int, Node]
+    before: Contents
+
+    def read(self, offset: Node) -> Node:
+        distance = offset - self.start
+        if distance.known is not None:
+            return self.written[distance.known] if distance.known in self.written else self.before.read(offset)
+        places = sorted(self.written)
+        byte = self.before.read(offset)
+        for first in (place for place in places if place - 1 not in self.written):
+            run = [place for index, place in enumerate(places[places.index(first) :]) if place == first + index]
+            inside = (distance - first).ult(len(run))
+            byte = inside.choose(self._among(run, distance - first, first), byte)
+        return byte
+
+    def _among(self, places: Sequence[int], distance: Node, first: int) -> Node:
+        if len(places) == 1:
+            return self.written[places[0]]
+        low, high = places[: len(places) // 2], places[len(places) // 2 :]
+        return distance.ult(high[0] - first).choose(*(self._among(half, distance, first) for half in (low, high)))
+
+
+@dataclass(frozen=True, eq=False)
+class Replaced:
+    """`size` bytes from `start` on, which a callee may have changed."""
+
+    start: Node
+    size: Node
+    new: Unknown
+    before: Contents
+
+    def read(self, offset: Node) -> Node:
+        return (offset - self.start).ult(self.size).choose(self.new.read(offset), self.before.read(offset))
+
+
+@dataclass(frozen=True, eq=False)
+class Either:
+    flag: Node
+    then: Contents
+    otherwise: Contents
+    _bytes: dict[Node, Node] = field(default_factory=dict)
+    """Both sides share most of their past, which would otherwise be read exponentially often."""
+
+    def read(self, offset: Node) -> Node:
+        if offset not in self._bytes:
+            self._bytes[offset] = self.flag.choose(self.then.read(offset), self.otherwise.read(offset))
+        return self._bytes[offset]
+
+
+Contents = Unknown | Stored | Replaced | Either
+
+
+@dataclass
+class Buffers(Memory):
+    contents: dict[Region, Contents] = field(default_factory=dict)
+
+    def copy(self) -> Buffers:
+        return Buffers(contents=dict(self.contents))
+
+    def merge(self, flag: Node, otherwise: Memory) -> Buffers:
+        assert isinstance(otherwise, Buffers)
+        pairs = {region: (ours, otherwise.contents[region]) for region, ours in self.contents.items()}
+        return Buffers(contents={region: a if a is b else Either(flag, a, b) for region, (a, b) in pairs.items()})
+
+    def store(self, region: Region, offset: Node, word: Node) -> None:
+        contents, written, distance = self.contents[region], {}, 0
+        if isinstance(contents, Stored) and (known := (offset - contents.start).known) is not None:
+            if known < _FARTHEST_JOINED:
+                offset, written, contents, distance = contents.start, dict(contents.written), contents.before, known
+        written.update(enumerate(word.lanes(8), distance))
+        self.contents[region] = Stored(offset, written, contents)
+
+
+@dataclass(frozen=True, eq=False)
+class Window:
+    """The part of a buffer that a pointer parameter gives to a function."""
+
+    region: Region
+    offset: Node
+    size: Number
+
+    def view(self, memory: Memory, theory: Theory) -> Any:
+        """Its bytes, as a contract sees them."""
+        assert isinstance(memory, Buffers)
+        contents, size = memory.contents[self.region], settled(self.size)
+        address = Integer.sized(self.region.base + self.offset)
+
+        def item(index: Number) -> Any:
+            return settled(Integer.sized(contents.read(self.offset + theory.number(index).bits(64))))
+
+        if isinstance(size, Integer) or size > _LONGEST_SPELT_OUT:
+            return Lazy(Bytes, size, item, ("buffer", contents, settled(Integer.of(self.offset))), address)
+        data = Bytes(map(item, range(size)))
+        data.address = address
+        return data

@@ -1,0 +1,202 @@
+"""The search for a proof: use facts at the indices that matter, split into cases, and close each."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+
+from jazzlab.checks.budget import GaveUp
+from jazzlab.checks.deciding.decider import Decider, Refuted
+from jazzlab.checks.symbolic.integers import Integer
+from jazzlab.checks.symbolic.node import Node, value_of
+from jazzlab.checks.verify.proving.arithmetic import Arithmetic
+from jazzlab.checks.verify.proving.exponents import equal_by_exponents
+from jazzlab.checks.verify.proving.facts import Facts, as_formula
+from jazzlab.checks.verify.proving.instances import indices
+from jazzlab.checks.verify.proving.rewriting import Rewriter
+from jazzlab.checks.verify.theory import Application, Quantifier, Theory, implies
+
+_MOST_ROUNDS = 8
+_MOST_WIDENINGS = 2
+_MOST_BLIND_SPLITS = 6
+_SECONDS_FOR_A_TRY = 3.0
+
+
+class Unproved(Exception):
+    """The facts do not seem to imply the claim. `facts` adds the case in which they do not."""
+
+    def __init__(self, facts: Sequence[Integer], rewriter: Rewriter, sample: dict[str, int]) -> None:
+        self.facts, self._rewriter, self.sample = facts, rewriter, rewriter.model | sample
+
+    def value(self, word: Node) -> int:
+        """Its value in a state that satisfies the facts and breaks the claim."""
+        return value_of(self._rewriter.word(word), self.sample)
+
+
+@dataclass
+class _Case:
+    facts: list[Integer]
+    goals: list[Integer]
+    witnesses: tuple[Integer, ...] = ()
+    """The arbitrary indices that the goals are about."""
+    used: set[Hashable] = field(default_factory=set)
+    """The instances and definitions that are among the facts."""
+    reveal: bool = False
+    widenings: int = 0
+    blind_splits: int = 0
+
+    def split(self, condition: Integer, blind: bool) -> list[_Case]:
+        return [
+            replace(self, facts=[*self.facts, side], used=set(self.used), blind_splits=self.blind_splits + blind)
+            for side in (condition.negation(), condition)
+        ]
+
+    def is_new(self, *key: Hashable) -> bool:
+        new = key not in self.used
+        self.used.add(key)
+        return new
+
+
+class Prover:
+    def __init__(self, theory: Theory) -> None:
+        self.theory = theory
+
+    def prove(self, facts: Sequence[Integer], claim: Integer) -> None:
+        """Returns if the facts imply the claim. Otherwise raises `Unproved` or `GaveUp`."""
+        waiting = list(self._cases(list(facts), claim, ()))
+        while waiting:
+            waiting += self._work_on(waiting.pop())
+
+    def _cases(self, facts: list[Integer], claim: Integer, witnesses: tuple[Integer, ...]) -> Iterator[_Case]:
+        """A claim about every index becomes one about an arbitrary index."""
+        plain = []
+        for part in claim.conjuncts():
+            part = as_formula(part) if part.kind == "not" else part
+            origin = None if part.word is None else self.theory.origin.get(part.word)
+            if isinstance(origin, Quantifier):
+                yield from self._cases(facts, origin.at(origin.witness), (*witnesses, origin.witness))
+            elif part.kind == "or" and (len(claim.conjuncts()) == 1 or self._has_quantifier(part)):
+                *others, last = sorted(part.parts, key=self._has_quantifier)
+                yield from self._cases([*facts, *(other.negation() for other in others)], last, witnesses)
+            elif part.kind == "and":
+                yield from self._cases(facts, part, witnesses)
+            elif part.kind == "not" and self._has_quantifier(part):
+                yield _Case([*facts, part.parts[0]], [part.like(0)], witnesses)
+            elif part.known != 1:
+                plain.append(part)
+        if plain:
+            yield _Case(list(facts), plain, witnesses)
+
+    def _has_quantifier(self, claim: Integer) -> bool:
+        return any(isinstance(self.theory.origin.get(v), Quantifier) for v in self.theory.variables(claim))
+
+    def _work_on(self, case: _Case) -> list[_Case]:
+        """Closes a case, or returns the cases that it splits into."""
+        theory, rounds = self.theory, 0
+        context = Arithmetic(theory, case.facts)
+        while not context.implies(theory.all(case.goals)):
+            rewriter = Rewriter(Facts(theory, context, case.facts), case.goals, case.reveal)
+            pairs = [(goal, rewriter.number(goal)) for goal in case.goals]
+            pairs = [(old, new) for old, new in pairs if new.flag.known != 1 and not context.implies(new)]
+            case.goals, goals = [old for old, _ in pairs], [new for _, new in pairs]
+            if not goals:
+                break
+            rounds += 1
+            if rounds <= _MOST_ROUNDS and self._extend(case, rewriter, widely=False):
+                continue
+            needed = list(rewriter.undecided)
+            if needed and rewriter.met:
+                return case.split(needed[0], blind=False)
+            facts = self._relevant([rewriter.fact(literal) for literal in rewriter.facts.literals], goals)
+            if self._simplifies(facts, goals):
+                break
+            if not case.reveal and any(map(_is_opaque, theory.mentioned([*goals, *facts]))):
+                case.reveal = True
+                continue
+            case.widenings += 1
+            if case.widenings <= _MOST_WIDENINGS and self._extend(case, rewriter, widely=True):
+                continue
+            is_worth_it = len({test.flag for test in needed}) + case.blind_splits < _MOST_BLIND_SPLITS
+            if is_worth_it and (tests := needed or self._open_tests(rewriter, facts)):
+                return case.split(tests[0], blind=True)
+            self._decide(case, rewriter, facts, goals)
+            break
+        return []
+
+    def _open_tests(self, rewriter: Rewriter, facts: Sequence[Integer]) -> list[Integer]:
+        """The first condition in these facts that is neither true nor false."""
+        variables = {variable for fact in facts for variable in self.theory.variables(fact)}
+        for test in (*rewriter.undecided, *(fact.parts[0] for fact in facts if fact.kind == "or")):
+            if variables.issuperset(self.theory.variables(test)) and rewriter.context.decide(test) is None:
+                return [test]
+        return []
+
+    def _extend(self, case: _Case, rewriter: Rewriter, widely: bool) -> bool:
+        """Adds instances of quantifiers and, `widely`, definitions. False if there are no new ones."""
+        theory, context, new = self.theory, rewriter.context, []
+        stated = theory.mentioned([*rewriter.facts.literals, *case.goals])
+        met = list(dict.fromkeys([*rewriter.met, *(stated if widely else ())]))
+        quantifiers = [found for found in dict.fromkeys([*stated, *met]) if isinstance(found, Quantifier)]
+        for quantifier in quantifiers:
+            if quantifier in met and not context.implies(quantifier.flag) and case.is_new(quantifier):
+                new.append(implies(quantifier.at(quantifier.witness), quantifier.flag))
+                case.witnesses += (quantifier.witness,)
+        for quantifier in quantifiers:
+            if context.implies(quantifier.flag.negation()):
+                continue
+            for index in [*indices(theory, quantifier, met, widely), *(case.witnesses if widely else ())]:
+                outside = (index < 0).connect("or", index >= quantifier.count)
+                if case.is_new(quantifier, theory.identity(index)) and not context.implies(outside):
+                    new.append(implies(quantifier.flag, quantifier.at(index)))
+        for found in met if widely else ():
+            if isinstance(found, Application) and found.define and not _is_opaque(found) and case.is_new(found):
+                guard, values = found.define()
+                new.append(implies(guard, theory.all(a == b for a, b in zip(found.values, values, strict=True))))
+        case.facts += new
+        context.assume(new)
+        return bool(new)
+
+    def _relevant(self, facts: Sequence[Integer], goals: Sequence[Integer]) -> list[Integer]:
+        """The facts that share a variable with the goals, directly or through other facts."""
+        theory = self.theory
+        applications = [found for found in theory.mentioned([*facts, *goals]) if isinstance(found, Application)]
+        parts = [part for fact in facts for part in fact.conjuncts() if part.known != 1]
+        parts += [bound for application in applications for bound in application.bounds]
+        powers = [a for a in applications if not a.symbol.is_memory and a.define is None]
+        groups = [{*theory.variables(a.values[0]), *theory.variables(a.arguments[0])} for a in powers]
+        groups += [set(theory.variables(part)) for part in parts]
+        wanted = {variable for goal in goals for variable in theory.variables(goal)}
+        while more := [group for group in groups if wanted & group and not group <= wanted]:
+            wanted = wanted.union(*more)
+        return [part for part in parts if not wanted or wanted.issuperset(theory.variables(part))]
+
+    def _simplifies(self, facts: Sequence[Integer], goals: Sequence[Integer]) -> bool:
+        parts = (part for goal in goals for part in goal.conjuncts())
+        left = [part for part in parts if not equal_by_exponents(self.theory, facts, part)]
+        if left:
+            with suppress(GaveUp), self.theory.graph.budget.at_most(10 * _SECONDS_FOR_A_TRY):
+                decider = Decider(self.theory.graph, facts, left)
+                decider.simplify()
+                left = decider.open
+        return not left
+
+    def _decide(self, case: _Case, rewriter: Rewriter, facts: Sequence[Integer], goals: Sequence[Integer]) -> None:
+        graph = self.theory.graph
+        try:
+            Decider(graph, facts, goals).decide()
+        except Refuted as refuted:
+            # The facts that were left out may contradict one another, as on a path that is never taken.
+            rest, sample = [rewriter.fact(literal) for literal in rewriter.facts.literals], refuted.sample
+            try:
+                with graph.budget.at_most(_SECONDS_FOR_A_TRY):
+                    return Decider(graph, [*rest, *facts], goals).decide()
+            except Refuted as again:
+                sample = again.sample
+            except GaveUp:
+                pass
+            raise Unproved([*case.facts, self.theory.all(case.goals).negation()], rewriter, sample) from None
+
+
+def _is_opaque(found: Application | Quantifier) -> bool:
+    return isinstance(found, Application) and found.define is not None and found.measure is None

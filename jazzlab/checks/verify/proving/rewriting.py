@@ -1,0 +1,249 @@
+"""Simplifies formulas with what is known in one case of a proof.
+
+A choice whose condition is decided becomes one of its sides. A variable that an equation defines becomes its
+definition. Applications with equal arguments become one, and a recursive one is unfolded if that brings it
+to another that is already there. Every step keeps the value of the formula, wherever the facts hold.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import cached_property, reduce
+from itertools import islice
+from operator import add
+from random import Random
+
+from jazzlab.checks.deciding.solver import satisfy
+from jazzlab.checks.symbolic.integers import Integer, exact_width
+from jazzlab.checks.symbolic.node import Form, Node, cone, value_of
+from jazzlab.checks.verify.proving.facts import Facts, Meaning, either
+from jazzlab.checks.verify.theory import Application, Quantifier, Symbol
+from jazzlab.words import Op
+from jazzlab.words.concrete import signed
+
+_MOST_STEPS = 16
+_MOST_RIVALS = 6
+_MOST_TERMS_UNWRAPPED = 4
+_LARGEST_TO_COMPARE = 300
+_SECONDS_TO_COMPARE = 1.0
+
+
+class Rewriter:
+    def __init__(self, facts: Facts, goals: Sequence[Integer], reveal: bool) -> None:
+        """With `reveal`, opaque applications are replaced by their definitions."""
+        self.theory, self.context, self.facts, self.reveal = facts.theory, facts.context, facts, reveal
+        self.undecided: list[Integer] = []
+        """The conditions on which to split, outermost first."""
+        self.met: dict[Application | Quantifier, None] = {}
+        """The applications and quantifiers that rewriting has come across."""
+        self._words: dict[Node, Node] = {}
+        self._numbers: dict[int, tuple[Integer, Integer]] = {}
+        self._meanings: dict[Node, Meaning | None] = {}
+        self._twins: dict[Application, Application] = {}
+        self._offsets: dict[Application, int] = {}
+        self._constrained = dict.fromkeys(self.context.variables.values())
+        stated = self.theory.mentioned([*facts.literals, *goals])
+        self._stated = [found for found in stated if isinstance(found, Application) and found.measure is not None]
+        self._known: dict[Symbol, dict[Application, None]] = defaultdict(dict)
+        """The applications that stand for all that are equal to them: first those that an equation defines."""
+        for origin in map(self.theory.origin.get, facts.equations):
+            if isinstance(origin, Application):
+                self._known[origin.symbol][origin] = None
+
+    def fact(self, literal: Integer) -> Integer:
+        """A fact rewritten. Its outermost test is left alone, since the context would only confirm it."""
+        return self.fact(literal.parts[0]).negation() if literal.kind == "not" else self.number(literal)
+
+    # Numbers.
+
+    def number(self, number: Integer) -> Integer:
+        if number.known is not None:
+            return number
+        if id(number) not in self._numbers:
+            self._numbers[id(number)] = number, self._number(number)
+        return self._numbers[id(number)][1]
+
+    def _number(self, number: Integer) -> Integer:
+        word = number.word
+        if word is not None:
+            meaning = self._meaning(word) if word.form is Form.VARIABLE else None
+            if meaning is not None and meaning.signed == (number.kind == "signed"):
+                return meaning.value
+            return Integer.of(self.word(word), number.kind == "signed")
+        if number.kind == "if":
+            test = self._test(number.parts[0])
+            if test.known is not None:
+                return self.number(number.parts[1 if test.known else 2])
+            return test.choose(self.number(number.parts[1]), self.number(number.parts[2]))
+        if number.kind == "or":
+            options = [part for part in number.parts if not self.context.implies(part.negation())]
+            return reduce(either, map(self.number, options), number.like(0)) if len(options) != 1 else self.number(options[0])
+        a, *rest = parts = [self.number(part) for part in number.parts]
+        match number.kind:
+            case "and":
+                return self.theory.all(parts)
+            case "+":
+                return reduce(add, parts)
+            case "*" if all(part.known is None for part in parts):
+                return self._unwrapped(a) * self._unwrapped(rest[0])
+            case "*":
+                return a * rest[0]
+            case "//":
+                return a // rest[0]
+            case "%":
+                return a.like(a.low % rest[0].low) if a.known is not None else a % rest[0]
+            case "<=":
+                return a <= rest[0]
+            case "==":
+                return a.like(1) if _same(a, rest[0]) else a == rest[0]
+        return a.negation()
+
+    def _unwrapped(self, factor: Integer) -> Integer:
+        """A sum of words that does not wrap round, as a sum of numbers, so that its product multiplies out."""
+        word = factor.word
+        if word is None or word.form is not Form.SUM or len(word.arguments) > _MOST_TERMS_UNWRAPPED:
+            return factor
+        constant, *weights = (signed(weight, word.bits) for weight in word.data)
+        terms = (Integer.of(term) * weight for term, weight in zip(word.arguments, weights, strict=True))
+        total = sum(terms, factor.like(constant))
+        return total if self.context.implies(total == factor) else factor
+
+    def _test(self, condition: Integer) -> Integer:
+        decided = self.context.decide(condition)
+        if decided is None:
+            before = len(self.undecided)
+            condition = self.number(condition)
+            known = condition.flag.known
+            decided = self.context.decide(condition) if known is None else bool(known)
+            if decided is None:
+                self.undecided.append(condition)
+                return condition
+            del self.undecided[before:]
+        return condition.like(decided)
+
+    # Words.
+
+    def word(self, word: Node) -> Node:
+        if word.known is not None:
+            return word
+        if word not in self._words:
+            self._words[word] = self._word(word)
+        return self._words[word]
+
+    def _word(self, word: Node) -> Node:
+        if word.form is Form.VARIABLE:
+            meaning = self._meaning(word)
+            return word if meaning is None else meaning.value.bits(word.bits)
+        if word.form is Form.CHOICE:
+            test = self._test(Integer.of(word.arguments[0]))
+            if test.known is not None:
+                return self.word(word.arguments[1 if test.known else 2])
+            return test.flag.choose(self.word(word.arguments[1]), self.word(word.arguments[2]))
+        arguments = [self.word(argument) for argument in word.arguments]
+        if all(new is old for new, old in zip(arguments, word.arguments, strict=True)):
+            return word
+        return self.theory.graph.remake(word, arguments)
+
+    def _meaning(self, variable: Node) -> Meaning | None:
+        if variable not in self._meanings:
+            self._meanings[variable] = None  # An equation may lead back to it.
+            found = self._look_up(variable)
+            self._meanings[variable] = found and found._replace(value=self.number(found.value))
+            self._words.pop(variable, None)
+        return self._meanings[variable]
+
+    def _look_up(self, variable: Node) -> Meaning | None:
+        origin = self.theory.origin.get(variable)
+        if origin:
+            self.met[origin] = None
+        if variable in self.facts.equations:
+            return self.facts.equations[variable]
+        if isinstance(origin, Application):
+            place = next(place for place, value in enumerate(origin.values) if value.word is variable)
+            values = self._values(origin)
+            return Meaning(values[place], origin.values[place].kind == "signed") if values else None
+        if variable not in self._constrained:
+            return None
+        number = Integer.of(variable)
+        if (value := self._constant(number)) is not None:
+            return Meaning(self.theory.number(value))
+        alike = (v for v in self._constrained if v.number < variable.number and v not in self.theory.origin)
+        equal = (Integer.of(v) for v in alike if self.model.get(v.data) == self.model.get(variable.data) and v.bits >= 8)
+        return next((Meaning(other) for other in islice(equal, _MOST_RIVALS) if self.context.implies(other == number)), None)
+
+    @cached_property
+    def model(self) -> dict[str, int]:
+        return self.context.model() or {}
+
+    def _guess(self, number: Integer) -> int:
+        width, is_signed = exact_width(number)
+        value = value_of(number.bits(width), self.model)
+        return signed(value, width) if is_signed else value
+
+    def _constant(self, number: Integer) -> int | None:
+        guess = self._guess(number)
+        return guess if self.context.implies(number == guess) else None
+
+    # Applications.
+
+    def _values(self, application: Application) -> Sequence[Integer] | None:
+        """What the results are equal to, if not just themselves."""
+        if application not in self._twins:
+            self._twins[application] = application
+            self._twins[application] = self._twin(application)
+        if self._twins[application] is not application:
+            return self._twins[application].values
+        if application.define and (self.reveal if application.measure is None else self._is_near(application)):
+            guard, values = application.define()
+            if all(self._test(part).known == 1 for part in guard.conjuncts()):
+                return values
+        return None
+
+    def _twin(self, application: Application) -> Application:
+        known = self._known[application.symbol]
+        equal: Callable[[Application, Application], bool]
+        equal = self._same_offset if application.symbol.is_memory else self._same_arguments
+        twin = next((other for other in list(known) if other is application or equal(application, other)), application)
+        known[twin] = None
+        return twin
+
+    def _same_offset(self, a: Application, b: Application) -> bool:
+        for read in (a, b):
+            if read not in self._offsets:
+                self._offsets[read] = self._guess(read.arguments[0])
+        if self._offsets[a] != self._offsets[b]:
+            return False
+        return self.context.implies(Integer.of((a.arguments[0].bits(64) - b.arguments[0].bits(64)).eq(0)))
+
+    def _same_arguments(self, a: Application, b: Application) -> bool:
+        if a.measure is not None and b.measure is not None and not self.context.implies(a.measure == b.measure):
+            return False
+        return all(self._equal(x, y) for x, y in zip(a.arguments, b.arguments, strict=True))
+
+    def _equal(self, a: Integer, b: Integer) -> bool:
+        if _same(a, b) or _same(new_a := self.number(a), new_b := self.number(b)):
+            return True
+        if self.context.implies(a == b) or self.context.implies(new_a == new_b):
+            return True
+        different = ~(new_a == new_b).flag
+        nodes, noise = cone([different]), Random(0)
+        if len(nodes) > _LARGEST_TO_COMPARE or any(node.form in (Op.MUL, Op.UDIV) for node in nodes):
+            return False
+        sample = {node.data: noise.getrandbits(node.bits) for node in nodes if node.form is Form.VARIABLE}
+        return not value_of(different, sample) and satisfy([different], _SECONDS_TO_COMPARE) == "impossible"
+
+    def _is_near(self, application: Application) -> bool:
+        """Whether a few steps lead from it to the start of the recursion, or to an application in the proof."""
+        measure = application.measure
+        assert measure is not None
+        if self.context.implies(measure <= 0):
+            return True
+        others = [other.measure for other in self._stated if other.symbol is application.symbol]
+        gaps = (measure - other for other in [*others, 0] if other is not None)
+        return any(0 < self._guess(gap) <= _MOST_STEPS and self._constant(gap) is not None for gap in gaps)
+
+
+def _same(a: Integer, b: Integer) -> bool:
+    width, _ = exact_width(a, b)
+    return a.bits(width) is b.bits(width)

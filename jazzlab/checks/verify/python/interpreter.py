@@ -1,0 +1,248 @@
+"""Evaluates the clauses of contracts, and runs the statements of the functions that they call."""
+
+from __future__ import annotations
+
+import ast
+import inspect
+from collections import ChainMap
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from functools import partial
+from types import FunctionType
+from typing import Any, NamedTuple
+
+from jazzlab.checks.budget import GaveUp
+from jazzlab.checks.contracts import Number
+from jazzlab.checks.symbolic.integers import Integer
+from jazzlab.checks.verify.clauses import Clause, ClauseError
+from jazzlab.checks.verify.python.expressions import UNAVAILABLE, Expressions, Names
+from jazzlab.checks.verify.python.logic import NOTHING, length
+from jazzlab.checks.verify.python.recurrences import MOST_UNROLLED, opaque
+from jazzlab.checks.verify.python.recursion import Recursion
+from jazzlab.checks.verify.python.specification import Specification, assigned, outer_names, source_of
+from jazzlab.checks.verify.python.values import (
+    Lazy,
+    Undefined,
+    described,
+    from_python,
+    is_plain,
+    snapshot,
+    split,
+    to_python,
+)
+from jazzlab.checks.verify.theory import Theory, implies
+from jazzlab.errors import JazzLabError
+
+_MOST_OPERATIONS_IN_VIEW = 200
+"""The result of a call that takes more is opaque."""
+
+
+class _Returned(NamedTuple):
+    value: Any
+
+
+class Interpreter(Expressions):
+    def __init__(self, theory: Theory, specification: Specification, natively: bool = False) -> None:
+        """With `natively`, all values are known, and Python itself runs the specification's functions."""
+        super().__init__(theory)
+        self.specification, self.natively = specification, natively
+        self._recursion = Recursion(self, self.recurrences, self._run)
+        self._opaque: dict[Hashable, tuple[Any, Integer]] = {}
+        self._sources: dict[FunctionType, tuple[Any, Mapping[str, Any], inspect.Signature]] = {}
+
+    def evaluate(self, clause: Clause, names: Mapping[str, Any]) -> tuple[Any, Integer]:
+        """Its value, and the condition under which Python would raise no error."""
+        scope = ChainMap(dict(names), self.specification.names)  # type: ignore[arg-type]
+        self.guard, self.needs, self.in_contract = self.theory.true, [], True
+        try:
+            return self.value(clause.node, scope), self.theory.all(self.needs)
+        except GaveUp as stop:
+            raise GaveUp(stop.reason, stop.span or clause.span, stop.hint) from None
+        except (JazzLabError, RecursionError, MemoryError):
+            raise
+        except Exception as error:
+            if isinstance(error, Undefined) and not self.natively and clause.role != "given":
+                return 0, self.theory.number(0)
+            problem = f"there is no `{error.args[0]}` here" if isinstance(error, KeyError) else error
+            raise ClauseError(f"`{clause.text}` cannot be evaluated: {problem}", clause.span) from None
+
+    def integer(self, clause: Clause, names: Mapping[str, Any]) -> Number:
+        value, _ = self.evaluate(clause, names)
+        if not isinstance(value, int | Integer):
+            raise ClauseError(f"`{clause.text}` must be a number, not {described(value)}", clause.span)
+        return value
+
+    def condition(self, clause: Clause, names: Mapping[str, Any]) -> tuple[Integer, Integer]:
+        value, defined = self.evaluate(clause, names)
+        if not isinstance(value, int | Integer):
+            message = f"`{clause.text}` must be true or false, not {described(value)}"
+            raise ClauseError(message, clause.span, hint="Join conditions with `and`, or with all(...).")
+        # Where it has no value it is not assumed false, which would rule that state out.
+        return self.theory.number(defined.known == 0 or value).truth(), defined
+
+    # Calls.
+
+    def call_function(self, function: FunctionType, arguments: Sequence[Any], named: dict[str, Any]) -> Any:
+        if self.natively:
+            named = {name: to_python(value) for name, value in named.items()}
+            return from_python(function(*map(to_python, arguments), **named))
+        if function not in self._sources:
+            signature = inspect.signature(function, follow_wrapped=False)
+            self._sources[function] = source_of(function), outer_names(function), signature
+        bound = self._sources[function][2].bind(*arguments, **named)
+        given = dict(bound.arguments)
+        bound.apply_defaults()
+        given = {name: given.get(name, from_python(value)) for name, value in bound.arguments.items()}
+        if self._recursion.applies(function, self._sources[function][0]):
+            return self._recursion.call(function, given)
+        numbers: list[Number] = []
+        shape = (function, split(tuple(given.values()), numbers))
+        key = (shape, *map(self.theory.identity, numbers))
+        if key not in self._opaque:
+            operations, before = self.operations, len(self.needs)
+            guard, self.guard = self.guard, self.theory.true
+            try:
+                value = self._run(function, given)
+            finally:
+                needs, self.guard = self.theory.all(self.needs[before:]), guard
+                self.needs[before:] = [implies(guard, needs)] * (needs.known != 1)
+            if self.operations - operations <= _MOST_OPERATIONS_IN_VIEW or not is_plain(value):
+                return value
+            self.operations = operations
+            self.disown(value)
+            self._opaque[key] = opaque(self.theory, (shape, split(value, [])), numbers, value), needs
+        value, needs = self._opaque[key]
+        self.disown(tuple(given.values()))  # Python's result might be part of them.
+        self.require(needs, f"`{function.__name__}` raises an error")
+        return value
+
+    def _run(self, function: FunctionType, arguments: Mapping[str, Any]) -> Any:
+        source, outside, _ = self._sources[function]
+        self.theory.graph.budget.check()
+        names = ChainMap(dict(arguments), outside)  # type: ignore[arg-type]
+        body = source.body if isinstance(source, ast.FunctionDef) else [ast.Return(source.body)]
+        outer = self.in_contract, self.owned
+        self.in_contract, self.owned = False, {}
+        try:
+            returned = self._block(body, names)
+            outer[1].update(self.owned)
+        finally:
+            self.in_contract, self.owned = outer
+        return returned.value if returned else None
+
+    # Statements.
+
+    def _block(self, statements: Sequence[ast.stmt], names: Names) -> _Returned | None:
+        for position, node in enumerate(statements):
+            if isinstance(node, ast.If):
+                test = self.truth(self.value(node.test, names))
+                if isinstance(test, Integer) and _returns([node]):
+                    rest = statements[position + 1 :]
+                    sides = (partial(self._result, [*side, *rest], names) for side in (node.body, node.orelse))
+                    return _Returned(self.branch(test, *sides))
+                returned = self._if(node, test, names)
+            else:
+                returned = self._statement(node, names)
+            if returned:
+                return returned
+        return None
+
+    def _result(self, statements: Sequence[ast.stmt], names: Names) -> Any:
+        returned = self._block(statements, names.copy())
+        return returned.value if returned else None
+
+    def _if(self, node: ast.If, test: bool | Integer, names: Names) -> _Returned | None:
+        if not isinstance(test, Integer):
+            return self._block(node.body if test else node.orelse, names)
+        then, otherwise = names.copy(), names.copy()
+        first = self.under(test, partial(self._block, node.body, then))
+        second = self.under(test.negation(), partial(self._block, node.orelse, otherwise))
+        if first is second is NOTHING:
+            raise Undefined("both branches raise an error")
+        for name in assigned([node]):
+            a = NOTHING if first is NOTHING else then.maps[0].get(name, UNAVAILABLE)
+            b = NOTHING if second is NOTHING else otherwise.maps[0].get(name, UNAVAILABLE)
+            names[name] = UNAVAILABLE if a is UNAVAILABLE or b is UNAVAILABLE else self.merge(test, a, b)
+        return None
+
+    def _statement(self, node: ast.stmt, names: Names) -> _Returned | None:
+        match node:
+            case ast.Assign(targets=targets, value=source):
+                unpacks = len(targets) == 1 and isinstance(targets[0], ast.Tuple)
+                value = self.iterable(source, names, streams=unpacks)
+                for target in targets:
+                    self.bind(target, value, names)
+            case ast.AnnAssign(value=ast.expr() as source):
+                self.bind(node.target, self.value(source, names), names)
+            case ast.AugAssign():
+                old, change = self.value(node.target, names), self.value(node.value, names)
+                if isinstance(old, int | Integer | tuple):
+                    self.bind(node.target, self.binary(type(node.op), old, change), names)
+                elif isinstance(node.op, ast.Add):
+                    self.library.extend_(old, change)
+                else:
+                    raise GaveUp("a specification cannot repeat a list in place")
+            case ast.Return():
+                return _Returned(node.value and self.value(node.value, names))
+            case ast.Expr():
+                self.value(node.value, names)
+            case ast.Assert():
+                self.require(self.truth(self.value(node.test, names)), "an assertion is false")
+            case ast.For(orelse=[]):
+                return self._for(node, names)
+            case ast.While(orelse=[]):
+                _refuse_return(node)
+                while self._goes_on(self.value(node.test, names)):
+                    self._block(node.body, names)
+            case ast.For() | ast.While():
+                raise GaveUp("a loop in a specification cannot have an `else`")
+        return None
+
+    def _goes_on(self, test: Any) -> bool:
+        self.theory.graph.budget.check()
+        if isinstance(truth := self.truth(test), Integer):
+            raise GaveUp("a `while` in a specification depends on unknowns", hint="Use `for`, or recursion.")
+        return truth
+
+    def _for(self, node: ast.For, names: Names) -> None:
+        _refuse_return(node)
+        source = self.iterable(node.iter, names)
+        (item, identity), count = self.library.items(source), length(source)
+        self.disown(source)  # Python's loop would see a change to it.
+        if not isinstance(source, Lazy) and (count <= MOST_UNROLLED or _changes_lists(node)):
+            for at in range(count.__index__()):
+                self.bind(node.target, item(at), names)
+                self._block(node.body, names)
+            return
+        written = assigned([node.target, *node.body])
+        present = {name for name, value in names.maps[0].items() if value is not UNAVAILABLE}
+        carried = sorted(written - assigned([node.target]) & present)
+        frozen, key = self.capture([node.target, *node.body], names, written)
+
+        def step(state: Sequence[Any], at: Number) -> tuple[Any, ...]:
+            inner = frozen.copy()
+            inner.update(dict.fromkeys(written, UNAVAILABLE) | dict(zip(carried, state, strict=True)))
+            self.bind(node.target, item(at), inner)
+            self._block(node.body, inner)
+            return tuple(inner[name] for name in carried)
+
+        initial = tuple(names[name] for name in carried)
+        self.disown(initial)
+        final = self.recurrences.fold((node, tuple(carried), key, identity), snapshot(initial), self.later(step), count)
+        names.update(dict.fromkeys(written, UNAVAILABLE) | dict(zip(carried, final, strict=True)))
+
+
+def _returns(nodes: Sequence[ast.stmt]) -> bool:
+    return any(isinstance(inner, ast.Return) for node in nodes for inner in ast.walk(node))
+
+
+def _refuse_return(loop: ast.For | ast.While) -> None:
+    if _returns(loop.body):
+        raise GaveUp("a specification cannot return from inside a loop", hint="Use all() or any().")
+
+
+def _changes_lists(loop: ast.For) -> bool:
+    return any(
+        (isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Store))
+        or (isinstance(node, ast.Attribute) and node.attr in ("append", "extend"))
+        for node in ast.walk(loop)
+    )

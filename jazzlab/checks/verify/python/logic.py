@@ -1,0 +1,204 @@
+"""Branches on unknown conditions, quantifiers, and the conditions under which Python would not raise."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+
+from jazzlab.checks.budget import GaveUp
+from jazzlab.checks.contracts import Number
+from jazzlab.checks.symbolic.integers import Integer
+from jazzlab.checks.verify.python.values import (
+    SEQUENCES,
+    Bytes,
+    Lazy,
+    Undefined,
+    described,
+    kind_of,
+    settled,
+)
+from jazzlab.checks.verify.theory import Quantifier, Theory, implies
+
+NOTHING = object()
+"""The value of a branch in which Python would always raise."""
+
+
+class Logic:
+    """Where Python would raise, a value is arbitrary, and `needs` gets a condition that rules this out."""
+
+    def __init__(self, theory: Theory) -> None:
+        self.theory = theory
+        self.guard = theory.true
+        self.needs: list[Integer] = []
+        self.longest_list = 0
+        self.owned: dict[int, list[Any]] = {}
+        """The lists that may be changed: those made in this branch, and not merged with another since."""
+
+    def require(self, condition: Number, message: str) -> None:
+        condition = settled(condition)
+        if isinstance(condition, Integer):
+            self.needs.append(implies(self.guard, condition))
+        elif not condition:
+            raise Undefined(message)
+
+    def truth(self, value: Any) -> bool | Integer:
+        if not isinstance(value, int | Integer):
+            raise TypeError(f"expected true or false, not {described(value)}; use all(), any() or len()")
+        value = settled(value.truth() if isinstance(value, Integer) else value)
+        return value if isinstance(value, Integer) else bool(value)
+
+    def negation(self, value: Any) -> bool | Integer:
+        truth = self.truth(value)
+        return truth.negation() if isinstance(truth, Integer) else not truth
+
+    def own(self, value: Any) -> Any:
+        if type(value) is list:
+            self.owned[id(value)] = value
+        return value
+
+    def disown(self, value: Any) -> None:
+        if isinstance(value, list | tuple):
+            self.owned.pop(id(value), None)
+            for item in value:
+                self.disown(item)
+
+    @contextmanager
+    def scope(self, guard: Integer) -> Iterator[None]:
+        outer = self.guard, self.owned
+        self.guard, self.owned = guard, {}
+        try:
+            yield
+        finally:
+            self.guard, self.owned = outer
+
+    def apart(self, compute: Callable[[], Any]) -> tuple[Any, Integer]:
+        """A value or `NOTHING`, and the condition under which it is defined, whatever branch this is in."""
+        outer, self.needs = self.needs, []
+        try:
+            with self.scope(self.theory.true):
+                return compute(), self.theory.all(self.needs)
+        except Undefined:
+            return NOTHING, self.theory.number(0)
+        finally:
+            self.needs = outer
+
+    def under(self, condition: Integer, compute: Callable[[], Any]) -> Any:
+        with self.scope(self.guard.connect("and", condition)):
+            try:
+                return compute()
+            except Undefined:
+                self.needs.append(self.guard.negation())
+                return NOTHING
+
+    def branch(self, condition: Any, then: Callable[[], Any], otherwise: Callable[[], Any]) -> Any:
+        test = self.truth(condition)
+        if not isinstance(test, Integer):
+            return then() if test else otherwise()
+        first, second = self.under(test, then), self.under(test.negation(), otherwise)
+        if first is second is NOTHING:
+            raise Undefined("neither branch has a value")
+        return self.merge(test, first, second)
+
+    def merge(self, test: Integer, a: Any, b: Any) -> Any:
+        """`a if test else b`."""
+        if a is b or b is NOTHING or a is NOTHING:
+            return b if a is NOTHING else a
+        if isinstance(a, int | Integer) and isinstance(b, int | Integer):
+            return _chosen(test, a, b)
+        if not (isinstance(a, SEQUENCES) and isinstance(b, SEQUENCES)):
+            raise GaveUp(f"an unknown condition chooses between {described(a)} and {described(b)}")
+        # Python's result would be one of the two lists, and would see a change to it.
+        self.disown((a, b))
+        kind = kind_of(a) if kind_of(a) is kind_of(b) else object
+        if isinstance(a, Lazy) or isinstance(b, Lazy) or len(a) != len(b) or kind not in (list, tuple, Bytes):
+            return Lazy(
+                kind,
+                _chosen(test, length(a), length(b)),
+                lambda at: self.branch(test, partial(self.item, a, at), partial(self.item, b, at)),
+                ("if", test, a, b),
+            )
+        return kind(self.merge(test, x, y) for x, y in zip(a, b, strict=True))
+
+    def item(self, sequence: Any, index: Number) -> Any:
+        """The item at an index that the caller knows, or requires, to be in range."""
+        index = settled(index)
+        if isinstance(sequence, Lazy):
+            return sequence.item(index)
+        if isinstance(sequence, range):
+            return sequence.start + sequence.step * index
+        low, high = (index, index) if isinstance(index, int) else (index.low, index.high)
+        low, high = max(low, 0), min(high, len(sequence) - 1)
+        if low > high:
+            raise Undefined(f"an index is outside a sequence of {len(sequence)} items")
+        if isinstance(index, int):
+            return sequence[index]
+        if len(sequence) == 256 and all(isinstance(entry, int) and entry >= 0 for entry in sequence):
+            table = [int(entry) for entry in sequence]
+            word = index.bits(8).lookup(table, max(8, max(table).bit_length()))
+            return Integer.sized(word) if isinstance(sequence, Bytes) else Integer.of(word)
+        self.longest_list = max(self.longest_list, len(sequence))
+        return self._search(sequence, index, low, high)
+
+    def _search(self, items: Any, index: Integer, low: int, high: int) -> Any:
+        if low == high:
+            return items[low]
+        middle = (low + high) // 2
+        halves = self._search(items, index, low, middle), self._search(items, index, middle + 1, high)
+        return self.merge(index <= middle, *halves)
+
+    def every(self, count: Number, body: Callable[[Number], Any]) -> Number:
+        """Whether `body(j)` is true for each j in `range(count)`."""
+        count = settled(count)
+        if isinstance(count, int) and count <= LONGEST_SPELT_OUT:
+            parts = []
+            for index in range(count):
+                parts.append(self.truth(body(index)))
+                if parts[-1] is False:
+                    break
+            return settled(self.theory.all(parts))  # type: ignore[no-any-return]
+
+        def at(index: Integer, part: int) -> Integer:
+            value = self.apart(lambda: self.truth(body(settled(index))))[part]
+            return self.theory.number(0 if value is NOTHING else value)
+
+        self.require(self._quantify(count, partial(at, part=1)), "an item has no value")
+        return self._quantify(count, partial(at, part=0))
+
+    def _quantify(self, count: Number, body: Callable[[Integer], Integer]) -> Number:
+        theory, count = self.theory, self.theory.number(count)
+        index = theory.fresh("j", max(64, (count.high - 1).bit_length()))
+        outer, self.longest_list = self.longest_list, 0
+        example = body(Integer.of(index))
+        longest, self.longest_list = self.longest_list, max(outer, self.longest_list)
+        if example.known == 1:
+            return True
+        flag, witness = theory.fresh("all", 1), Integer.of(theory.fresh("j", index.bits))
+        theory.origin[flag] = Quantifier(Integer.of(flag), count, body, witness, index, example, longest)
+        return Integer.of(flag)
+
+
+LONGEST_SPELT_OUT = 1 << 21
+"""Items of a sequence of known length. A longer one is treated as if its length were unknown."""
+
+
+def length(sequence: Any) -> Number:
+    if not isinstance(sequence, SEQUENCES):
+        hint = "; for a pointer, state its size in `given`, and in an invariant write old.p or now.p"
+        raise TypeError(f"{described(sequence)} has no items" + hint * isinstance(sequence, int | Integer))
+    if isinstance(sequence, range):
+        return max(0, -((sequence.start - sequence.stop) // sequence.step))
+    return sequence.length if isinstance(sequence, Lazy) else len(sequence)
+
+
+def _chosen(test: Integer, a: Number, b: Number) -> Any:
+    first, second = test.like(a), test.like(b)
+    if first.is_truth and second.is_truth and (first.known, second.known) != (None, None):
+        if second.known is not None:
+            return settled(implies(test, first) if second.known else test.connect("and", first))
+        return settled(test.connect("or", second) if first.known else test.negation().connect("and", second))
+    chosen = test.choose(first, second)
+    widths = {getattr(side, "width", None) for side in (a, b)}
+    chosen.width = widths.pop() if len(widths) == 1 else None
+    return settled(chosen)

@@ -1,0 +1,178 @@
+"""What formulas need beyond words: the bytes of buffers, opaque functions, and claims about every index.
+
+Each is an ordinary variable of the graph, and `Theory.origin` says what it stands for. So a decision
+procedure that knows none of this proves only more general claims, and stays sound.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
+
+from jazzlab.checks.contracts import Number
+from jazzlab.checks.symbolic.graph import Graph
+from jazzlab.checks.symbolic.integers import Integer, exact_width
+from jazzlab.checks.symbolic.node import Form, Node, cone
+
+Range = tuple[int, int]
+
+
+@dataclass(frozen=True, eq=False)
+class Symbol:
+    """A function that is known only to give equal results for equal arguments."""
+
+    key: Hashable
+    age: int
+    is_memory: bool
+
+
+class Definition(NamedTuple):
+    """The results of an application, wherever `guard` is true."""
+
+    guard: Integer
+    values: Sequence[Integer]
+
+
+@dataclass(frozen=True, eq=False)
+class Application:
+    symbol: Symbol
+    arguments: tuple[Integer, ...]
+    values: tuple[Integer, ...]
+    """Each is a variable."""
+    bounds: tuple[Integer, ...] = ()
+    define: Callable[[], Definition] | None = None
+    measure: Integer | None = None
+    """For a recursive function, the number that falls with each call."""
+
+
+@dataclass(frozen=True, eq=False)
+class Quantifier:
+    """`flag` is true when `body(j)` is for every j in `range(count)`."""
+
+    flag: Integer
+    count: Integer
+    body: Callable[[Integer], Integer]
+    witness: Integer
+    """An index at which the body is false, if there is one."""
+    index: Node
+    example: Integer
+    """The body at `index`, which shows what it reads."""
+    longest_list: int
+    """The length of the longest list that the body indexes with an unknown."""
+
+    def at(self, index: Integer) -> Integer:
+        inside = (index >= 0).connect("and", index < self.count)
+        return implies(inside, self.body(index)) if inside.known != 0 else index.like(1)
+
+
+class Theory:
+    def __init__(self, graph: Graph) -> None:
+        self.graph = graph
+        self.true = Integer.of(graph.true).like(1)
+        self.origin: dict[Node, Application | Quantifier] = {}
+        self._symbols: dict[Hashable, Symbol] = {}
+        self._applications: dict[Hashable, Application] = {}
+        self._variables: dict[Node, list[Node]] = {}
+        self._names = 0
+
+    def fresh(self, name: str, bits: int) -> Node:
+        self._names += 1
+        return self.graph.variable(f"{name}#{self._names}", bits)
+
+    def fresh_word(self, name: str, bits: int) -> Node:
+        """A vector is made of 64-bit lanes, which the algebra can bound one by one."""
+        return self.graph.concat([self.fresh(name, min(bits, 64)) for _ in range(0, bits, 64)])
+
+    def unknown(self, name: str, bounds: Range) -> Integer:
+        """A new variable that can take at least these values."""
+        low, high = bounds
+        return Integer.of(self.fresh(name, max(max(high, ~low).bit_length() + (low < 0), 1)), low < 0)
+
+    def number(self, value: Number) -> Integer:
+        return self.true.like(value)
+
+    def all(self, claims: Iterable[Number]) -> Integer:
+        parts = [part for claim in claims for part in self.number(claim).conjuncts() if part.known != 1]
+        if len(parts) < 2 or any(part.known == 0 for part in parts):
+            return min(parts, key=lambda part: part.high, default=self.true)
+        return Integer(self.graph, "and", tuple(parts), 0, 1)
+
+    def symbol(self, key: Hashable) -> Symbol:
+        return self._symbols.setdefault(key, Symbol(key, 0, False))
+
+    def memory(self, name: str) -> Symbol:
+        """Bytes of which nothing is known."""
+        return Symbol(name, self.fresh(name, 1).number, True)
+
+    def read(self, memory: Symbol, offset: Node) -> Node:
+        (byte,) = self.apply(memory, [Integer.of(offset)], [(0, 255)]).values
+        return byte.bits(8)
+
+    def find(self, symbol: Symbol, arguments: Sequence[Number]) -> Application | None:
+        return self._applications.get((symbol, *map(self.identity, arguments)))
+
+    def apply(
+        self,
+        symbol: Symbol,
+        arguments: Sequence[Number],
+        ranges: Sequence[Range],
+        define: Callable[[], Definition] | None = None,
+        measure: Integer | None = None,
+    ) -> Application:
+        """The caller vouches that each result lies in its range."""
+        if found := self.find(symbol, arguments):
+            return found
+        values = tuple(self.unknown(str(symbol.key) if symbol.is_memory else "f", ends) for ends in ranges)
+        limits = [(v >= low).connect("and", v <= high) for v, (low, high) in zip(values, ranges, strict=True)]
+        application = self._applications[symbol, *map(self.identity, arguments)] = Application(
+            symbol,
+            tuple(map(self.number, arguments)),
+            values,
+            tuple(limit for limit in limits if limit.known != 1),
+            define and cache(define),
+            measure,
+        )
+        self.origin.update({value.word: application for value in values if value.word is not None})
+        return application
+
+    def identity(self, value: Number) -> Hashable:
+        """Equal only for numbers that are equal."""
+        number = self.number(value)
+        if number.known is not None:
+            return number.known
+        width, signed = exact_width(number)
+        return number.bits(width), signed
+
+    def variables(self, number: Integer) -> list[Node]:
+        root = number.bits(exact_width(number)[0])
+        if root not in self._variables:
+            self._variables[root] = [node for node in cone([root]) if node.form is Form.VARIABLE]
+        return self._variables[root]
+
+    def mentioned(self, numbers: Iterable[Integer]) -> list[Application | Quantifier]:
+        """The applications and quantifiers in these formulas, and in the arguments of those applications."""
+        found: dict[Application | Quantifier, None] = {}
+        waiting = list(numbers)
+        for number in waiting:
+            for origin in map(self.origin.get, self.variables(number)):
+                if origin and origin not in found:
+                    found[origin] = None
+                    waiting += origin.arguments if isinstance(origin, Application) else ()
+        return list(found)
+
+
+def implies(condition: Integer, consequence: Integer) -> Integer:
+    return consequence if condition.known == 1 else condition.negation().connect("or", consequence)
+
+
+def substitute(roots: Sequence[Node], values: dict[Node, Node]) -> list[Node]:
+    """The formulas with some of their nodes replaced."""
+    copies = dict(values)
+    for node in cone(roots, values.__contains__):
+        arguments = [copies[argument] for argument in node.arguments]
+        changed = any(new is not old for new, old in zip(arguments, node.arguments, strict=True))
+        assert isinstance(node.graph, Graph)
+        copies[node] = node.graph.remake(node, arguments) if changed else node
+    return [copies[root] for root in roots]

@@ -1,0 +1,214 @@
+"""Proves one instance from its own contract, in a child process, and reports as it goes."""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections import defaultdict, deque
+from collections.abc import Iterator, Sequence
+from contextlib import closing, suppress
+from dataclasses import replace
+from functools import partial
+from itertools import groupby
+from time import monotonic
+
+from jazzlab import host
+from jazzlab.checks.budget import Budget, GaveUp
+from jazzlab.checks.unchecked import require_aligned_operands
+from jazzlab.checks.verify.conditions import Condition, Instance
+from jazzlab.checks.verify.diagnosis import Failure, attempt
+from jazzlab.checks.verify.fingerprint import Fingerprint
+from jazzlab.checks.verify.proving.arithmetic import Arithmetic
+from jazzlab.checks.verify.python.specification import Specification
+from jazzlab.checks.verify.report import Mark, Problem, Progress, Standing
+from jazzlab.checks.verify.runs import LENGTHS, Runner, is_satisfiable
+from jazzlab.checks.verify.theory import implies
+from jazzlab.checks.verify.unit import Unit, settings
+from jazzlab.errors import JazzLabError
+from jazzlab.language import ir
+
+_DEEPEST_RECURSION = 50_000
+_SECONDS_OF_RUNS = 0.7
+_SECONDS_OF_SEARCH = 8.0
+_SECONDS_FOR_A_CONDITION = 0.25
+"""As a share of the time limit."""
+_SECONDS_AFTER_A_FAILURE = 2.0
+_MOST_SUSPECTS = 4
+
+
+def prove_instance(
+    module: ir.Module, instance: Instance, specification: Specification, budget: Budget, at_once: int, use_cache: bool
+) -> Iterator[Progress]:
+    sys.setrecursionlimit(_DEEPEST_RECURSION)
+    worker = _Worker(module, instance, specification, budget, at_once)
+    try:
+        fingerprint = Fingerprint(module, worker.function, specification)
+        require_aligned_operands(worker.function)
+        key = ("verify", fingerprint.digest, instance)
+        if use_cache and (stored := host.recall(key)):
+            yield _recalled(stored, instance, fingerprint)
+            return
+        yield from worker.run()
+        if not worker.failure:
+            host.remember(key, _stored(worker.progress(done=True), fingerprint))
+    except GaveUp as stop:
+        worker.failure = worker.failure or Problem("limit", stop.reason, stop.span or worker.function.span, stop.hint)
+    except JazzLabError:
+        raise
+    except Exception as error:  # Running out of stack or memory, or a fault of ours: never "holds".
+        if DEBUG: raise
+        message = f"the check stopped: {type(error).__name__} {error}".strip()
+        worker.failure = worker.failure or Problem("limit", message, worker.function.span)
+    yield worker.progress(done=True)
+
+import os
+DEBUG = os.environ.get("VDEBUG")
+
+def _stored(progress: Progress, fingerprint: Fingerprint) -> bytes:
+    marks = [(mark.kind, fingerprint.spans.get(mark.span, 0), mark.text) for mark in progress.marks]
+    return json.dumps([marks, progress.callees]).encode()
+
+
+def _recalled(stored: bytes, instance: Instance, fingerprint: Fingerprint) -> Progress:
+    (marks, callees), spans = json.loads(stored), list(fingerprint.spans)
+    return Progress(
+        tuple(Mark(instance.name, kind, spans[place], text, "proved") for kind, place, text in marks),
+        tuple(Instance(name, tuple(map(tuple, integers)), tuple(unset)) for name, integers, unset in callees),
+        done=True,
+        cached=True,
+    )
+
+
+class _Worker:
+    def __init__(
+        self, module: ir.Module, instance: Instance, specification: Specification, budget: Budget, at_once: int
+    ) -> None:
+        self.instance, self.specification, self.budget, self.at_once = instance, specification, budget, at_once
+        self.function = module.function(instance.name)
+        self.sources = [function.span.source for function in module.functions.values()]
+        self.failure: Problem | None = None
+        self.standings: dict[Mark, Standing] = {}
+        self.callees: dict[Instance, None] = {}
+        self.hard: list[tuple[Unit, Condition]] = []
+        self.open: dict[Mark, int] = defaultdict(int)
+        self.runners: dict[object, Runner] = {}
+
+    def progress(self, done: bool = False) -> Progress:
+        marks = tuple(mark._replace(standing=standing) for mark, standing in self.standings.items())
+        return Progress(marks, tuple(self.callees), done, self.failure)
+
+    def _mark(self, condition: Condition) -> Mark:
+        return Mark(self.function.name, condition.kind, condition.span, condition.text)
+
+    def run(self) -> Iterator[Progress]:
+        found = list(settings(self.function, self.instance, self.specification, self.budget))
+        self.runners = {setting: Runner(setting, self.budget) for setting in found}
+        self._search(_SECONDS_OF_RUNS, rounds=6, samples=1)
+        self._require_an_input()
+        with self.budget.at_most(3 * _SECONDS_AFTER_A_FAILURE if self.failure else self.budget.seconds):
+            for setting in found:
+                self._generate(Unit(setting, self.budget))
+        for mark in self.standings:
+            self.standings[mark] = "waiting" if self.open[mark] else "proved"
+        yield self.progress()
+        failures: dict[int, Failure] = {}
+        for number, failure in self._attempts():
+            mark = self._mark(self.hard[number][1])
+            self.open[mark] -= 1
+            if failure:
+                failures[number], self.standings[mark] = failure, "unproved"
+            elif not self.open[mark] and self.standings[mark] == "waiting":
+                self.standings[mark] = "proved"
+            yield self.progress()
+        if failures:
+            self._diagnose(dict(sorted(failures.items())))
+        elif self.failure:
+            hint = "Either the prover or the interpreter is wrong here. Please report it."
+            self.failure = replace(self.failure, hint=hint) if not self.callees else self.failure
+        for mark, standing in self.standings.items():
+            if standing == "unproved" and self.failure and self.failure.witness and _overlap(mark, self.failure):
+                self.standings[mark] = "false"
+
+    def _generate(self, unit: Unit) -> None:
+        """Collects the conditions of one case, and proves at once those that are about lengths."""
+        unit.generate()
+        self.callees.update(dict.fromkeys(unit.callees))
+        for _, group in groupby(unit.conditions, lambda condition: id(condition.facts)):
+            conditions, context = list(group), None
+            for condition in conditions:
+                self.standings[self._mark(condition)] = "waiting"
+                if any(claim.known == 1 for claim in condition.claims):
+                    continue
+                context = context or Arithmetic(unit.theory, condition.facts)
+                if not any(context.implies(implies(condition.path, claim)) for claim in condition.claims):
+                    self.hard.append((unit, condition))
+                    self.open[self._mark(condition)] += 1
+
+    def _attempts(self) -> Iterator[tuple[int, Failure | None]]:
+        """Shares the conditions out among processes."""
+        waiting = deque(range(len(self.hard)))
+        while waiting and (self.at_once == 1 or len(waiting) == 1):
+            yield from self._attempt_each([waiting.popleft()])
+        shares = min(len(waiting), 4 * self.at_once)
+        jobs = deque((None, partial(self._attempt_each, list(waiting)[share::shares])) for share in range(shares))
+        with closing(host.stream_forked(jobs, host.Limits(), "a proof", self.at_once, self.sources)) as events:  # type: ignore[arg-type]
+            for event in events:
+                if event.stopped:
+                    raise GaveUp(event.stopped.message)
+                yield event.item
+
+    def _attempt_each(self, numbers: Sequence[int]) -> Iterator[tuple[int, Failure | None]]:
+        seconds = _SECONDS_AFTER_A_FAILURE if self.failure else self.budget.seconds * _SECONDS_FOR_A_CONDITION
+        for number in numbers:
+            start = monotonic()
+            failure = attempt(*self.hard[number], seconds)
+            if DEBUG: print(f"   {monotonic()-start:.1f} {self.function.name} L{self.hard[number][1].span.line} {self.hard[number][1].text[:90]} {'FAILED ' + failure.problem.message[-60:] if failure else ''}", flush=True)
+            seconds = _SECONDS_AFTER_A_FAILURE if failure and not DEBUG else seconds
+            yield number, failure
+
+    # Runs.
+
+    def _search(self, seconds: float, rounds: int, samples: int) -> None:
+        """Looks for a run that breaks a contract. One that breaks only an invariant is second best."""
+        runners = list(self.runners.values())
+        for runner in runners[:: max(1, len(runners) // 16)]:
+            if self.failure is None or self.failure.cause != "bug":
+                with suppress(GaveUp), self.budget.at_most(seconds / min(len(runners), 16)):
+                    self.failure = runner.seeded(rounds, samples) or self.failure
+                self.failure = self.failure or runner.slip
+
+    def _require_an_input(self) -> None:
+        answers = []
+        for runner in self.runners.values():
+            if not any(other.satisfiable for other in self.runners.values()):
+                answers.append(is_satisfiable(Unit(runner.setting, self.budget)))
+                if answers[-1] is None:
+                    with suppress(GaveUp), self.budget.at_most(_SECONDS_OF_SEARCH):
+                        self.failure = runner.seeded(6, 1)
+            if runner.satisfiable or any(answers):
+                return
+        if any(runner.satisfiable for runner in self.runners.values()):
+            return
+        if None in answers:
+            raise GaveUp(f"no input was found that satisfies the preconditions of `{self.function.name}`")
+        raise GaveUp(
+            f"the preconditions of `{self.function.name}` are contradictory: no input satisfies them",
+            hint="Anything follows from a contradiction, so nothing was proved. Loosen `requires` or `given`.",
+        )
+
+    def _diagnose(self, failures: dict[int, Failure]) -> None:
+        self.budget.allow(2 * _SECONDS_OF_SEARCH)
+        suspects = [(number, suspect) for number, failure in failures.items() for suspect in failure.suspects]
+        for number, (lengths, sample, buffers) in suspects[:_MOST_SUSPECTS]:
+            runner = self.runners[self.hard[number][0].setting]
+            if self.failure is None or self.failure.cause != "bug":
+                with suppress(GaveUp), self.budget.at_most(_SECONDS_OF_SEARCH / _MOST_SUSPECTS):
+                    self.failure = runner.at(lengths, 4, sample, buffers) or self.failure
+                self.failure = self.failure or runner.slip
+        self._search(_SECONDS_OF_SEARCH / 2, rounds=len(LENGTHS), samples=2)
+        self.failure = self.failure or next(iter(failures.values())).problem
+
+
+def _overlap(mark: Mark, failure: Problem) -> bool:
+    span = failure.span
+    return span is not None and span.source is mark.span.source and span.line == mark.span.line
