@@ -6,8 +6,13 @@ import struct
 from pathlib import Path
 
 EXAMPLES = Path(__file__).parent.parent
-chacha20 = runpy.run_path(str(EXAMPLES / "chacha20" / "spec.py"))["chacha20"]
-poly1305 = runpy.run_path(str(EXAMPLES / "poly1305" / "spec.py"))["poly1305"]
+CIPHER = runpy.run_path(str(EXAMPLES / "chacha20" / "spec.py"))
+MAC = runpy.run_path(str(EXAMPLES / "poly1305" / "spec.py"))
+chacha20, poly1305 = CIPHER["chacha20"], MAC["poly1305"]
+
+# What the contracts of the two parts name.
+key_stream, serialise = CIPHER["key_stream"], CIPHER["serialise"]
+P, horner, is_clamped = MAC["P"], MAC["horner"], MAC["is_clamped"]
 
 
 def padded(data: bytes) -> bytes:

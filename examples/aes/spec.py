@@ -1,12 +1,14 @@
 """AES-128 as FIPS 197 defines it, and CBC mode. Byte 4c + r of a block is row r of column c."""
 
+from itertools import accumulate
+
 
 def times(a: int, b: int) -> int:
     """The product in GF(2^8), modulo x^8 + x^4 + x^3 + x + 1."""
     product = 0
-    for bit in range(8):
+    for bit in range(b.bit_length()):
         product ^= a * (b >> bit & 1)
-        a = a << 1 ^ 0x11B * (a >> 7)
+        a = (a << 1 & 0xFF) ^ 0x1B * (a >> 7)
     return product
 
 
@@ -20,6 +22,7 @@ def substitute(byte: int) -> int:
 
 
 SBOX = bytes(map(substitute, range(256)))
+INVERSE_SBOX = bytes(map(SBOX.index, range(256)))
 
 
 def xor(a: bytes, b: bytes) -> bytes:
@@ -38,7 +41,7 @@ def round_keys(key: bytes) -> list[bytes]:
 
 
 def mix_columns(s: bytes) -> bytes:
-    columns = (2 * s[i : i + 4] for i in range(0, 16, 4))
+    columns = [2 * s[i : i + 4] for i in range(0, 16, 4)]
     return bytes(times(c[r], 2) ^ times(c[r + 1], 3) ^ c[r + 2] ^ c[r + 3] for c in columns for r in range(4))
 
 
@@ -51,8 +54,44 @@ def encrypt_block(block: bytes, key: bytes) -> bytes:
     return state
 
 
+def unmix_columns(s: bytes) -> bytes:
+    columns = [2 * s[i : i + 4] for i in range(0, 16, 4)]
+    rows = [c[r : r + 4] for c in columns for r in range(4)]
+    return bytes(times(a, 14) ^ times(b, 11) ^ times(c, 13) ^ times(d, 9) for a, b, c, d in rows)
+
+
+def decrypt_block(block: bytes, key: bytes) -> bytes:
+    keys = round_keys(key)
+    state = xor(block, keys[10])
+    for number in reversed(range(10)):
+        state = xor(bytes(INVERSE_SBOX[state[13 * i % 16]] for i in range(16)), keys[number])
+        state = unmix_columns(state) if number > 0 else state
+    return state
+
+
+def blocks(message: bytes) -> list[bytes]:
+    """The whole blocks. There is no padding, so what is left over is ignored."""
+    return [message[16 * i : 16 * i + 16] for i in range(len(message) // 16)]
+
+
+def chain(message: bytes, key: bytes, iv: bytes) -> list[bytes]:
+    """The iv, and then each block of ciphertext."""
+    return list(accumulate(blocks(message), lambda last, new: encrypt_block(xor(last, new), key), initial=iv))
+
+
 def cbc_encrypt(message: bytes, key: bytes, iv: bytes) -> bytes:
-    blocks = [iv]
-    for start in range(0, len(message), 16):
-        blocks.append(encrypt_block(xor(message[start : start + 16], blocks[-1]), key))
-    return b"".join(blocks[1:])
+    return b"".join(chain(message, key, iv)[1:])
+
+
+def cbc_decrypt(ciphertext: bytes, key: bytes, iv: bytes) -> bytes:
+    pairs = list(zip(blocks(iv + ciphertext), blocks(ciphertext), strict=False))
+    return b"".join(xor(decrypt_block(block, key), last) for last, block in pairs)
+
+
+def plain_block(ciphertext: bytes, iv: list[int], keys: list[list[int]], i: int) -> bytes:
+    """Block i, by the equivalent inverse cipher of section 5.3.5, whose middle keys are unmixed."""
+    state = xor(ciphertext[16 * i : 16 * i + 16], bytes(keys[10]))
+    for number in reversed(range(10)):
+        state = bytes(INVERSE_SBOX[state[13 * i % 16]] for i in range(16))
+        state = xor(unmix_columns(state) if number > 0 else state, bytes(keys[number]))
+    return xor(state, (bytes(iv) + ciphertext)[16 * i : 16 * i + 16])

@@ -20,12 +20,23 @@ def quarter_round(a: int, b: int, c: int, d: int) -> tuple[int, int, int, int]:
     return a, b, c, d
 
 
-def block(key: bytes, nonce: bytes, counter: int) -> bytes:
-    state = struct.unpack("<16I", b"expand 32-byte k" + key + struct.pack("<I", counter & MASK) + nonce)
+def first_state(key: bytes, nonce: bytes, counter: int) -> list[int]:
+    return list(struct.unpack("<16I", b"expand 32-byte k" + key + struct.pack("<I", counter & MASK) + nonce))
+
+
+def key_stream(state: list[int]) -> list[int]:
     x = list(state)
     for a, b, c, d in 10 * (COLUMNS + DIAGONALS):
         x[a], x[b], x[c], x[d] = quarter_round(x[a], x[b], x[c], x[d])
-    return struct.pack("<16I", *((x[i] + state[i]) & MASK for i in range(16)))
+    return [(x[i] + state[i]) & MASK for i in range(16)]
+
+
+def serialise(words: list[int]) -> bytes:
+    return struct.pack("<16I", *words)
+
+
+def block(key: bytes, nonce: bytes, counter: int) -> bytes:
+    return serialise(key_stream(first_state(key, nonce, counter)))
 
 
 def chacha20(message: bytes, key: bytes, nonce: bytes, counter: int) -> bytes:

@@ -23,15 +23,21 @@ def add(first: tuple[int, int], second: tuple[int, int], u: int) -> tuple[int, i
     return (da + cb) ** 2 % P, u * (da - cb) ** 2 % P
 
 
-def ladder(k: int, u: int) -> int:
-    """The coordinate of k times the point at u, for k < 2^255."""
-    low, high = (1, 0), (u, 1)
-    for position in reversed(range(255)):
-        if k >> position & 1:
+def climb(k: int, u: int, steps: int) -> tuple[tuple[int, int], tuple[int, int]]:
+    """The ladder's two points, after the top `steps` of the 255 bits of k."""
+    low, high = (1, 0), (u % P, 1)
+    for step in range(steps):
+        if k >> 254 - step & 1:
             low, high = add(low, high, u), double(*high)
         else:
             low, high = double(*low), add(low, high, u)
-    return low[0] * pow(low[1], P - 2, P) % P
+    return low, high
+
+
+def ladder(k: int, u: int) -> int:
+    """The coordinate of k times the point at u, for k < 2^255."""
+    (x, z), _ = climb(k, u, 255)
+    return x * pow(z, P - 2, P) % P
 
 
 def x25519(scalar: bytes, point: bytes) -> bytes:

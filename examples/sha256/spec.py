@@ -24,8 +24,8 @@ def rotate(word: int, count: int) -> int:
     return (word >> count | word << (32 - count)) & MASK
 
 
-def compress(state: list[int], block: bytes) -> list[int]:
-    w = list(struct.unpack(">16I", block))
+def compress_words(state: list[int], block: list[int]) -> list[int]:
+    w = list(block)
     for i in range(16, 64):
         x, y = w[i - 15], w[i - 2]
         s0, s1 = rotate(x, 7) ^ rotate(x, 18) ^ x >> 3, rotate(y, 17) ^ rotate(y, 19) ^ y >> 10
@@ -38,9 +38,32 @@ def compress(state: list[int], block: bytes) -> list[int]:
     return [(old + new) & MASK for old, new in zip(state, (a, b, c, d, e, f, g, h), strict=True)]
 
 
-def sha256(message: bytes) -> bytes:
-    padded = message + b"\x80" + bytes((55 - len(message)) % 64) + struct.pack(">Q", 8 * len(message))
+def big_endian(block: bytes) -> list[int]:
+    return list(struct.unpack(">16I", block))
+
+
+def compress(state: list[int], block: bytes) -> list[int]:
+    return compress_words(state, big_endian(block))
+
+
+def pad(message: bytes) -> bytes:
+    return message + b"\x80" + bytes((55 - len(message)) % 64) + struct.pack(">Q", 8 * len(message))
+
+
+def hash_blocks(padded: bytes, blocks: int) -> list[int]:
+    """The state after the first blocks."""
     state = INITIAL
-    for start in range(0, len(padded), 64):
-        state = compress(state, padded[start : start + 64])
-    return struct.pack(">8I", *state)
+    for i in range(blocks):
+        state = compress(state, padded[64 * i : 64 * i + 64])
+    return state
+
+
+def sha256(message: bytes) -> bytes:
+    padded = pad(message)
+    return struct.pack(">8I", *hash_blocks(padded, len(padded) // 64))
+
+
+def unshuffle(abef: list[int], cdgh: list[int]) -> list[int]:
+    """The state, from the lanes of the two vectors in which the SHA extensions keep it."""
+    (f, e, b, a), (h, g, d, c) = abef, cdgh
+    return [a, b, c, d, e, f, g, h]

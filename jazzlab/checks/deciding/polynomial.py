@@ -5,6 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from math import gcd
 
+from jazzlab.checks.budget import GaveUp
+
+_MOST_TERMS = 500_000
+
 Monomial = tuple[int, ...]
 """The variables of a product, sorted; a square lists its variable twice."""
 
@@ -49,6 +53,7 @@ class Polynomial:
     def __mul__(self, other: Polynomial | int) -> Polynomial:
         if isinstance(other, int):
             return Polynomial.combination([(self, other)])
+        _limit(len(self.terms) * len(other.terms))
         return Polynomial(
             (tuple(sorted(m + n)), c * d) for m, c in self.terms.items() for n, d in other.terms.items()
         )
@@ -65,6 +70,7 @@ class Polynomial:
             for _ in range(monomial.count(variable)):
                 product *= value
             terms += product.terms.items()
+            _limit(len(terms))
         return Polynomial(terms)
 
     def __bool__(self) -> bool:
@@ -80,3 +86,8 @@ class Polynomial:
 
     def __repr__(self) -> str:
         return " + ".join(f"{c:#x}" + "".join(f"*v{v}" for v in m) for m, c in self.terms.items()) or "0"
+
+
+def _limit(terms: int) -> None:
+    if terms > _MOST_TERMS:
+        raise GaveUp("a polynomial has grown too large", hint="Prove a smaller step.")

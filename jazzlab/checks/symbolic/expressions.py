@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable
-from functools import partial
 from typing import Any, NamedTuple
 
 from jazzlab.checks.budget import GaveUp
@@ -52,17 +51,8 @@ _ON_INTEGERS: dict[str, Callable[[Any, Any], Any]] = {
     ">=": operator.ge,
 }
 
-
-
-class Place(NamedTuple):
-    flag: Node
-    """The condition under which this is the place accessed."""
-    offset: int
-    reached: Callable[[], Node]
-    """The condition under which this place or a later one is."""
-
-
-Places = list[Place]
+Places = list[tuple[Node, int]]
+"""Byte offsets, each with the condition under which it is the one accessed."""
 
 
 class Hazard(NamedTuple):
@@ -126,8 +116,7 @@ class Evaluator:
             case ir.Ref():
                 return self._variable(node)
             case ir.Element():
-                cells = self._array(node.var)
-                return self._load(node, self._within(node), lambda at: cells[at : at + node.type.size])
+                return self.element(node)
             case ir.Memory():
                 return self.load(node)
             case ir.Binary() if node.left.type == INT:
@@ -167,6 +156,10 @@ class Evaluator:
             case ir.Bytes():
                 return self._data(node.data)
 
+    def element(self, node: ir.Element) -> Node:
+        cells = self._array(node.var)
+        return self._load(node, self._within(node), lambda at: cells[at : at + node.type.size])
+
     def load(self, node: ir.Memory) -> Node:
         region, places = self._address(node)
         return self._load(node, places, lambda at: self.memory.read(region, at, node.type.size))
@@ -201,20 +194,17 @@ class Evaluator:
     def _load(self, node: ir.Element | ir.Memory, places: Places, read: Callable[[int], list[Cell]]) -> Node:
         if not places:
             return self.graph.constant(0, node.type.bits)
-        word, defined = word_of(read(places[0].offset), self.path)
-        last_defined = defined
-        for place in places[1:]:
-            other, other_defined = word_of(read(place.offset), self.path)
-            word = place.flag.choose(other, word)
-            if other_defined is not last_defined:
-                defined, last_defined = place.reached().choose(other_defined, defined), other_defined
+        word, defined = word_of(read(places[0][1]), self.path)
+        for flag, offset in places[1:]:
+            other, other_defined = word_of(read(offset), self.path)
+            word, defined = flag.choose(other, word), flag.choose(other_defined, defined)
         self.require_set(defined, node.span)
         return word
 
     def _slice(self, node: ir.Slice) -> list[Cell]:
         cells, size = self._array(node.var), node.type.size
         part: list[Cell] = []
-        for flag, at, _ in self._within(node):
+        for flag, at in self._within(node):
             part = _when(flag, cells[at : at + size], part) if part else cells[at : at + size]
         return part or [None] * size
 
@@ -261,15 +251,15 @@ class Evaluator:
     def _places(self, index: int | Integer, last: int, scale: int, span: Span, message: str) -> Places:
         if isinstance(index, int):
             if 0 <= index <= last:
-                return [Place(self.graph.true, index * scale, lambda: self.graph.true)]
+                return [(self.graph.true, index * scale)]
             self.forbid(self.graph.true, span, message)
             return []
         self.forbid((index < 0).connect("or", index > last).flag, span, message)
         options = range(max(index.low, 0), min(index.high, last) + 1)
         if len(options) > _MOST_PLACES:
             raise GaveUp(f"this access could be at more than {_MOST_PLACES} places", span)
-        places = [Place((index == n).flag, n * scale, partial(_reaches, index, n)) for n in options]
-        return [place for place in places if place.flag.known != 0]
+        places = [((index == option).flag, option * scale) for option in options]
+        return [place for place in places if place[0].known != 0]
 
     def _address(self, node: ir.Memory) -> tuple[Region, Places]:
         address, size = self.word(node.address), node.type.size
@@ -320,14 +310,14 @@ class Evaluator:
                 self.variables[target.var] = value
             case ir.Element() | ir.Slice():
                 cells, new = self._array(target.var), self._cells(target, value)
-                for flag, at, _ in self._within(target):
+                for flag, at in self._within(target):
                     cells[at : at + len(new)] = _when(flag, new, cells[at : at + len(new)])
             case ir.Memory():
                 self.write(target, self._cells(target, value))
 
     def write(self, target: ir.Memory, new: list[Cell]) -> None:
         region, places = self._address(target)
-        for flag, at, _ in places:
+        for flag, at in places:
             cells = new if flag.known else _when(flag, new, self.memory.read(region, at, len(new)))
             self.memory.write(region, at, cells)
 
@@ -337,10 +327,6 @@ class Evaluator:
         word, defined = unpack(value, self.path)
         self.require_set(defined, target.span)
         return cells_of(self.graph.constant(0, 8 * target.type.size) if word is None else word)
-
-
-def _reaches(index: Integer, least: int) -> Node:
-    return (index >= least).flag
 
 
 def _when(flag: Node, new: list[Cell], old: list[Cell]) -> list[Cell]:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
+from itertools import groupby
 from typing import Any
 
 from jazzlab.checks.budget import GaveUp
@@ -17,10 +19,11 @@ from jazzlab.checks.verify.buffers import Buffers, Unknown, Window
 from jazzlab.checks.verify.clauses import Clause
 from jazzlab.checks.verify.conditions import Condition, Cut, Instance, Kind
 from jazzlab.checks.verify.python.interpreter import Interpreter
-from jazzlab.checks.verify.python.values import settled
-from jazzlab.checks.verify.theory import implies
+from jazzlab.checks.verify.python.logic import NOTHING
+from jazzlab.checks.verify.python.values import Bytes, settled
+from jazzlab.checks.verify.theory import Quantifier, implies
 from jazzlab.language import ir
-from jazzlab.language.types import INT, ArrayType, Type, width
+from jazzlab.language.types import INT, U8, ArrayType, Type, width
 from jazzlab.source import Span
 
 _FAULTS = {
@@ -82,7 +85,7 @@ class Generator(Executor):
             truth, defined = self.python.condition(clause, names)
             self.claim_defined(kind, clause, defined, span or clause.span)
             self.claim(kind, span or clause.span, text.format(clause.text), truth)
-            if not any(origin for origin in self.theory.mentioned([truth])):
+            if not any(isinstance(found, Quantifier) for found in self.theory.mentioned([truth])):
                 self.assume(truth)
         self.facts = facts
 
@@ -123,6 +126,27 @@ class Generator(Executor):
         if type_ == INT:
             raise GaveUp(f"`{name}` is an int, which a contract cannot stand for", self.graph.span)
         return self.theory.fresh_word(name, width(type_))
+
+    def element(self, node: ir.Element) -> Node:
+        """An element at an unknown index is named as it is in a contract, so that the two can be matched."""
+        conditions, index, array = len(self.conditions), self.integer(node.index), node.var.type
+        if isinstance(index, int) or node.aligned:
+            del self.conditions[conditions:]
+            return super().element(node)
+        assert isinstance(array, ArrayType)
+        cells, start, size = self._array(node.var), index * node.scale, node.type.size
+        inside = (start >= 0).connect("and", start + size <= array.size)
+        self.claim("safety", node.span, f"the index is inside `{node.var.name}`", inside)
+        for defined, run in groupby(range(array.size), lambda at: (cell := cells[at]) and cell.defined):
+            first, *rest = run
+            touches = (start + size > first).connect("and", start <= first + len(rest))
+            self.require_set(~touches.flag | (self.graph.false if defined is None else defined), node.span)
+        if node.scale == size == array.element.size:
+            items, places = self.view(array, cells), [index]
+        else:
+            items, places = Bytes(self.view(ArrayType(U8, array.size), cells)), [start + at for at in range(size)]
+        found = [self.python.apart(partial(self.python.item, items, place))[0] for place in places]
+        return self.graph.concat([self.theory.number(0 if n is NOTHING else n).bits(8 * size // len(found)) for n in found])
 
     # Memory.
 

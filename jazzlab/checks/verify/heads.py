@@ -190,8 +190,10 @@ class Head:
             for place, (was, now) in enumerate(zip(was_set, is_set, strict=True)):
                 if was is not now:
                     self.shape.groups[slot, place] = was, now
-            if 8 <= slot.bits <= 64 and all(flag.known == 1 for flag in was_set):
-                if terms := sorted(_movement(new, old, _DEEPEST_STEP).items(), key=repr):
+            if slot.index is None and 8 <= slot.bits <= 64 and all(flag.known == 1 for flag in was_set):
+                if new is old or new is slot.read(self.entry, self.domain)[0]:
+                    self.shape.steps[slot] = Step(None, 0)
+                elif terms := sorted(_movement(new, old, _DEEPEST_STEP).items(), key=repr):
                     scale = gcd(*(factor for _, factor in terms)) * (1 if terms[0][1] > 0 else -1)
                     directions[slot.bits, *((term, factor // scale) for term, factor in terms)].append((scale, slot))
         for (_, *direction), members in directions.items():  # type: ignore[misc]

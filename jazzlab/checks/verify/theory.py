@@ -46,6 +46,12 @@ class Application:
     measure: Integer | None = None
     """For a recursive function, the number that falls with each call."""
 
+    @property
+    def index(self) -> Integer | None:
+        """The offset of a byte, the index of an item, or the measure: the argument that most often differs."""
+        is_item = isinstance(self.symbol.key, tuple) and self.symbol.key[0] == "item"
+        return self.arguments[-1] if self.symbol.is_memory or is_item else self.measure
+
 
 @dataclass(frozen=True, eq=False)
 class Quantifier:
@@ -125,7 +131,7 @@ class Theory:
         if found := self.find(symbol, arguments):
             return found
         values = tuple(self.unknown(str(symbol.key) if symbol.is_memory else "f", ends) for ends in ranges)
-        limits = [(v >= low).connect("and", v <= high) for v, (low, high) in zip(values, ranges, strict=True)]
+        limits = [self.all([v >= low, v <= high]) for v, (low, high) in zip(values, ranges, strict=True)]
         application = self._applications[symbol, *map(self.identity, arguments)] = Application(
             symbol,
             tuple(map(self.number, arguments)),

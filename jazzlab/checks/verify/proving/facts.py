@@ -10,6 +10,7 @@ from typing import NamedTuple
 from jazzlab.checks.symbolic.integers import Integer
 from jazzlab.checks.symbolic.node import Form, Node
 from jazzlab.checks.verify.proving.arithmetic import Arithmetic
+from jazzlab.checks.verify.proving.congruences import power_of
 from jazzlab.checks.verify.theory import Application, Theory
 from jazzlab.words import Op
 
@@ -30,7 +31,8 @@ class Facts:
         self._slices: dict[Node, dict[int, Node]] = defaultdict(dict)
         for literal in self.literals:
             if literal.kind == "==":
-                self._learn(*map(self._chosen, literal.parts))
+                is_plain = max(map(self._age, literal.parts)) > 0 and all(map(_is_word, literal.parts))
+                self._learn(*(literal.parts if is_plain else map(self.chosen, literal.parts)))
         for variable, slices in self._slices.items():
             pieces, low = [], 0
             while low in slices:
@@ -40,7 +42,7 @@ class Facts:
                 self.equations.setdefault(variable, Meaning(Integer.of(theory.graph.concat(pieces))))
 
     def _literals(self, fact: Integer) -> Iterator[Integer]:
-        fact = as_formula(self._chosen(fact))
+        fact = as_formula(self.chosen(fact))
         if fact.kind == "and":
             yield from (literal for part in fact.parts for literal in self._literals(part))
         elif fact.kind == "or":
@@ -51,7 +53,7 @@ class Facts:
         elif fact.known != 1:
             yield fact
 
-    def _chosen(self, number: Integer) -> Integer:
+    def chosen(self, number: Integer) -> Integer:
         while number.kind == "if" and (taken := self.context.decide(number.parts[0])) is not None:
             number = number.parts[1 if taken else 2]
         return number
@@ -59,7 +61,7 @@ class Facts:
     def _learn(self, a: Integer, b: Integer) -> None:
         for side, other in sorted([(a, b), (b, a)], key=lambda pair: -self._age(pair[0])):
             word, age = side.word, self._age(side)
-            if word is None or age < 0 or word in self.equations or word is other.word:
+            if word is None or age < 0 or power_of(self.theory, side) or word in self.equations or word is other.word:
                 continue
             if word.form is Form.VARIABLE and (_is_word(other) or age == 0):
                 if word not in self.theory.variables(other):

@@ -7,8 +7,10 @@ from functools import cache
 from typing import NamedTuple
 
 from jazzlab.checks.symbolic.integers import Integer
-from jazzlab.checks.symbolic.node import Node
+from jazzlab.checks.symbolic.node import Form, Node
+from jazzlab.checks.verify.proving.rewriting import Rewriter
 from jazzlab.checks.verify.theory import Application, Quantifier, Symbol, Theory, substitute
+from jazzlab.words.concrete import signed
 
 _LONGEST_LIST = 1024
 _LONGEST_STRIDE = 1 << 16
@@ -23,16 +25,17 @@ class _Trigger(NamedTuple):
 
 
 def indices(
-    theory: Theory, quantifier: Quantifier, met: Iterable[Application | Quantifier], widely: bool
+    rewriter: Rewriter, quantifier: Quantifier, met: Iterable[Application | Quantifier], widely: bool
 ) -> Iterator[Integer]:
     """Those at which its body reads the youngest buffer where the proof does; `widely`, any that may help."""
+    theory = rewriter.theory
     triggers = _triggers(theory, quantifier)
     youngest = max((trigger.memory.age for trigger in triggers), default=0)
     for found in met:
         for memory, start, stride in triggers if isinstance(found, Application) else ():
             if isinstance(found, Application) and memory is found.symbol and (widely or memory.age == youngest):
-                distance = found.arguments[0].bits(64) - start
-                yield Integer.of(distance if stride > 0 else -distance) // abs(stride)
+                distance = rewriter.index(found).bits(64) - rewriter.word(start)
+                yield _quotient(distance if stride > 0 else -distance, abs(stride))
     if widely:
         yield from map(theory.number, range(min(quantifier.longest_list, _LONGEST_LIST)))
         yield from (theory.number(0), quantifier.count - 1)
@@ -57,6 +60,16 @@ def _triggers(theory: Theory, quantifier: Quantifier) -> list[_Trigger]:
             for other in found
         )
     ]
+
+
+def _quotient(distance: Node, stride: int) -> Integer:
+    """Taking the stride out of each term where it can, so that all the bytes of a block give one index."""
+    if distance.form is Form.SUM and stride > 1:
+        constant, *factors = (signed(factor, distance.bits) for factor in distance.data)
+        if all(factor % stride == 0 for factor in factors):
+            terms = zip(distance.arguments, (factor // stride for factor in factors), strict=True)
+            return Integer.of(distance.graph.sum(distance.bits, constant // stride, terms))
+    return Integer.of(distance) // stride
 
 
 def _small(difference: Node) -> int:

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import combinations, dropwhile
 
 from jazzlab.checks.budget import GaveUp
 from jazzlab.checks.deciding.decider import Decider, Refuted
 from jazzlab.checks.symbolic.integers import Integer
-from jazzlab.checks.symbolic.node import Node, value_of
+from jazzlab.checks.symbolic.node import Node, cone, value_of
 from jazzlab.checks.verify.proving.arithmetic import Arithmetic
-from jazzlab.checks.verify.proving.exponents import equal_by_exponents
+from jazzlab.checks.verify.proving.congruences import congruent, power_of
 from jazzlab.checks.verify.proving.facts import Facts, as_formula
 from jazzlab.checks.verify.proving.instances import indices
 from jazzlab.checks.verify.proving.rewriting import Rewriter
@@ -20,6 +22,8 @@ from jazzlab.checks.verify.theory import Application, Quantifier, Theory, implie
 _MOST_ROUNDS = 8
 _MOST_WIDENINGS = 2
 _MOST_BLIND_SPLITS = 6
+_DEEPEST_IN_FULL = 1
+_MOST_READS_COMPARED = 16
 _SECONDS_FOR_A_TRY = 3.0
 
 
@@ -27,7 +31,7 @@ class Unproved(Exception):
     """The facts do not seem to imply the claim. `facts` adds the case in which they do not."""
 
     def __init__(self, facts: Sequence[Integer], rewriter: Rewriter, sample: dict[str, int]) -> None:
-        self.facts, self._rewriter, self.sample = facts, rewriter, rewriter.model | sample
+        self.facts, self._rewriter, self.sample = facts, rewriter, (rewriter.context.model() or {}) | sample
 
     def value(self, word: Node) -> int:
         """Its value in a state that satisfies the facts and breaks the claim."""
@@ -36,21 +40,26 @@ class Unproved(Exception):
 
 @dataclass
 class _Case:
+    context: Arithmetic
+    """Knows all the facts but those in `unsaid`."""
+    unsaid: list[Integer]
     facts: list[Integer]
     goals: list[Integer]
     witnesses: tuple[Integer, ...] = ()
     """The arbitrary indices that the goals are about."""
+    instances: tuple[tuple[Quantifier, Integer], ...] = ()
     used: set[Hashable] = field(default_factory=set)
     """The instances and definitions that are among the facts."""
-    reveal: bool = False
+    thorough: bool = False
+    depth: int = 0
+    """How many splits on conditions in the goals led to it."""
     widenings: int = 0
     blind_splits: int = 0
 
-    def split(self, condition: Integer, blind: bool) -> list[_Case]:
-        return [
-            replace(self, facts=[*self.facts, side], used=set(self.used), blind_splits=self.blind_splits + blind)
-            for side in (condition.negation(), condition)
-        ]
+    def split(self, condition: Integer, goals: list[Integer], blind: bool) -> list[_Case]:
+        case = replace(self, goals=goals, depth=self.depth + (not blind), blind_splits=self.blind_splits + blind)
+        sides = condition.negation(), condition
+        return [replace(case, unsaid=[side], facts=[*self.facts, side], used=set(self.used)) for side in sides]
 
     def is_new(self, *key: Hashable) -> bool:
         new = key not in self.used
@@ -82,11 +91,14 @@ class Prover:
             elif part.kind == "and":
                 yield from self._cases(facts, part, witnesses)
             elif part.kind == "not" and self._has_quantifier(part):
-                yield _Case([*facts, part.parts[0]], [part.like(0)], witnesses)
+                yield self._case([*facts, part.parts[0]], [part.like(0)], witnesses)
             elif part.known != 1:
                 plain.append(part)
         if plain:
-            yield _Case(list(facts), plain, witnesses)
+            yield self._case(facts, plain, witnesses)
+
+    def _case(self, facts: list[Integer], goals: list[Integer], witnesses: tuple[Integer, ...]) -> _Case:
+        return _Case(Arithmetic(self.theory), facts, list(facts), goals, witnesses)
 
     def _has_quantifier(self, claim: Integer) -> bool:
         return any(isinstance(self.theory.origin.get(v), Quantifier) for v in self.theory.variables(claim))
@@ -94,40 +106,61 @@ class Prover:
     def _work_on(self, case: _Case) -> list[_Case]:
         """Closes a case, or returns the cases that it splits into."""
         theory, rounds = self.theory, 0
-        context = Arithmetic(theory, case.facts)
+        context = case.context = case.context.given(case.unsaid)
         while not context.implies(theory.all(case.goals)):
-            rewriter = Rewriter(Facts(theory, context, case.facts), case.goals, case.reveal)
+            hasty = case.depth > _DEEPEST_IN_FULL
+            rewriter = Rewriter(Facts(theory, context, case.facts), case.goals, case.thorough, hasty)
             pairs = [(goal, rewriter.number(goal)) for goal in case.goals]
             pairs = [(old, new) for old, new in pairs if new.flag.known != 1 and not context.implies(new)]
+            if rewriter.undecided and not hasty:
+                pairs = list(dropwhile(lambda pair: context.moves_bytes(pair[1]), pairs))
             case.goals, goals = [old for old, _ in pairs], [new for _, new in pairs]
             if not goals:
                 break
-            rounds += 1
+            rounds, needed = rounds + 1, list(rewriter.undecided)
             if rounds <= _MOST_ROUNDS and self._extend(case, rewriter, widely=False):
                 continue
-            needed = list(rewriter.undecided)
-            if needed and rewriter.met:
-                return case.split(needed[0], blind=False)
-            facts = self._relevant([rewriter.fact(literal) for literal in rewriter.facts.literals], goals)
+            if needed and (rewriter.met or hasty):
+                return self._split_each(case, goals, needed)
+            rewriter.hasty = False
+            facts = self._relevant(rewriter, goals)
+            parts = (part for goal in goals for part in goal.conjuncts())
+            goals = [part for part in parts if not congruent(theory, facts, part, rewriter.number)]
+            if not goals or any(fact.known == 0 for fact in facts):
+                break
+            may_split = len({test.flag for test in needed}) + case.blind_splits < _MOST_BLIND_SPLITS
+            if may_split and (tests := self._open(rewriter, facts, rewriter.undecided[len(needed) :])):
+                return case.split(tests[0], case.goals, blind=True)
             if self._simplifies(facts, goals):
                 break
-            if not case.reveal and any(map(_is_opaque, theory.mentioned([*goals, *facts]))):
-                case.reveal = True
+            if not case.thorough:
+                case.thorough = True
                 continue
             case.widenings += 1
             if case.widenings <= _MOST_WIDENINGS and self._extend(case, rewriter, widely=True):
                 continue
-            is_worth_it = len({test.flag for test in needed}) + case.blind_splits < _MOST_BLIND_SPLITS
-            if is_worth_it and (tests := needed or self._open_tests(rewriter, facts)):
-                return case.split(tests[0], blind=True)
+            guards = [fact.parts[0] for fact in facts if fact.kind == "or"]
+            if may_split and (tests := needed or self._open(rewriter, facts, guards)):
+                return case.split(tests[0], case.goals, blind=True)
             self._decide(case, rewriter, facts, goals)
             break
         return []
 
-    def _open_tests(self, rewriter: Rewriter, facts: Sequence[Integer]) -> list[Integer]:
-        """The first condition in these facts that is neither true nor false."""
+    def _split_each(self, case: _Case, goals: Sequence[Integer], tests: Sequence[Integer]) -> list[_Case]:
+        """Goals that wait on different conditions go their own ways, so that their cases do not multiply."""
+        groups: dict[int, list[Integer]] = defaultdict(list)
+        for original, goal in zip(case.goals, goals, strict=True):
+            used = set(cone([goal.flag])) if len(goals) > 1 else ()
+            numbers = (n for n, test in enumerate(tests) if test.flag in used or ~test.flag in used)
+            own = next(numbers, 0)
+            alike = (n for n in groups if case.context.implies(tests[n].truth() == tests[own].truth()))
+            groups[next(alike, own)].append(original)
+        return [side for number, group in groups.items() for side in case.split(tests[number], group, blind=False)]
+
+    def _open(self, rewriter: Rewriter, facts: Sequence[Integer], tests: Sequence[Integer]) -> list[Integer]:
+        """The first test that is about these facts, and is neither true nor false."""
         variables = {variable for fact in facts for variable in self.theory.variables(fact)}
-        for test in (*rewriter.undecided, *(fact.parts[0] for fact in facts if fact.kind == "or")):
+        for test in tests:
             if variables.issuperset(self.theory.variables(test)) and rewriter.context.decide(test) is None:
                 return [test]
         return []
@@ -145,26 +178,35 @@ class Prover:
         for quantifier in quantifiers:
             if context.implies(quantifier.flag.negation()):
                 continue
-            for index in [*indices(theory, quantifier, met, widely), *(case.witnesses if widely else ())]:
+            for index in [*indices(rewriter, quantifier, met, widely), *(case.witnesses if widely else ())]:
                 outside = (index < 0).connect("or", index >= quantifier.count)
-                if case.is_new(quantifier, theory.identity(index)) and not context.implies(outside):
+                if not case.is_new(quantifier, theory.identity(index)) or context.implies(outside):
+                    continue
+                earlier = [other for owner, other in case.instances if owner is quantifier]
+                if index.known is not None or not any(context.implies(index == other) for other in earlier):
+                    case.instances += ((quantifier, index),)
                     new.append(implies(quantifier.flag, quantifier.at(index)))
         for found in met if widely else ():
             if isinstance(found, Application) and found.define and not _is_opaque(found) and case.is_new(found):
                 guard, values = found.define()
                 new.append(implies(guard, theory.all(a == b for a, b in zip(found.values, values, strict=True))))
+        reads = [found for found in met if widely and isinstance(found, Application) and found.symbol.is_memory]
+        for a, b in combinations(reads if len(reads) <= _MOST_READS_COMPARED else (), 2):
+            same_place = a.arguments[0] == b.arguments[0]
+            if a.symbol is b.symbol and context.decide(same_place) is not False and case.is_new(a, b):
+                new.append(implies(same_place, a.values[0] == b.values[0]))
         case.facts += new
         context.assume(new)
         return bool(new)
 
-    def _relevant(self, facts: Sequence[Integer], goals: Sequence[Integer]) -> list[Integer]:
+    def _relevant(self, rewriter: Rewriter, goals: Sequence[Integer]) -> list[Integer]:
         """The facts that share a variable with the goals, directly or through other facts."""
-        theory = self.theory
+        theory, facts = self.theory, [rewriter.fact(literal) for literal in rewriter.facts.literals]
         applications = [found for found in theory.mentioned([*facts, *goals]) if isinstance(found, Application)]
         parts = [part for fact in facts for part in fact.conjuncts() if part.known != 1]
         parts += [bound for application in applications for bound in application.bounds]
-        powers = [a for a in applications if not a.symbol.is_memory and a.define is None]
-        groups = [{*theory.variables(a.values[0]), *theory.variables(a.arguments[0])} for a in powers]
+        powers = [a for a in applications if a.values and power_of(theory, a.values[0])]
+        groups = [{*theory.variables(a.values[0]), *theory.variables(rewriter.number(a.arguments[0]))} for a in powers]
         groups += [set(theory.variables(part)) for part in parts]
         wanted = {variable for goal in goals for variable in theory.variables(goal)}
         while more := [group for group in groups if wanted & group and not group <= wanted]:
@@ -172,14 +214,11 @@ class Prover:
         return [part for part in parts if not wanted or wanted.issuperset(theory.variables(part))]
 
     def _simplifies(self, facts: Sequence[Integer], goals: Sequence[Integer]) -> bool:
-        parts = (part for goal in goals for part in goal.conjuncts())
-        left = [part for part in parts if not equal_by_exponents(self.theory, facts, part)]
-        if left:
-            with suppress(GaveUp), self.theory.graph.budget.at_most(10 * _SECONDS_FOR_A_TRY):
-                decider = Decider(self.theory.graph, facts, left)
-                decider.simplify()
-                left = decider.open
-        return not left
+        with suppress(GaveUp), self.theory.graph.budget.at_most(10 * _SECONDS_FOR_A_TRY):
+            decider = Decider(self.theory.graph, facts, goals)
+            decider.simplify()
+            return not decider.open
+        return False
 
     def _decide(self, case: _Case, rewriter: Rewriter, facts: Sequence[Integer], goals: Sequence[Integer]) -> None:
         graph = self.theory.graph

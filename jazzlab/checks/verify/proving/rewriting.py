@@ -8,9 +8,8 @@ to another that is already there. Every step keeps the value of the formula, whe
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from functools import cached_property, reduce
-from itertools import islice
+from collections.abc import Sequence
+from functools import reduce
 from operator import add
 from random import Random
 
@@ -23,16 +22,20 @@ from jazzlab.words import Op
 from jazzlab.words.concrete import signed
 
 _MOST_STEPS = 16
-_MOST_RIVALS = 6
+_TESTS = ("<=", "==", "and", "or", "not")
 _MOST_TERMS_UNWRAPPED = 4
 _LARGEST_TO_COMPARE = 300
 _SECONDS_TO_COMPARE = 1.0
 
 
 class Rewriter:
-    def __init__(self, facts: Facts, goals: Sequence[Integer], reveal: bool) -> None:
-        """With `reveal`, opaque applications are replaced by their definitions."""
-        self.theory, self.context, self.facts, self.reveal = facts.theory, facts.context, facts, reveal
+    def __init__(self, facts: Facts, goals: Sequence[Integer], thorough: bool, hasty: bool) -> None:
+        """If `thorough`, opaque applications are replaced by their definitions, and equal variables merged.
+
+        If `hasty`, the sides of an open choice are left as they are, since it is about to be split.
+        """
+        self.hasty = hasty
+        self.theory, self.context, self.facts, self.thorough = facts.theory, facts.context, facts, thorough
         self.undecided: list[Integer] = []
         """The conditions on which to split, outermost first."""
         self.met: dict[Application | Quantifier, None] = {}
@@ -41,8 +44,7 @@ class Rewriter:
         self._numbers: dict[int, tuple[Integer, Integer]] = {}
         self._meanings: dict[Node, Meaning | None] = {}
         self._twins: dict[Application, Application] = {}
-        self._offsets: dict[Application, int] = {}
-        self._constrained = dict.fromkeys(self.context.variables.values())
+        self._constrained = dict(self.context.variables)
         stated = self.theory.mentioned([*facts.literals, *goals])
         self._stated = [found for found in stated if isinstance(found, Application) and found.measure is not None]
         self._known: dict[Symbol, dict[Application, None]] = defaultdict(dict)
@@ -75,11 +77,12 @@ class Rewriter:
             test = self._test(number.parts[0])
             if test.known is not None:
                 return self.number(number.parts[1 if test.known else 2])
-            return test.choose(self.number(number.parts[1]), self.number(number.parts[2]))
+            return test.choose(*number.parts[1:]) if self.hasty else test.choose(self.number(number.parts[1]), self.number(number.parts[2]))
         if number.kind == "or":
             options = [part for part in number.parts if not self.context.implies(part.negation())]
-            return reduce(either, map(self.number, options), number.like(0)) if len(options) != 1 else self.number(options[0])
-        a, *rest = parts = [self.number(part) for part in number.parts]
+            return reduce(either, map(self.number, options)) if options else number.like(0)
+        counts = number.kind in ("+", "*")  # A comparison in a sum is worth deciding.
+        a, *rest = parts = [self._test(p) if counts and p.kind in _TESTS else self.number(p) for p in number.parts]
         match number.kind:
             case "and":
                 return self.theory.all(parts)
@@ -139,7 +142,7 @@ class Rewriter:
             test = self._test(Integer.of(word.arguments[0]))
             if test.known is not None:
                 return self.word(word.arguments[1 if test.known else 2])
-            return test.flag.choose(self.word(word.arguments[1]), self.word(word.arguments[2]))
+            return test.flag.choose(*(side if self.hasty else self.word(side) for side in word.arguments[1:]))
         arguments = [self.word(argument) for argument in word.arguments]
         if all(new is old for new, old in zip(arguments, word.arguments, strict=True)):
             return word
@@ -166,24 +169,11 @@ class Rewriter:
         if variable not in self._constrained:
             return None
         number = Integer.of(variable)
-        if (value := self._constant(number)) is not None:
+        if (value := self.context.constant(number)) is not None:
             return Meaning(self.theory.number(value))
         alike = (v for v in self._constrained if v.number < variable.number and v not in self.theory.origin)
-        equal = (Integer.of(v) for v in alike if self.model.get(v.data) == self.model.get(variable.data) and v.bits >= 8)
-        return next((Meaning(other) for other in islice(equal, _MOST_RIVALS) if self.context.implies(other == number)), None)
-
-    @cached_property
-    def model(self) -> dict[str, int]:
-        return self.context.model() or {}
-
-    def _guess(self, number: Integer) -> int:
-        width, is_signed = exact_width(number)
-        value = value_of(number.bits(width), self.model)
-        return signed(value, width) if is_signed else value
-
-    def _constant(self, number: Integer) -> int | None:
-        guess = self._guess(number)
-        return guess if self.context.implies(number == guess) else None
+        others = map(Integer.of, alike) if self.thorough else ()
+        return next((Meaning(other) for other in others if self.context.implies(other == number)), None)
 
     # Applications.
 
@@ -194,37 +184,47 @@ class Rewriter:
             self._twins[application] = self._twin(application)
         if self._twins[application] is not application:
             return self._twins[application].values
-        if application.define and (self.reveal if application.measure is None else self._is_near(application)):
-            guard, values = application.define()
-            if all(self._test(part).known == 1 for part in guard.conjuncts()):
-                return values
+        if application.define is None:
+            return None
+        if application.measure is not None:
+            guard, values = application.define() if self._is_near(application) else (self.theory.number(0), ())
+            return values if all(self._test(part).known == 1 for part in guard.conjuncts()) else None
+        if self.thorough or (application.index is not None and self._is_decided(application.define().values)):
+            return application.define().values
         return None
+
+    def _is_decided(self, values: Sequence[Integer]) -> bool:
+        """Whether the choices at the top of these are settled."""
+        return all(self.facts.chosen(value).kind != "if" for value in values)
 
     def _twin(self, application: Application) -> Application:
         known = self._known[application.symbol]
-        equal: Callable[[Application, Application], bool]
-        equal = self._same_offset if application.symbol.is_memory else self._same_arguments
-        twin = next((other for other in list(known) if other is application or equal(application, other)), application)
+        if self.thorough and application.index is None:
+            # Otherwise a comparison with a later application could meet this one before it is unfolded.
+            for argument in application.arguments:
+                self.number(argument)
+        equal = (other for other in list(known) if other is application or self._same_arguments(application, other))
+        twin = next(equal, application)
         known[twin] = None
         return twin
 
-    def _same_offset(self, a: Application, b: Application) -> bool:
-        for read in (a, b):
-            if read not in self._offsets:
-                self._offsets[read] = self._guess(read.arguments[0])
-        if self._offsets[a] != self._offsets[b]:
-            return False
-        return self.context.implies(Integer.of((a.arguments[0].bits(64) - b.arguments[0].bits(64)).eq(0)))
+    def index(self, application: Application) -> Integer:
+        assert application.index is not None
+        return self.number(application.index)
 
     def _same_arguments(self, a: Application, b: Application) -> bool:
-        if a.measure is not None and b.measure is not None and not self.context.implies(a.measure == b.measure):
-            return False
-        return all(self._equal(x, y) for x, y in zip(a.arguments, b.arguments, strict=True))
+        if a.index is not None and b.index is not None:
+            x, y = self.index(a), self.index(b)
+            # The bytes of a block are all the same distance apart, which makes this one question for all.
+            width = exact_width(x, y)[0]
+            if not self.context.implies(Integer.of((x.bits(width) - y.bits(width)).eq(0)) if width <= 64 else x == y):
+                return False
+        return a.symbol.is_memory or all(self._equal(x, y) for x, y in zip(a.arguments, b.arguments, strict=True) if x is not a.index)
 
     def _equal(self, a: Integer, b: Integer) -> bool:
         if _same(a, b) or _same(new_a := self.number(a), new_b := self.number(b)):
             return True
-        if self.context.implies(a == b) or self.context.implies(new_a == new_b):
+        if self.context.are_equal(new_a, new_b) or self.context.implies(a == b):
             return True
         different = ~(new_a == new_b).flag
         nodes, noise = cone([different]), Random(0)
@@ -241,7 +241,7 @@ class Rewriter:
             return True
         others = [other.measure for other in self._stated if other.symbol is application.symbol]
         gaps = (measure - other for other in [*others, 0] if other is not None)
-        return any(0 < self._guess(gap) <= _MOST_STEPS and self._constant(gap) is not None for gap in gaps)
+        return any(0 < (self.context.constant(gap) or 0) <= _MOST_STEPS for gap in gaps)
 
 
 def _same(a: Integer, b: Integer) -> bool:

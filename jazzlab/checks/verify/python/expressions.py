@@ -329,5 +329,5 @@ def _unnested(node: ast.ListComp | ast.GeneratorExp, head: ast.expr, name: str) 
     first, *rest = node.generators
     item = ast.Call(head, [ast.GeneratorExp(node.elt, rest)], []) if rest else node.elt
     for test in reversed(first.ifs):
-        item = ast.IfExp(test, item, ast.Constant(int(name == "all")))
+        item = ast.IfExp(test, item, ast.Constant({"all": True, "any": False, "sum": 0}[name]))
     return ast.GeneratorExp(item, [ast.comprehension(first.target, first.iter, [], 0)])

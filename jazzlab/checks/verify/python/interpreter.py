@@ -6,6 +6,7 @@ import ast
 import inspect
 from collections import ChainMap
 from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from types import FunctionType
 from typing import Any, NamedTuple
@@ -19,6 +20,7 @@ from jazzlab.checks.verify.python.logic import NOTHING, length
 from jazzlab.checks.verify.python.recurrences import MOST_UNROLLED, opaque
 from jazzlab.checks.verify.python.recursion import Recursion
 from jazzlab.checks.verify.python.specification import Specification, assigned, outer_names, source_of
+from jazzlab.checks.verify.python.summaries import MOST_OPERATIONS_IN_VIEW, Summaries
 from jazzlab.checks.verify.python.values import (
     Lazy,
     Undefined,
@@ -32,8 +34,6 @@ from jazzlab.checks.verify.python.values import (
 from jazzlab.checks.verify.theory import Theory, implies
 from jazzlab.errors import JazzLabError
 
-_MOST_OPERATIONS_IN_VIEW = 200
-"""The result of a call that takes more is opaque."""
 
 
 class _Returned(NamedTuple):
@@ -46,7 +46,7 @@ class Interpreter(Expressions):
         super().__init__(theory)
         self.specification, self.natively = specification, natively
         self._recursion = Recursion(self, self.recurrences, self._run)
-        self._opaque: dict[Hashable, tuple[Any, Integer]] = {}
+        self._summaries = Summaries(self)
         self._sources: dict[FunctionType, tuple[Any, Mapping[str, Any], inspect.Signature]] = {}
 
     def evaluate(self, clause: Clause, names: Mapping[str, Any]) -> tuple[Any, Integer]:
@@ -94,26 +94,27 @@ class Interpreter(Expressions):
         given = {name: given.get(name, from_python(value)) for name, value in bound.arguments.items()}
         if self._recursion.applies(function, self._sources[function][0]):
             return self._recursion.call(function, given)
-        numbers: list[Number] = []
-        shape = (function, split(tuple(given.values()), numbers))
-        key = (shape, *map(self.theory.identity, numbers))
-        if key not in self._opaque:
-            operations, before = self.operations, len(self.needs)
-            guard, self.guard = self.guard, self.theory.true
-            try:
-                value = self._run(function, given)
-            finally:
-                needs, self.guard = self.theory.all(self.needs[before:]), guard
-                self.needs[before:] = [implies(guard, needs)] * (needs.known != 1)
-            if self.operations - operations <= _MOST_OPERATIONS_IN_VIEW or not is_plain(value):
-                return value
-            self.operations = operations
-            self.disown(value)
-            self._opaque[key] = opaque(self.theory, (shape, split(value, [])), numbers, value), needs
-        value, needs = self._opaque[key]
-        self.disown(tuple(given.values()))  # Python's result might be part of them.
-        self.require(needs, f"`{function.__name__}` raises an error")
+        values = tuple(given.values())
+        recalled = self._summaries.recall(function, values, lambda others: self._uncounted(function, dict(zip(given, others, strict=True))))
+        if recalled is not None:
+            return recalled
+        operations, value = self.operations, self._run(function, given)
+        if isinstance(value, Lazy):
+            return replace(value, item=partial(self._item_of, value))
+        if self.operations - operations <= MOST_OPERATIONS_IN_VIEW or not is_plain(value):
+            return value
+        self.operations = operations
+        return self._summaries.record(function, values, value)
+
+    def _uncounted(self, function: FunctionType, arguments: Mapping[str, Any]) -> Any:
+        operations, value = self.operations, self._run(function, arguments)
+        self.operations = operations
         return value
+
+    def _item_of(self, sequence: Lazy, index: Number) -> Any:
+        item = sequence.item(index)
+        is_choice = isinstance(item, Integer) and item.kind == "if"
+        return self.named_item(sequence.identity, index, [item], lambda: item) if is_choice else item
 
     def _run(self, function: FunctionType, arguments: Mapping[str, Any]) -> Any:
         source, outside, _ = self._sources[function]

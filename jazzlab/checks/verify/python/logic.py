@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from typing import Any
@@ -18,9 +18,12 @@ from jazzlab.checks.verify.python.values import (
     described,
     kind_of,
     settled,
+    snapshot,
+    split,
 )
-from jazzlab.checks.verify.theory import Quantifier, Theory, implies
+from jazzlab.checks.verify.theory import Definition, Quantifier, Theory, implies
 
+_MOST_CHOICES_IN_VIEW = 8
 NOTHING = object()
 """The value of a branch in which Python would always raise."""
 
@@ -139,7 +142,24 @@ class Logic:
             word = index.bits(8).lookup(table, max(8, max(table).bit_length()))
             return Integer.sized(word) if isinstance(sequence, Bytes) else Integer.of(word)
         self.longest_list = max(self.longest_list, len(sequence))
-        return self._search(sequence, index, low, high)
+        items = snapshot(sequence)
+        search = partial(self._search, items, index, low, high)
+        if len(items) <= _MOST_CHOICES_IN_VIEW or not all(isinstance(item, int | Integer) for item in items):
+            return search()
+        return self.named_item(items, index, items, search)
+
+    def named_item(
+        self, identity: Any, index: Number, options: Sequence[Number], find: Callable[[], Number]
+    ) -> Integer:
+        """Stands for an item that is one of the options, so that equal indices need no case analysis."""
+        theory, numbers = self.theory, list[Number]()
+        widths = {getattr(option, "width", None) for option in options}
+        width, known = widths.pop() if len(widths) == 1 else None, [theory.number(option) for option in options]
+        symbol = theory.symbol(("item", split(identity, numbers)))
+        ends = min(0, *(option.low for option in known)), max(option.high for option in known)
+        define = lambda: Definition(theory.true, [theory.number(find())])  # noqa: E731
+        (value,) = theory.apply(symbol, [*numbers, index], [ends], define).values
+        return Integer.sized(value.bits(width), value.low < 0) if width and (ends[0] == 0 or ends[1] >> width - 1 == 0) else value
 
     def _search(self, items: Any, index: Integer, low: int, high: int) -> Any:
         if low == high:
@@ -194,8 +214,8 @@ def length(sequence: Any) -> Number:
 
 def _chosen(test: Integer, a: Number, b: Number) -> Any:
     first, second = test.like(a), test.like(b)
-    if first.is_truth and second.is_truth and (first.known, second.known) != (None, None):
-        if second.known is not None:
+    if first.is_truth and second.is_truth and (isinstance(a, bool) or isinstance(b, bool)):
+        if isinstance(b, bool):
             return settled(implies(test, first) if second.known else test.connect("and", first))
         return settled(test.connect("or", second) if first.known else test.negation().connect("and", second))
     chosen = test.choose(first, second)

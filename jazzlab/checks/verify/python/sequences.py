@@ -136,7 +136,7 @@ def flattened(logic: Logic, pieces: Any) -> Any:
     def item(at: Number) -> Any:
         return logic.item(pieces.item(settled(at // size)), at % size)
 
-    return Lazy(Bytes, pieces.length * size, item, ("join", pieces.identity))
+    return Lazy(Bytes, pieces.length * size, item, ("join", pieces.identity), pieces=(pieces, size))
 
 
 def equal(logic: Logic, a: Any, b: Any, any_kind: bool) -> Number:
@@ -156,8 +156,21 @@ def equal(logic: Logic, a: Any, b: Any, any_kind: bool) -> Number:
         return equal(logic, logic.item(a, at), logic.item(b, at), any_kind)
 
     def same_items() -> Number:
+        for side, other in (a, b), (b, a):
+            if isinstance(side, Lazy) and side.pieces:
+                return _equal_by_pieces(logic, *side.pieces, other)
         if shorter.known is None and shorter.high <= MOST_SHORT:
-            return logic.every(shorter.high, lambda at: logic.branch(shorter > at, lambda: same_item(at), lambda: 1))
+            return logic.every(shorter.high, lambda at: logic.branch(shorter > at, lambda: same_item(at), lambda: True))
         return logic.every(shorter, same_item)
 
     return logic.branch(counts[0] == counts[1], same_items, lambda: False)  # type: ignore[no-any-return]
+
+
+def _equal_by_pieces(logic: Logic, pieces: Lazy, size: int, other: Any) -> Number:
+    """This way, the computation of a piece is compared once, and not for each of its bytes."""
+
+    def same_piece(at: Number) -> Number:
+        theirs = [logic.item(other, at * size + place) for place in range(size)]
+        return equal(logic, pieces.item(at), theirs, any_kind=True)
+
+    return logic.every(pieces.length, same_piece)

@@ -39,6 +39,8 @@ class Lazy:
     identity: tuple[Any, ...]
     """All that `item` depends on."""
     address: Number | None = None
+    pieces: tuple[Lazy, int] | None = None
+    """What it was joined from, and the length of each."""
 
 
 @dataclass(frozen=True, eq=False)
