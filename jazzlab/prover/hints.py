@@ -17,6 +17,10 @@ _UNKNOWN_NAME = re.compile(
     r"(?:no matching operator, named|unknown variable or constant:|unknown lemma|cannot find lemma) `(\S+)'"
     r"|unknown (?:type name|symbol): (\S+)"
 )
+# From r2026.07, an operator that exists for other types is refused in other words, and by its full path.
+_MISAPPLIED = re.compile(
+    r"(?:operator )?`(?:[A-Z]\w*\.)*(\S+)' cannot be applied to arguments of type:((?:\s+\[\d+\]: .*)+)"
+)
 # Where the names come from that a search of the libraries would miss, or find in many places.
 _HOMES = {
     "AllCore": ("+", "-", "*", "<", "<=", "^", "[-]", "%r", "`|_|", "addzC", "mulzC"),
@@ -71,6 +75,8 @@ def hint_for(message: str, sentence: Sentence, before: Step | None, files: Mappi
     """The hint for an error in the sentence after `before`, or "". `files` are the theories to be had."""
     if "inside a proof script" in message and before and before.proof:
         return _unfinished(before)
+    if misapplied := _MISAPPLIED.match(message):
+        message = f"no matching operator, named `{misapplied[1]}', for{misapplied[2]}"
     for said, written, hint in _RULES:
         if re.search(said, message, re.DOTALL) and re.search(written, sentence.canonical):
             return hint
