@@ -81,9 +81,17 @@ class Recording:
             f"no longer used: {old.sentence}" for key, old in self.entries.items() if key not in fresh.entries
         ]
         for key, model in (self.models | fresh.models).items():
-            if key not in self.models or key not in fresh.models or self.models[key].files != model.files:
+            if key not in self.models or key not in fresh.models or not _same_model(self.models[key], model):
                 found.append(f"extracted differently: {model.theory}")
         return found
+
+
+def _same_model(old: Model, new: Model) -> bool:
+    """Each version of `jasmin2ec` words the array theories in its own way. They hold none of the code."""
+    if old.by == new.by:
+        return old.files == new.files
+    own = f"{old.theory}.ec"
+    return old.files.keys() == new.files.keys() and old.files[own] == new.files[own]
 
 
 def _write_entry(entry: Entry) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 import json
 import shutil
+from dataclasses import replace
 
 import nbformat
 import pytest
@@ -10,7 +11,7 @@ from jazzlab.display.proof import proof_view
 from jazzlab.prover.checking import check_file
 from jazzlab.prover.errors import EasyCryptError, NotChecked
 from jazzlab.prover.health import examine
-from jazzlab.prover.recordings import FOLDER
+from jazzlab.prover.recordings import FOLDER, Recording
 from jazzlab.resources import EXAMPLES, NOTEBOOKS
 
 COURSE_RECORDINGS = sorted((NOTEBOOKS / FOLDER).glob("*.json"))
@@ -86,6 +87,23 @@ def test_checking_a_recording_notices_a_wrong_answer(lesson, capsys):
 @pytest.mark.parametrize("recording", LESSON_RECORDINGS, ids=lambda path: path.stem)
 def test_the_courses_recordings_are_what_easycrypt_says(recording):
     assert jazzlab("record", "--check", NOTEBOOKS / f"{recording.stem}.ipynb") == 0
+
+
+@pytest.mark.parametrize(
+    ("file", "same_version", "differs"),
+    [
+        ("Array2.ec", False, False),
+        ("Array2.ec", True, True),
+        ("Array99.ec", False, True),
+        ("Tags_equal_ct.ec", False, True),
+    ],
+)
+def test_another_jasmin2ec_may_reword_only_the_array_theories(file, same_version, differs):
+    old = Recording.read(NOTEBOOKS / FOLDER / "10-constant-time.json")
+    key, model = next(item for item in old.models.items() if item[1].theory == "Tags_equal_ct")
+    changed = replace(model, files={**model.files, file: ""}, by=model.by if same_version else "another")
+    found = old.differences(Recording(old.entries, {**old.models, key: changed}))
+    assert found == ["extracted differently: Tags_equal_ct"] * differs
 
 
 def test_the_courses_recordings_are_small():
