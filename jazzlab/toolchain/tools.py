@@ -16,6 +16,8 @@ from jazzlab.settings import find_tool, need_tool
 TOOLS = ("jasminc", "jasmin-ct", "jasmin2ec")
 INPUT = "program.jazz"
 MOST_MEMORY = 2 << 30
+DEVELOPMENT = "(development)"
+"""The version of a build from between releases."""
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,11 @@ def _ask(path: str, question: str) -> str:
 
 
 def _version(tool: str, path: str) -> str:
-    found = re.search(r"\d+\.\d+\S*", _ask(path, "-version" if tool == "jasminc" else "--version"))
+    answer = _ask(path, "-version" if tool == "jasminc" else "--version")
+    # Jasmin's version is filled in only when it is packaged.
+    if "@VERSION@" in answer or "development version" in answer:
+        return DEVELOPMENT
+    found = re.search(r"\d+\.\d+\S*", answer)
     return found[0] if found else "(unknown version)"
 
 

@@ -124,5 +124,7 @@ def test_doctor_says_how_to_get_what_is_missing(jazzlab, monkeypatch, tmp_path, 
 def test_doctor_tries_the_official_tools(jazzlab, monkeypatch):
     monkeypatch.setenv("COLUMNS", "200")
     _, output = jazzlab("doctor")
-    assert re.search(r"ok +code from jasminc +ran a small function \(jasminc.* 20\d\d", output)
+    assert re.search(
+        r"ok +code from jasminc +ran a small function \(jasminc (20\d\d|\(development\))", output
+    )
     assert re.search(r"ok +(Z3|CVC5) .*proved a small goal", output)

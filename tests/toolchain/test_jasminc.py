@@ -1,6 +1,7 @@
 """The adapter for the real compiler and its interpreter."""
 
 import re
+import subprocess
 
 import pytest
 
@@ -8,7 +9,7 @@ from jazzlab import JasminError, Program, toolchain
 from jazzlab.errors import Unsupported
 from jazzlab.language import flatten, load
 from jazzlab.source import Source
-from jazzlab.toolchain.tools import supports
+from jazzlab.toolchain.tools import DEVELOPMENT, supports
 
 pytestmark = pytest.mark.needs("jasminc")
 
@@ -20,7 +21,9 @@ def listing(*cells):
 
 
 def test_versions_and_options_come_from_the_tool(monkeypatch):
-    assert re.fullmatch(r"\d{4}\.\d\d\S*", toolchain.versions()["jasminc"])
+    printed = subprocess.run(["jasminc", "-version"], capture_output=True, text=True, check=True).stdout
+    release = re.fullmatch(r"Jasmin Compiler (\d{4}\.\d\d\S*)\s*", printed)
+    assert toolchain.versions()["jasminc"] == (release[1] if release else DEVELOPMENT)
     assert supports("jasminc", "-slice")
     assert not supports("jasminc", "-slic")
     monkeypatch.setenv("JAZZLAB_TOOLCHAIN", "none")
@@ -106,8 +109,8 @@ def test_the_reference_interpreter_names_the_line_of_a_fault(statement, message)
 
 
 def test_the_reference_interpreter_lacks_aes_rounds():
-    if toolchain.versions()["jasminc"] != "2026.03.2":
-        pytest.skip("known only of jasminc 2026.03.2")
+    if toolchain.versions()["jasminc"] not in ("2026.03.2", DEVELOPMENT):
+        pytest.skip("known only of jasminc 2026.03.2 and its main branch")
     program = Program("fn f(reg u128 x) -> reg u128 {\nx = #AESENC(x, x);\nreturn x; }")
     with pytest.raises(Unsupported, match="lacks AES's MixColumns") as caught:
         program.call("f", 1, engine="reference")
