@@ -1,5 +1,7 @@
 """What changed after Jasmin 2026.03. Each test holds with either version of jasminc, and with none."""
 
+import re
+
 import pytest
 from compiler_helpers import function
 
@@ -99,3 +101,19 @@ def test_the_embedded_engine_says_that_it_disagrees():
 def test_jasminc_refusing_an_unaligned_operand_is_explained():
     with pytest.raises(JasminError, match="needs its memory operand to be aligned"):
         toolchain.compile_listing(Program(function("x = #VMOVDQA([:u128 b]); [:u128 a] = x;")).listing)
+
+
+@pytest.mark.needs("jasminc")
+def test_jasminc_takes_an_sse_operand_that_says_that_it_is_aligned():
+    program = Program(function("x = [:u128 a]; x = #AESENC(x, [#aligned :u128 b]); [:u128 a] = x;"))
+    assert re.search(r"aesenc\s+\(%", toolchain.compile_listing(program.listing).text)
+
+
+@pytest.mark.needs("jasminc", "native")
+@pytest.mark.parametrize("engine", ["interpreter", "embedded", "jasminc", "reference"])
+def test_a_function_with_a_contract_runs(engine):
+    program = Program("""
+        #[safety = { requires = is_arr_init(t, 0, 4) && i < 4, ensures = is_arr_init(t, 0, 4) }]
+        export fn clear(reg ptr u8[4] t, reg u64 i) -> reg ptr u8[4] { t[i] = 0; return t; }
+    """)
+    assert list(program.call("clear", bytearray([1, 2, 3, 4]), 2, engine=engine)) == [1, 2, 0, 4]
