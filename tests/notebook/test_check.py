@@ -76,7 +76,9 @@ def test_doctor_names_an_untested_version(jazzlab, tmp_path, monkeypatch):
     status, output = jazzlab("doctor")
     assert status == 0 and re.search(r"untested +jasmin-ct +2031.01.0; .* checked with 2026.03.2", output)
     assert releases.untested("easycrypt", "r2026.06") is None
+    assert releases.untested("easycrypt", "r2026.07") is None
     assert releases.untested("easycrypt", "r2026.03.2")
+    assert "of the main branch" in releases.untested("jasminc", "(development)")
 
 
 def test_a_library_of_another_release_is_known_by_its_text(tmp_path, monkeypatch):
@@ -87,6 +89,15 @@ def test_a_library_of_another_release_is_known_by_its_text(tmp_path, monkeypatch
     assert "those of Jasmin 2030.01.1" in releases.library_mismatch(tmp_path, "2030.07.0")
     (tmp_path / "JWord.ec").write_text("two")
     assert "not those of jasminc 2030.01.1" in releases.library_mismatch(tmp_path, "2030.01.1")
+
+
+def test_the_library_of_the_main_branch_is_too_new_only_for_earlier_releases(tmp_path, monkeypatch):
+    (tmp_path / "JWord.ec").write_text("one")
+    monkeypatch.setattr(releases, "_MAIN_LIBRARY", releases.library_digest(tmp_path))
+    for compiler in ("2025.06.1", "2026.03.2", "2026.03.3"):
+        assert "those of Jasmin's main branch" in releases.library_mismatch(tmp_path, compiler)
+    for compiler in ("2026.09.0", "(development)"):
+        assert releases.library_mismatch(tmp_path, compiler) is None
 
 
 @pytest.mark.needs("easycrypt", "jasmin2ec")
