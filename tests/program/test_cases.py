@@ -8,6 +8,7 @@ import pytest
 
 from jazzlab import JasminError, Program
 from jazzlab.checks.contracts import ContractError
+from jazzlab.language.checker.scope import NEWER
 from jazzlab.native.machine import cannot_run
 from jazzlab.settings import find_tool
 
@@ -56,7 +57,17 @@ class Case:
         refusals = {
             engine: self._attempt(Program.assembly, engine=engine) is JasminError for engine in self.compilers
         }
-        assert len(set(refusals.values())) <= 1, refusals
+        if refusals == {"embedded": False, "jasminc": True}:
+            self._refusal_is_warned_of()
+        else:
+            assert len(set(refusals.values())) <= 1, refusals
+
+    def _refusal_is_warned_of(self):
+        """The embedded compiler takes what any version does, and warns where a later one refuses."""
+        with pytest.raises(JasminError) as caught:
+            self.load().assembly(engine="jasminc")
+        warned = [each.span.line for each in self.load().warnings if f"{NEWER} may refuse" in each.message]
+        assert caught.value.line in warned, caught.value
 
     def _attempt(self, method, *positional, engine):
         try:
