@@ -90,7 +90,7 @@ class Decider:
 
     def simplify(self) -> None:
         """Closes the claims that need no solver."""
-        for step in (self._by_normal_form, self._by_algebra, self._by_parity):
+        for step in (self._by_parity, self._by_algebra, self._by_normal_form):
             if self.open:
                 step()
 

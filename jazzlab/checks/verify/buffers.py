@@ -44,15 +44,15 @@ class Stored:
         byte = self.before.read(offset)
         for first in (place for place in places if place - 1 not in self.written):
             run = [place for index, place in enumerate(places[places.index(first) :]) if place == first + index]
-            inside = (distance - first).ult(len(run))
-            byte = inside.choose(self._among(run, distance - first, first), byte)
+            inside = _is_between(offset, self.start + first, self.start + (first + len(run)))
+            byte = inside.choose(self._among(run, offset), byte)
         return byte
 
-    def _among(self, places: Sequence[int], distance: Node, first: int) -> Node:
+    def _among(self, places: Sequence[int], offset: Node) -> Node:
         if len(places) == 1:
             return self.written[places[0]]
         low, high = places[: len(places) // 2], places[len(places) // 2 :]
-        return distance.ult(high[0] - first).choose(*(self._among(half, distance, first) for half in (low, high)))
+        return offset.ult(self.start + high[0]).choose(self._among(low, offset), self._among(high, offset))
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +65,7 @@ class Replaced:
     before: Contents
 
     def read(self, offset: Node) -> Node:
-        return (offset - self.start).ult(self.size).choose(self.new.read(offset), self.before.read(offset))
+        return _is_between(offset, self.start, self.start + self.size).choose(self.new.read(offset), self.before.read(offset))
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,6 +80,11 @@ class Either:
         if offset not in self._bytes:
             self._bytes[offset] = self.flag.choose(self.then.read(offset), self.otherwise.read(offset))
         return self._bytes[offset]
+
+
+def _is_between(offset: Node, start: Node, end: Node) -> Node:
+    """`end` cannot have wrapped round, since every write must be proved to be inside its buffer."""
+    return ~offset.ult(start) & offset.ult(end)
 
 
 Contents = Unknown | Stored | Replaced | Either

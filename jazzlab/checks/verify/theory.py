@@ -37,6 +37,8 @@ class Definition(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Application:
+    number: int
+    """Its arguments mention only applications with lower numbers."""
     symbol: Symbol
     arguments: tuple[Integer, ...]
     values: tuple[Integer, ...]
@@ -133,6 +135,7 @@ class Theory:
         values = tuple(self.unknown(str(symbol.key) if symbol.is_memory else "f", ends) for ends in ranges)
         limits = [self.all([v >= low, v <= high]) for v, (low, high) in zip(values, ranges, strict=True)]
         application = self._applications[symbol, *map(self.identity, arguments)] = Application(
+            self._names,
             symbol,
             tuple(map(self.number, arguments)),
             values,

@@ -54,8 +54,13 @@ class Facts:
             yield fact
 
     def chosen(self, number: Integer) -> Integer:
+        """The side of the choices at its top that the context takes."""
         while number.kind == "if" and (taken := self.context.decide(number.parts[0])) is not None:
             number = number.parts[1 if taken else 2]
+        while (word := number.word) is not None and word.form is Form.CHOICE and word.bits > 1:
+            if (taken := self.context.decide(Integer.of(word.arguments[0]))) is None:
+                break
+            number = Integer.of(word.arguments[1 if taken else 2], number.kind == "signed")
         return number
 
     def _learn(self, a: Integer, b: Integer) -> None:

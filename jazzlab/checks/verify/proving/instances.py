@@ -69,6 +69,7 @@ def _quotient(distance: Node, stride: int) -> Integer:
         if all(factor % stride == 0 for factor in factors):
             terms = zip(distance.arguments, (factor // stride for factor in factors), strict=True)
             return Integer.of(distance.graph.sum(distance.bits, constant // stride, terms))
+        distance -= constant % stride if (distance - constant).zeros % stride == stride - 1 else 0
     return Integer.of(distance) // stride
 
 

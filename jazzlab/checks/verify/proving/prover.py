@@ -50,7 +50,7 @@ class _Case:
     instances: tuple[tuple[Quantifier, Integer], ...] = ()
     used: set[Hashable] = field(default_factory=set)
     """The instances and definitions that are among the facts."""
-    thorough: bool = False
+    thorough: int = 0
     depth: int = 0
     """How many splits on conditions in the goals led to it."""
     widenings: int = 0
@@ -129,18 +129,21 @@ class Prover:
             if not goals or any(fact.known == 0 for fact in facts):
                 break
             may_split = len({test.flag for test in needed}) + case.blind_splits < _MOST_BLIND_SPLITS
-            if may_split and (tests := self._open(rewriter, facts, rewriter.undecided[len(needed) :])):
+            in_facts = self._open(rewriter, facts, rewriter.undecided[len(needed) :])
+            # The algebra cannot see through a choice, and is slow to find that out.
+            if may_split and (tests := in_facts) and any(side.kind == "%" for goal in goals for side in goal.parts):
                 return case.split(tests[0], case.goals, blind=True)
             if self._simplifies(facts, goals):
                 break
-            if not case.thorough:
-                case.thorough = True
+            has_item = any(_is_opaque(found) and found.index is not None for found in theory.mentioned([*goals, *facts]))
+            if case.thorough <= has_item:
+                case.thorough += 1
                 continue
             case.widenings += 1
             if case.widenings <= _MOST_WIDENINGS and self._extend(case, rewriter, widely=True):
                 continue
-            guards = [fact.parts[0] for fact in facts if fact.kind == "or"]
-            if may_split and (tests := needed or self._open(rewriter, facts, guards)):
+            guards = [fact.parts[0] for fact in facts if fact.kind == "or" and context.decide(fact.parts[0]) is None]
+            if may_split and (tests := needed or in_facts or guards):
                 return case.split(tests[0], case.goals, blind=True)
             self._decide(case, rewriter, facts, goals)
             break
@@ -159,9 +162,9 @@ class Prover:
 
     def _open(self, rewriter: Rewriter, facts: Sequence[Integer], tests: Sequence[Integer]) -> list[Integer]:
         """The first test that is about these facts, and is neither true nor false."""
-        variables = {variable for fact in facts for variable in self.theory.variables(fact)}
+        used = set(cone(fact.flag for fact in facts)) if tests else set()
         for test in tests:
-            if variables.issuperset(self.theory.variables(test)) and rewriter.context.decide(test) is None:
+            if used.intersection([test.flag, ~test.flag]) and rewriter.context.decide(test) is None:
                 return [test]
         return []
 
@@ -169,7 +172,7 @@ class Prover:
         """Adds instances of quantifiers and, `widely`, definitions. False if there are no new ones."""
         theory, context, new = self.theory, rewriter.context, []
         stated = theory.mentioned([*rewriter.facts.literals, *case.goals])
-        met = list(dict.fromkeys([*rewriter.met, *(stated if widely else ())]))
+        met = list(dict.fromkeys([*rewriter.met, *stated] if widely else filter(rewriter.met.get, rewriter.met)))
         quantifiers = [found for found in dict.fromkeys([*stated, *met]) if isinstance(found, Quantifier)]
         for quantifier in quantifiers:
             if quantifier in met and not context.implies(quantifier.flag) and case.is_new(quantifier):

@@ -8,10 +8,11 @@ to another that is already there. Every step keeps the value of the formula, whe
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import reduce
 from operator import add
 from random import Random
+from typing import TypeVar
 
 from jazzlab.checks.deciding.solver import satisfy
 from jazzlab.checks.symbolic.integers import Integer, exact_width
@@ -21,7 +22,10 @@ from jazzlab.checks.verify.theory import Application, Quantifier, Symbol
 from jazzlab.words import Op
 from jazzlab.words.concrete import signed
 
+T = TypeVar("T")
+
 _MOST_STEPS = 16
+_FEW_ARGUMENTS = 12
 _TESTS = ("<=", "==", "and", "or", "not")
 _MOST_TERMS_UNWRAPPED = 4
 _LARGEST_TO_COMPARE = 300
@@ -29,8 +33,9 @@ _SECONDS_TO_COMPARE = 1.0
 
 
 class Rewriter:
-    def __init__(self, facts: Facts, goals: Sequence[Integer], thorough: bool, hasty: bool) -> None:
-        """If `thorough`, opaque applications are replaced by their definitions, and equal variables merged.
+    def __init__(self, facts: Facts, goals: Sequence[Integer], thorough: int, hasty: bool) -> None:
+        """From `thorough` 1 on, opaque calls are replaced by their definitions, and equal variables are merged.
+        From 2 on, so are the items that stand for a choice.
 
         If `hasty`, the sides of an open choice are left as they are, since it is about to be split.
         """
@@ -38,8 +43,9 @@ class Rewriter:
         self.theory, self.context, self.facts, self.thorough = facts.theory, facts.context, facts, thorough
         self.undecided: list[Integer] = []
         """The conditions on which to split, outermost first."""
-        self.met: dict[Application | Quantifier, None] = {}
-        """The applications and quantifiers that rewriting has come across."""
+        self.met: dict[Application | Quantifier, bool] = {}
+        """The applications and quantifiers that rewriting has come across: True if not inside an open choice."""
+        self._open_choices = 0
         self._words: dict[Node, Node] = {}
         self._numbers: dict[int, tuple[Integer, Integer]] = {}
         self._meanings: dict[Node, Meaning | None] = {}
@@ -52,6 +58,9 @@ class Rewriter:
         for origin in map(self.theory.origin.get, facts.equations):
             if isinstance(origin, Application):
                 self._known[origin.symbol][origin] = None
+        functions = (found for found in stated if isinstance(found, Application) and not found.symbol.is_memory)
+        for application in sorted(functions, key=lambda found: found.number):
+            self._known[application.symbol][application] = None
 
     def fact(self, literal: Integer) -> Integer:
         """A fact rewritten. Its outermost test is left alone, since the context would only confirm it."""
@@ -77,7 +86,7 @@ class Rewriter:
             test = self._test(number.parts[0])
             if test.known is not None:
                 return self.number(number.parts[1 if test.known else 2])
-            return test.choose(*number.parts[1:]) if self.hasty else test.choose(self.number(number.parts[1]), self.number(number.parts[2]))
+            return test.choose(*self._sides(self.number, number.parts[1:]))
         if number.kind == "or":
             options = [part for part in number.parts if not self.context.implies(part.negation())]
             return reduce(either, map(self.number, options)) if options else number.like(0)
@@ -101,6 +110,12 @@ class Rewriter:
             case "==":
                 return a.like(1) if _same(a, rest[0]) else a == rest[0]
         return a.negation()
+
+    def _sides(self, rewrite: Callable[[T], T], sides: Sequence[T]) -> Sequence[T]:
+        self._open_choices += 1
+        sides = sides if self.hasty else [rewrite(side) for side in sides]
+        self._open_choices -= 1
+        return sides
 
     def _unwrapped(self, factor: Integer) -> Integer:
         """A sum of words that does not wrap round, as a sum of numbers, so that its product multiplies out."""
@@ -142,7 +157,7 @@ class Rewriter:
             test = self._test(Integer.of(word.arguments[0]))
             if test.known is not None:
                 return self.word(word.arguments[1 if test.known else 2])
-            return test.flag.choose(*(side if self.hasty else self.word(side) for side in word.arguments[1:]))
+            return test.flag.choose(*self._sides(self.word, word.arguments[1:]))
         arguments = [self.word(argument) for argument in word.arguments]
         if all(new is old for new, old in zip(arguments, word.arguments, strict=True)):
             return word
@@ -159,7 +174,7 @@ class Rewriter:
     def _look_up(self, variable: Node) -> Meaning | None:
         origin = self.theory.origin.get(variable)
         if origin:
-            self.met[origin] = None
+            self.met[origin] = self.met.get(origin, False) or not self._open_choices
         if variable in self.facts.equations:
             return self.facts.equations[variable]
         if isinstance(origin, Application):
@@ -189,7 +204,8 @@ class Rewriter:
         if application.measure is not None:
             guard, values = application.define() if self._is_near(application) else (self.theory.number(0), ())
             return values if all(self._test(part).known == 1 for part in guard.conjuncts()) else None
-        if self.thorough or (application.index is not None and self._is_decided(application.define().values)):
+        is_item = application.index is not None
+        if self.thorough > is_item or (is_item and self._is_decided(application.define().values)):
             return application.define().values
         return None
 
@@ -199,10 +215,8 @@ class Rewriter:
 
     def _twin(self, application: Application) -> Application:
         known = self._known[application.symbol]
-        if self.thorough and application.index is None:
-            # Otherwise a comparison with a later application could meet this one before it is unfolded.
-            for argument in application.arguments:
-                self.number(argument)
+        if self.thorough and application.index is None and application.define:
+            return application
         equal = (other for other in list(known) if other is application or self._same_arguments(application, other))
         twin = next(equal, application)
         known[twin] = None
@@ -215,15 +229,20 @@ class Rewriter:
     def _same_arguments(self, a: Application, b: Application) -> bool:
         if a.index is not None and b.index is not None:
             x, y = self.index(a), self.index(b)
+            if x.known is not None and y.known is not None and x.known != y.known:
+                return False
             # The bytes of a block are all the same distance apart, which makes this one question for all.
             width = exact_width(x, y)[0]
             if not self.context.implies(Integer.of((x.bits(width) - y.bits(width)).eq(0)) if width <= 64 else x == y):
                 return False
-        return a.symbol.is_memory or all(self._equal(x, y) for x, y in zip(a.arguments, b.arguments, strict=True) if x is not a.index)
+        pairs = [(x, y) for x, y in zip(a.arguments, b.arguments, strict=True) if x is not a.index]
+        return all(self._equal(x, y, at_any_cost=len(pairs) <= _FEW_ARGUMENTS) for x, y in pairs)
 
-    def _equal(self, a: Integer, b: Integer) -> bool:
+    def _equal(self, a: Integer, b: Integer, at_any_cost: bool) -> bool:
         if _same(a, b) or _same(new_a := self.number(a), new_b := self.number(b)):
             return True
+        if not at_any_cost and any(v in self.theory.origin for n in (new_a, new_b) for v in self.theory.variables(n)):  # They are data, and not counters.
+            return False
         if self.context.are_equal(new_a, new_b) or self.context.implies(a == b):
             return True
         different = ~(new_a == new_b).flag

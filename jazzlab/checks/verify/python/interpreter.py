@@ -6,7 +6,6 @@ import ast
 import inspect
 from collections import ChainMap
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 from types import FunctionType
 from typing import Any, NamedTuple
@@ -99,8 +98,6 @@ class Interpreter(Expressions):
         if recalled is not None:
             return recalled
         operations, value = self.operations, self._run(function, given)
-        if isinstance(value, Lazy):
-            return replace(value, item=partial(self._item_of, value))
         if self.operations - operations <= MOST_OPERATIONS_IN_VIEW or not is_plain(value):
             return value
         self.operations = operations
@@ -110,11 +107,6 @@ class Interpreter(Expressions):
         operations, value = self.operations, self._run(function, arguments)
         self.operations = operations
         return value
-
-    def _item_of(self, sequence: Lazy, index: Number) -> Any:
-        item = sequence.item(index)
-        is_choice = isinstance(item, Integer) and item.kind == "if"
-        return self.named_item(sequence.identity, index, [item], lambda: item) if is_choice else item
 
     def _run(self, function: FunctionType, arguments: Mapping[str, Any]) -> Any:
         source, outside, _ = self._sources[function]

@@ -148,6 +148,10 @@ class Logic:
             return search()
         return self.named_item(items, index, items, search)
 
+    def named_choice(self, identity: Any, index: Number, item: Any) -> Any:
+        is_choice = isinstance(item, Integer) and item.kind == "if" and isinstance(index, Integer)
+        return self.named_item(identity, index, [item], lambda: item) if is_choice else item
+
     def named_item(
         self, identity: Any, index: Number, options: Sequence[Number], find: Callable[[], Number]
     ) -> Integer:

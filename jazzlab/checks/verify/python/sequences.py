@@ -107,7 +107,8 @@ def joined(logic: Logic, a: Any, b: Any) -> Any:
     a, b = (list(side) if isinstance(side, list) else side for side in (a, b))
 
     def item(at: Number) -> Any:
-        return logic.branch(at < first, lambda: logic.item(a, at), lambda: logic.item(b, at - first))
+        found = logic.branch(at < first, lambda: logic.item(a, at), lambda: logic.item(b, at - first))
+        return logic.named_choice(("+", a, b), at, found)
 
     return make(kind if kind is kind_of(b) else list, first + length(b), item, ("+", a, b))
 
