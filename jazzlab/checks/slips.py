@@ -190,7 +190,9 @@ def _data(node: ast.expr, constants: Mapping[str, Any]) -> Any:
         case ast.UnaryOp(op=ast.USub() | ast.UAdd() | ast.Invert()):
             return _OPERATORS[type(node.op)](_constant(node.operand, constants))
         case ast.BinOp():
-            return _OPERATORS[type(node.op)](*(_constant(side, constants) for side in (node.left, node.right)))
+            return _OPERATORS[type(node.op)](
+                *(_constant(side, constants) for side in (node.left, node.right))
+            )
     return ast.literal_eval(node)
 
 

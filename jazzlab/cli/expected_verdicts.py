@@ -1,4 +1,4 @@
-"""The verdicts that notebooks gave in an earlier run, for `jazzlab check --expect` and `--save`."""
+"""The verdicts in executed notebooks, for `jazzlab check --strict`, `--expect` and `--save`."""
 
 from __future__ import annotations
 
@@ -16,6 +16,12 @@ from jazzlab.prover.checking import GOALS_TYPE
 FORMAT = 1
 # The first line of a check's answer, or of an exercise's. Measurements do not match, since they vary.
 _VERDICT = re.compile(r"(?:.*?: )??(?:holds|fails|unknown)(?= \()|[\w-]+: (?:solved|not yet)$", re.MULTILINE)
+# A verdict that is displayed, printed, or the value of a cell. Indented lines are the opinions behind one.
+_NOT_HOLDS = re.compile(
+    r"^(?:\S[^\n]*?: )??(?P<status>fails|unknown) \(.*|\b[A-Z]\w+\(status='(?P<field>fails|unknown)'.*",
+    re.MULTILINE,
+)
+_LONGEST_QUOTE = 200
 
 
 def verdicts_of(notebook: Any) -> list[str]:
@@ -34,6 +40,25 @@ def _in(output: Any) -> Iterator[str]:
             yield f"Lemma {lemma['name']}: {lemma['standing']}"
     elif found := _VERDICT.match(data.get("text/plain", "")):
         yield found[0]
+
+
+def unexpected(notebook: Any) -> list[str]:
+    """The verdicts of "fails" and "unknown" that their cells are not tagged to expect, and the reverse."""
+    lines = []
+    for number, cell in enumerate(notebook.cells, 1):
+        tags, outputs = cell.metadata.get("tags", ()), cell.get("outputs", ())
+        texts = (output.get("text") or output.get("data", {}).get("text/plain", "") for output in outputs)
+        found = [
+            (match["status"] or match["field"], match[0])
+            for text in texts
+            for match in _NOT_HOLDS.finditer(text)
+        ]
+        for status, line in found:
+            if f"expect-{status}" not in tags:
+                lines.append(f"Cell {number} is not tagged expect-{status}: {line[:_LONGEST_QUOTE]}")
+        if "expect-fails" in tags and "skip-execution" not in tags and not found:
+            lines.append(f"Cell {number} is tagged expect-fails, but nothing in it fails.")
+    return lines
 
 
 def compare(found: Sequence[str], expected: Sequence[str]) -> tuple[bool, list[str]]:

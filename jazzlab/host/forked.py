@@ -79,9 +79,20 @@ def stream_forked(
 
 class _Job:
     def __init__(
-        self, key: Any, work: Callable[[], Iterable[Any]], limits: Limits, name: str, shared: dict[int, object]
+        self,
+        key: Any,
+        work: Callable[[], Iterable[Any]],
+        limits: Limits,
+        name: str,
+        shared: dict[int, object],
     ) -> None:
-        self.key, self.name, self.shared, self.allowed, self.ended = key, name, shared, limits.megabytes, False
+        self.key, self.name, self.shared, self.allowed, self.ended = (
+            key,
+            name,
+            shared,
+            limits.megabytes,
+            False,
+        )
         held = psutil.Process().memory_info().rss / 2**20
         self.limits = limits if self.allowed is None else replace(limits, megabytes=self.allowed + held)
         self.connection, theirs = Pipe(duplex=False)
@@ -122,7 +133,9 @@ class _Job:
         self.connection.close()
 
 
-def _serve(work: Callable[[], Iterable[object]], connection: Connection, shared: dict[int, object]) -> NoReturn:
+def _serve(
+    work: Callable[[], Iterable[object]], connection: Connection, shared: dict[int, object]
+) -> NoReturn:
     try:
         os.setsid()
         gc.freeze()  # The parent's garbage is the parent's to finalise.

@@ -67,7 +67,9 @@ class _Table:
                 return operands[0] + operands[0][-1:] * (node.bits - len(operands[0]))
             case Op.XOR:
                 sums = (reduce(xor, column) for column in zip(*operands, strict=True))
-                return tuple(bit if len(bit) <= _MOST_ATOMS else self._opaque(("sum", bit), 1)[0] for bit in sums)
+                return tuple(
+                    bit if len(bit) <= _MOST_ATOMS else self._opaque(("sum", bit), 1)[0] for bit in sums
+                )
             case Op.AND | Op.OR:
                 flip = _ONE if node.form is Op.OR else _ZERO
                 columns = zip(*operands, strict=True)

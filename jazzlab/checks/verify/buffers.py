@@ -39,11 +39,15 @@ class Stored:
     def read(self, offset: Node) -> Node:
         distance = offset - self.start
         if distance.known is not None:
-            return self.written[distance.known] if distance.known in self.written else self.before.read(offset)
+            return (
+                self.written[distance.known] if distance.known in self.written else self.before.read(offset)
+            )
         places = sorted(self.written)
         byte = self.before.read(offset)
         for first in (place for place in places if place - 1 not in self.written):
-            run = [place for index, place in enumerate(places[places.index(first) :]) if place == first + index]
+            run = [
+                place for index, place in enumerate(places[places.index(first) :]) if place == first + index
+            ]
             inside = _is_between(offset, self.start + first, self.start + (first + len(run)))
             byte = inside.choose(self._among(run, offset), byte)
         return byte
@@ -65,7 +69,9 @@ class Replaced:
     before: Contents
 
     def read(self, offset: Node) -> Node:
-        return _is_between(offset, self.start, self.start + self.size).choose(self.new.read(offset), self.before.read(offset))
+        return _is_between(offset, self.start, self.start + self.size).choose(
+            self.new.read(offset), self.before.read(offset)
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,13 +106,16 @@ class Buffers(Memory):
     def merge(self, flag: Node, otherwise: Memory) -> Buffers:
         assert isinstance(otherwise, Buffers)
         pairs = {region: (ours, otherwise.contents[region]) for region, ours in self.contents.items()}
-        return Buffers(contents={region: a if a is b else Either(flag, a, b) for region, (a, b) in pairs.items()})
+        return Buffers(
+            contents={region: a if a is b else Either(flag, a, b) for region, (a, b) in pairs.items()}
+        )
 
     def store(self, region: Region, offset: Node, word: Node) -> None:
         contents, written, distance = self.contents[region], {}, 0
-        if isinstance(contents, Stored) and (known := (offset - contents.start).known) is not None:
-            if known < _FARTHEST_JOINED:
-                offset, written, contents, distance = contents.start, dict(contents.written), contents.before, known
+        known = (offset - contents.start).known if isinstance(contents, Stored) else None
+        if isinstance(contents, Stored) and known is not None and known < _FARTHEST_JOINED:
+            offset, written, distance = contents.start, dict(contents.written), known
+            contents = contents.before
         written.update(enumerate(word.lanes(8), distance))
         self.contents[region] = Stored(offset, written, contents)
 

@@ -49,21 +49,29 @@ class CallGenerator(Generator):
         for parameter, value in zip(function.parameters, arguments, strict=True):
             if parameter.type == U64 and isinstance(value, Node) and (region := self.region_of(value)):
                 offset = value - region.base
-                windows[parameter.name] = Window(region, offset, extreme("max", self.sizes[region] - Integer.of(offset), 0))
+                windows[parameter.name] = Window(
+                    region, offset, extreme("max", self.sizes[region] - Integer.of(offset), 0)
+                )
         has_loops = any(isinstance(statement, ir.While) for statement in ir.walk(function.body))
         frame = self.frame_of(function, arguments, windows) if has_loops else Frame(function)
         return self.run_body(frame, windows, arguments, span)
 
-    def run_body(self, frame: Frame, windows: dict[str, Window], arguments: Sequence[Value], span: Span) -> list[Value]:
+    def run_body(
+        self, frame: Frame, windows: dict[str, Window], arguments: Sequence[Value], span: Span
+    ) -> list[Value]:
         outer = getattr(self, "frame", frame), getattr(self, "windows", windows)
         self.frame, self.windows = frame, windows
         results = super().call(frame.function, [copied(argument) for argument in arguments], span)
         self.frame, self.windows = outer
         return results
 
-    def frame_of(self, function: ir.Function, arguments: Sequence[Value], windows: Mapping[str, Window]) -> Frame:
+    def frame_of(
+        self, function: ir.Function, arguments: Sequence[Value], windows: Mapping[str, Window]
+    ) -> Frame:
         pairs = zip(function.parameters, arguments, strict=True)
-        return Frame(function, {python_name(p.name): self.view(p.type, v) for p, v in pairs} | self.views(windows))
+        return Frame(
+            function, {python_name(p.name): self.view(p.type, v) for p, v in pairs} | self.views(windows)
+        )
 
     def size_of(self, size: Clause | ir.Expr, frame: Frame, arguments: Sequence[Value]) -> Number:
         """A size below zero, as `n - 16` may be, is an empty buffer."""
@@ -74,12 +82,18 @@ class CallGenerator(Generator):
         return extreme("max", settled(number), 0)
 
     def safety_values(
-        self, function: ir.Function, nodes: Sequence[ir.Expr], arguments: Sequence[Value], results: Sequence[Value] = ()
+        self,
+        function: ir.Function,
+        nodes: Sequence[ir.Expr],
+        arguments: Sequence[Value],
+        results: Sequence[Value] = (),
     ) -> list[Any]:
         """Expressions of Jasmin's own contract. Like any others, they must not fault."""
         contract, outer = contract_of(function).safety, self.variables
         assert contract is not None
-        self.variables = dict(zip((*contract.parameters, *contract.results), (*arguments, *results), strict=False))
+        self.variables = dict(
+            zip((*contract.parameters, *contract.results), (*arguments, *results), strict=False)
+        )
         values = [self.value(node) for node in nodes]
         self.variables = outer
         return [Integer.of(value) if isinstance(value, Node) else value for value in values]
@@ -107,33 +121,45 @@ class CallGenerator(Generator):
 
     def _by_contract(self, function: ir.Function, arguments: Sequence[Value], span: Span) -> list[Value]:
         contract, name = contract_of(function), function.name
-        values = {parameter.name: value for parameter, value in zip(function.parameters, arguments, strict=True)}
+        values = {
+            parameter.name: value for parameter, value in zip(function.parameters, arguments, strict=True)
+        }
         instance = self._instance(function, values, span)
         self.callees.append(instance)
-        arguments = [[None] * len(v) if k in instance.unset and isinstance(v, list) else v for k, v in values.items()]
+        arguments = [
+            [None] * len(v) if k in instance.unset and isinstance(v, list) else v for k, v in values.items()
+        ]
         frame = self.frame_of(function, arguments, {})
         for var, clause in value_clauses(function).items():
             inside, frame.entry[python_name(var.name)] = allowed(var, clause, self.python, frame.before())
             self.claim("precondition", span, f"`{name}` is given `{var.name}={clause.text}`", inside)
         windows = self._windows(frame, values, span)
         frame.entry |= self.views(windows)
-        self.claim_clauses("precondition", contract.requires, frame.before(), f"`{name}` requires `{{}}`", span)
+        self.claim_clauses(
+            "precondition", contract.requires, frame.before(), f"`{name}` requires `{{}}`", span
+        )
         self.safety_clauses("precondition", function, "requires", arguments, span=span)
         self.cuts += (Cut(span, name),)
         for window in (window for key, window in windows.items() if key in written_parameters(function)):
             before, size = self.memory.contents[window.region], self.theory.number(window.size).bits(64)
-            self.memory.contents[window.region] = Replaced(window.offset, size, self.unknown_bytes(window.region), before)
+            self.memory.contents[window.region] = Replaced(
+                window.offset, size, self.unknown_bytes(window.region), before
+            )
         results = [self.unknown_value(result.var.name, result.type) for result in function.results]
         results = self._stated_results(frame, results, windows)
         self.assume_clauses(contract.ensures, self.names_after(frame, results, windows))
         self.safety_clauses(None, function, "ensures", arguments, results)
         return results
 
-    def names_after(self, frame: Frame, results: Sequence[Value], windows: Mapping[str, Window]) -> dict[str, Any]:
+    def names_after(
+        self, frame: Frame, results: Sequence[Value], windows: Mapping[str, Window]
+    ) -> dict[str, Any]:
         pairs = zip(frame.function.results, results, strict=True)
         return frame.after([self.view(result.type, value) for result, value in pairs], self.views(windows))
 
-    def _stated_results(self, frame: Frame, results: list[Value], windows: Mapping[str, Window]) -> list[Value]:
+    def _stated_results(
+        self, frame: Frame, results: list[Value], windows: Mapping[str, Window]
+    ) -> list[Value]:
         """Puts in each pointer or length that the contract states, so that a pointer keeps its buffer."""
         words = [result for result in results if isinstance(result, Node) and result.bits == U64.bits]
         stated: dict[Node, Node] = {}
@@ -142,7 +168,11 @@ class CallGenerator(Generator):
             for equation in (part.parts for part in truth.conjuncts() if part.kind == "=="):
                 for side, other in equation, equation[::-1]:
                     is_result = side.word is not None and side.word in words
-                    if is_result and set(words).isdisjoint(self.theory.variables(other)) and not self.theory.mentioned([other]):
+                    if (
+                        is_result
+                        and set(words).isdisjoint(self.theory.variables(other))
+                        and not self.theory.mentioned([other])
+                    ):
                         stated.setdefault(side.word, other.bits(U64.bits))  # type: ignore[arg-type]
         return [stated.get(result, result) if isinstance(result, Node) else result for result in results]
 
@@ -151,7 +181,9 @@ class CallGenerator(Generator):
         for parameter in function.parameters:
             value = settled(values[parameter.name])
             if parameter.type == INT and not isinstance(value, int):
-                raise GaveUp(f"`{function.name}` has a contract, so its int `{parameter.name}` must be constant", span)
+                raise GaveUp(
+                    f"`{function.name}` has a contract, so its int `{parameter.name}` must be constant", span
+                )
             if isinstance(value, int):
                 integers.append((parameter.name, int(value)))
             elif isinstance(value, list) and (defined := word_of(value, self.path)[1]).known == 0:
@@ -161,7 +193,10 @@ class CallGenerator(Generator):
         return Instance(function.name, tuple(integers), tuple(unset))
 
     def _windows(self, frame: Frame, values: Mapping[str, Value], span: Span) -> dict[str, Window]:
-        function, words = frame.function, {name: value for name, value in values.items() if isinstance(value, Node)}
+        function, words = (
+            frame.function,
+            {name: value for name, value in values.items() if isinstance(value, Node)},
+        )
         layout, windows = self._layout(function, words), {}
         for name, size in layout.sizes.items():
             if (region := self.region_of(words[name])) is None:
@@ -170,19 +205,33 @@ class CallGenerator(Generator):
                     span,
                     "Each pointer must be a buffer that `given` states, plus an offset.",
                 )
-            window = windows[name] = Window(region, words[name] - region.base, self.size_of(size, frame, list(values.values())))
+            window = windows[name] = Window(
+                region, words[name] - region.base, self.size_of(size, frame, list(values.values()))
+            )
             fits = Integer.of(window.offset) + window.size <= self.sizes[region]
-            self.claim("precondition", span, f"the buffer `{name}` of `{function.name}` is inside `{region.name}`", fits)
+            self.claim(
+                "precondition",
+                span,
+                f"the buffer `{name}` of `{function.name}` is inside `{region.name}`",
+                fits,
+            )
         written = {layout.owner(name) for name in written_parameters(function)}
         for (first, a), (second, b) in combinations(windows.items(), 2):
             if a.region is b.region and written & {first, second}:
                 starts = Integer.of(a.offset), Integer.of(b.offset)
                 apart = (starts[0] + a.size <= starts[1]).connect("or", starts[1] + b.size <= starts[0])
                 apart = apart.connect("or", a.size == 0).connect("or", b.size == 0)
-                self.claim("precondition", span, f"`{first}` and `{second}` of `{function.name}` do not overlap", apart)
+                self.claim(
+                    "precondition",
+                    span,
+                    f"`{first}` and `{second}` of `{function.name}` do not overlap",
+                    apart,
+                )
         for name, other in layout.aliases.items():
             same = frame.entry[python_name(name)] == frame.entry[python_name(other)]
-            self.claim("precondition", span, f"`{name}` and `{other}` of `{function.name}` are the same", same)
+            self.claim(
+                "precondition", span, f"`{name}` and `{other}` of `{function.name}` are the same", same
+            )
         return windows | {name: windows[other] for name, other in layout.aliases.items() if other in windows}
 
     def _layout(self, function: ir.Function, words: Mapping[str, Node]) -> Layout:
@@ -191,7 +240,15 @@ class CallGenerator(Generator):
         def fitness(layout: Layout) -> int:
             pairs = [(words.get(name), words.get(other)) for name, other in layout.aliases.items()]
             return sum(
-                1 if a is b or (a is not None and b is not None and self.region_of(a) is self.region_of(b) and not (a - b).known) else -9
+                1
+                if a is b
+                or (
+                    a is not None
+                    and b is not None
+                    and self.region_of(a) is self.region_of(b)
+                    and not (a - b).known
+                )
+                else -9
                 for a, b in pairs
             )
 

@@ -16,7 +16,6 @@ from jazzlab.checks.verify.theory import implies, substitute
 from jazzlab.words import Op
 
 
-
 class Template(NamedTuple):
     """A formula in some words of the head, which can be asked of any other state."""
 
@@ -47,7 +46,12 @@ def invariants(head: Head, again: Node, tests: Sequence[Node]) -> Iterator[Templ
             yield Template([word], lambda x, s=is_signed, first=first: Integer.of(x, s) <= first)
             yield Template([word], lambda x, s=is_signed, first=first: Integer.of(x, s) >= first)
             if step and step.leader is None:
-                yield Template([word, count], lambda x, k, s=is_signed, first=first, by=step.ratio: Integer.of(x, s) == first + Integer.of(k) * by)
+                yield Template(
+                    [word, count],
+                    lambda x, k, s=is_signed, first=first, by=step.ratio: (
+                        Integer.of(x, s) == first + Integer.of(k) * by
+                    ),
+                )
     yield from _set_bytes(head, counters)
 
 
@@ -77,7 +81,11 @@ def _counters(head: Head, flags: Sequence[Node]) -> list[Slot]:
     for slot in head.shape.changed:
         word, defined = slot.read(head.state, head.domain)
         if 8 <= slot.bits <= 64 and all(flag.known == 1 for flag in defined):
-            own = [node for node in cone([word]) if node.form is Form.VARIABLE and node.number >= head.count.number]
+            own = [
+                node
+                for node in cone([word])
+                if node.form is Form.VARIABLE and node.number >= head.count.number
+            ]
             found += [slot] * bool(used.intersection(own))
     return found
 
@@ -90,10 +98,13 @@ def _set_bytes(head: Head, counters: Sequence[Slot]) -> Iterator[Template]:
         if now.known == 1:
             yield Template([~ran | flag], Integer.of)
     for (slot, place), key in head.shape.groups.items():
-        if slot.index is not None and key[1].known is None:
-            arrays[slot.var].append((slot.index, slot.index * slot.bits // 8 + place, head.flags[key]))
+        if slot.element is not None and key[1].known is None:
+            arrays[slot.var].append((slot.element, slot.element * slot.bits // 8 + place, head.flags[key]))
     for members in arrays.values():
         for counter in (slot.read(head.state, head.domain)[0] for slot in counters):
-            for unit in (0, 1):  # The counter is an index, or an offset in bytes.
-                below = {~counter.like(min(member[unit], counter.mask)).ult(counter) | member[2] for member in members}
+            for in_bytes in (False, True):  # The counter is an index, or an offset.
+                places = ((offset if in_bytes else index, flag) for index, offset, flag in members)
+                below = (
+                    ~counter.like(min(place, counter.mask)).ult(counter) | flag for place, flag in places
+                )
                 yield Template([graph.all(below)], Integer.of)

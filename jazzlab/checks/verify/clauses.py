@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import lru_cache
+from itertools import pairwise
 from typing import cast
 
 from jazzlab.checks.budget import GaveUp
@@ -103,16 +104,21 @@ def has_clauses(function: ir.Function) -> bool:
 
 
 def _written(function: ir.Function) -> Iterator[ir.Clause]:
-    places = [(function.annotations, _OF_FUNCTIONS), *((loop.annotations, _OF_LOOPS) for loop in loops_of(function))]
-    for annotations, keys in places:
+    places = [
+        (function.annotations, _OF_FUNCTIONS),
+        *((loop.annotations, _OF_LOOPS) for loop in loops_of(function)),
+    ]
+    for found, keys in places:
         for key in keys:
-            yield from cast(Sequence[ir.Clause], annotations.get(key, ()))
+            yield from cast(Sequence[ir.Clause], found.get(key, ()))
 
 
 def _texts(annotations: ir.Annotations, key: str) -> Iterator[tuple[str, Span]]:
     for clause in cast(Sequence[ir.Clause], annotations.get(key, ())):
         if clause.text is None or not clause.text.strip():
-            raise ClauseError(f"`{key}` needs a Python expression in quotes", clause.span, hint=f'Write {key} = "...".')
+            raise ClauseError(
+                f"`{key}` needs a Python expression in quotes", clause.span, hint=f'Write {key} = "...".'
+            )
         yield clause.text, clause.span
 
 
@@ -142,7 +148,7 @@ def refuse_stray_clauses(module: ir.Module, function: ir.Function) -> None:
     definition = next(_containing(module.definitions, function.span))
     read = {clause.span.start for clause in _written(function)}
     tokens, opened = list(scan(*definition.span)), list[str]()
-    for before, token in zip(tokens, tokens[1:], strict=False):
+    for before, token in pairwise(tokens):
         if before.type in ("#[", "[", "{", "("):
             opened.append(before.type)
         elif before.type in ("]", "}", ")"):
@@ -154,9 +160,13 @@ def refuse_stray_clauses(module: ir.Module, function: ir.Function) -> None:
         name = re.sub(r"\W", "", token.text).lower()
         if token.text in ir.CLAUSES:
             place = "a `while` loop" if token.text in _OF_LOOPS else "a function"
-            raise ClauseError(f"`{token.text}` means nothing here", token.span, hint=f"Put it just before {place}.")
+            raise ClauseError(
+                f"`{token.text}` means nothing here", token.span, hint=f"Put it just before {place}."
+            )
         if name == "safety" and token.span.start > function.span.start:
-            raise ClauseError("`safety` means nothing here", token.span, hint="Put it just before a function.")
+            raise ClauseError(
+                "`safety` means nothing here", token.span, hint="Put it just before a function."
+            )
         if meant := _OTHER_NAMES.get(name) or next(iter(get_close_matches(name, ir.CLAUSES, 1, 0.75)), None):
             raise ClauseError(f"`{token.text}` is not a clause", token.span, hint=f"Did you mean `{meant}`?")
 

@@ -47,7 +47,9 @@ def attempt(unit: Unit, condition: Condition, seconds: float) -> Failure | None:
         raise stops[0]
     except GaveUp as stop:
         message = f"it is not proved that {condition.text}: {stop.reason}"
-        hint = "Give a contract to a function that it calls, so that each step is smaller, or raise the timeout."
+        hint = (
+            "Give a contract to a function that it calls, so that each step is smaller, or raise the timeout."
+        )
         problem = Problem("limit", message, condition.span, stop.hint if stop.span else hint)
         return Failure(problem)
 
@@ -56,7 +58,7 @@ def _explained(unit: Unit, condition: Condition, stop: Unproved) -> Failure:
     lengths = short_lengths(unit, stop.facts)
     as_found = {name: stop.sample.get(name, 0) for name in lengths_of(unit)}
     try:  # The same again with short lengths gives a state that is easier to read.
-        fixed = [length == lengths[name] for name, length in lengths_of(unit).items()]  # type: ignore[operator]
+        fixed = [length == lengths[name] for name, length in lengths_of(unit).items()]
         with unit.graph.budget.at_most(3):
             Prover(unit.theory).prove([*condition.facts, condition.path, *fixed], condition.claims[0])
         lengths = dict(as_found)
@@ -88,11 +90,15 @@ def _weakness(unit: Unit, condition: Condition, stop: Unproved) -> Problem:
         else f"If no run can reach the state shown, strengthen {what} to rule it out."
     )
     variables = {**dict(zip(unit.function.parameters, unit.arguments, strict=True))}
-    state = {f"old.{var.name}": value for var, item in variables.items() if (value := _shown(unit, var.type, item, stop)) is not None}
+    state = {
+        f"old.{var.name}": value
+        for var, item in variables.items()
+        if (value := _shown(unit, var.type, item, stop)) is not None
+    }
     for var, item in (loop.state or {}).items() if loop else ():
         if (value := _shown(unit, var.type, item, stop)) is not None:
             state[var.name] = value
-    state = {k: v for k, v in state.items() if not k.startswith("old.") or state.get(k[4:], None) != v}
+    state = {k: v for k, v in state.items() if not k.startswith("old.") or state.get(k[4:]) != v}
     message += f". No run that was tried breaks it, so {what} may be too weak"
     return Problem("weak", message, condition.span, hint, steps=tuple(steps), state=state)
 

@@ -54,15 +54,29 @@ class Fingerprint:
 
     def _clauses(self, function: ir.Function) -> tuple[object, object]:
         contract = contract_of(function)
-        names = {*function.constants, *(python_name(parameter.name) for parameter in function.parameters), "old"}
-        sizes = [size for layout in given.layouts(function) for size in layout.sizes.values() if isinstance(size, Clause)]
+        names = {
+            *function.constants,
+            *(python_name(parameter.name) for parameter in function.parameters),
+            "old",
+        }
+        sizes = [
+            size
+            for layout in given.layouts(function)
+            for size in layout.sizes.values()
+            if isinstance(size, Clause)
+        ]
         before = [*sizes, *given.value_clauses(function).values(), *contract.requires]
         outside = [self._admit(clause, names) for clause in before]
         outside += [self._admit(clause, names | {"res", "after"}) for clause in contract.ensures]
         inside = []
         for loop in loops_of(function):
-            found, local = contract_of_loop(loop), {*function.constants, *visible(function, loop), "old", "now"}
-            inside.append([self._admit(clause, local) for clause in (*found.invariants, found.decreases) if clause])
+            found, local = (
+                contract_of_loop(loop),
+                {*function.constants, *visible(function, loop), "old", "now"},
+            )
+            inside.append(
+                [self._admit(clause, local) for clause in (*found.invariants, found.decreases) if clause]
+            )
         return outside, inside
 
     def _admit(self, clause: Clause, names: set[str]) -> object:
@@ -104,5 +118,7 @@ class Fingerprint:
 @cache
 def _prover() -> str:
     root = Path(jazzlab.__file__).parent
-    files = sorted(path for part in ("checks", "language", "targets", "words") for path in (root / part).rglob("*.py"))
+    files = sorted(
+        path for part in ("checks", "language", "targets", "words") for path in (root / part).rglob("*.py")
+    )
     return sha256(b"".join(path.read_bytes() for path in files)).hexdigest()

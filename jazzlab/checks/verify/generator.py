@@ -44,12 +44,15 @@ class Generator(Executor):
         super().__init__(inputs, lambda _: True, record=False)
         self.python, self.theory = python, python.theory
         self.sizes: dict[Region, Number] = {}
-        self.memory = Buffers(contents={region: self.unknown_bytes(region) for region in inputs.regions.values()})
+        self.memory = Buffers(
+            contents={region: self.unknown_bytes(region) for region in inputs.regions.values()}
+        )
         self.facts: tuple[Integer, ...] = ()
         self.conditions: list[Condition] = []
         self.cuts: tuple[Cut, ...] = ()
         self.callees: list[Instance] = []
         self.statements = 0
+        self.in_trial = False
 
     def unknown_bytes(self, region: Region) -> Unknown:
         return Unknown(self.theory, self.theory.memory(region.name))
@@ -67,18 +70,32 @@ class Generator(Executor):
     def claim(self, kind: Kind, span: Span, text: str, *claims: Number) -> None:
         if self.path.known != 0:
             options = tuple(self.theory.number(claim) for claim in claims)
-            self.conditions.append(Condition(kind, span, text, self.facts, Integer.of(self.path), options, self.cuts))
+            self.conditions.append(
+                Condition(kind, span, text, self.facts, Integer.of(self.path), options, self.cuts)
+            )
 
     def forbid(self, flag: Node | None, span: Span, message: str) -> None:
         if flag is not None and flag.known != 0:
             wanted = message.replace("an index is outside", "the index is inside")
-            self.claim("safety", span, _FAULTS.get(message, wanted if wanted != message else f"never: {message}"), Integer.of(~flag))
+            self.claim(
+                "safety",
+                span,
+                _FAULTS.get(message, wanted if wanted != message else f"never: {message}"),
+                Integer.of(~flag),
+            )
 
     def assume_clauses(self, clauses: Sequence[Clause], names: Mapping[str, Any]) -> None:
         for clause in clauses:
             self.assume(self.python.condition(clause, names)[0])
 
-    def claim_clauses(self, kind: Kind, clauses: Sequence[Clause], names: Mapping[str, Any], text: str, span: Span | None = None) -> None:
+    def claim_clauses(
+        self,
+        kind: Kind,
+        clauses: Sequence[Clause],
+        names: Mapping[str, Any],
+        text: str,
+        span: Span | None = None,
+    ) -> None:
         """Each may rely on those before it, as the parts of an `and` do."""
         facts = self.facts
         for clause in clauses:
@@ -98,9 +115,17 @@ class Generator(Executor):
         """Runs code only to see what it does."""
         state, path, facts, cuts = self.snapshot(), self.path, self.facts, self.cuts
         conditions, callees, self.conditions, self.callees = self.conditions, self.callees, [], []
+        outer, self.in_trial = self.in_trial, True
         yield
+        self.in_trial = outer
         self.variables, self.memory = state.variables, state.memory  # type: ignore[assignment]
-        self.path, self.facts, self.cuts, self.conditions, self.callees = path, facts, cuts, conditions, callees
+        self.path, self.facts, self.cuts, self.conditions, self.callees = (
+            path,
+            facts,
+            cuts,
+            conditions,
+            callees,
+        )
 
     # Values as contracts see them.
 
@@ -108,13 +133,14 @@ class Generator(Executor):
         """Whatever is not set reads as some number. The program itself is never let read it."""
         if isinstance(type_, ArrayType):
             cells = value if isinstance(value, list) else [None] * type_.size
-            zero = word_of([None], self.path)[0]
-            cells = [cell or (zero, 0, self.graph.false) for cell in cells]  # type: ignore[misc]
-            return [settled(word) for word in self.inputs.view(type_, [Byte(*cell) for cell in cells])]  # type: ignore[misc]
+            zero = Byte(self.graph.constant(0, 8), 0, self.graph.false)
+            return [settled(word) for word in self.inputs.view(type_, [cell or zero for cell in cells])]
         if type_ == INT:
             return 0 if value is None else value
         word = unpack(value, self.path)[0]
-        return settled(self.inputs.view(type_, self.graph.constant(0, width(type_)) if word is None else word))
+        return settled(
+            self.inputs.view(type_, self.graph.constant(0, width(type_)) if word is None else word)
+        )
 
     def views(self, windows: Mapping[str, Window]) -> dict[str, Any]:
         return {python_name(name): window.view(self.memory, self.theory) for name, window in windows.items()}
@@ -144,9 +170,14 @@ class Generator(Executor):
         if node.scale == size == array.element.size:
             items, places = self.view(array, cells), [index]
         else:
-            items, places = Bytes(self.view(ArrayType(U8, array.size), cells)), [start + at for at in range(size)]
+            items, places = (
+                Bytes(self.view(ArrayType(U8, array.size), cells)),
+                [start + at for at in range(size)],
+            )
         found = [self.python.apart(partial(self.python.item, items, place))[0] for place in places]
-        return self.graph.concat([self.theory.number(0 if n is NOTHING else n).bits(8 * size // len(found)) for n in found])
+        return self.graph.concat(
+            [self.theory.number(0 if n is NOTHING else n).bits(8 * size // len(found)) for n in found]
+        )
 
     # Memory.
 

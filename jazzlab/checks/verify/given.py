@@ -51,7 +51,9 @@ def layouts(function: ir.Function) -> list[Layout]:
         actual = dict(zip(contract.safety.parameters, function.parameters, strict=True))
         for pointer, size in contract.safety.buffers:
             if any(actual[pointer].name in layout.sizes for layout in found):
-                raise ClauseError(f"the size of `{pointer.name}` is stated twice", size.span, hint="Keep one.")
+                raise ClauseError(
+                    f"the size of `{pointer.name}` is stated twice", size.span, hint="Keep one."
+                )
             found = [Layout(old.sizes | {actual[pointer].name: size}, old.aliases) for old in found]
     for layout in found:
         for name, other in layout.aliases.items():
@@ -102,7 +104,9 @@ def cases(
         for name in layout.sizes:
             case[name] = next(settings(parameters[name], Buffer(0)))
         for name, other in layout.aliases.items():
-            if parameters[name].type != parameters[other].type or isinstance(parameters[name].type, ArrayType):
+            if parameters[name].type != parameters[other].type or isinstance(
+                parameters[name].type, ArrayType
+            ):
                 span = contract_of(function).given[name].span
                 raise ClauseError(f"`{name}={other}` needs two words of one type", span)
             case[name] = SameAs(other)
@@ -124,7 +128,9 @@ def _extended(
     yield from ({**case, var.name: setting} for setting in settings(var, value))
 
 
-def _listed(var: ir.Var, clause: Clause, python: Interpreter, names: Mapping[str, Any]) -> tuple[Any, Integer]:
+def _listed(
+    var: ir.Var, clause: Clause, python: Interpreter, names: Mapping[str, Any]
+) -> tuple[Any, Integer]:
     value, defined = python.evaluate(clause, names)
     if isinstance(value, Bytes) and not isinstance(var.type, ArrayType):
         raise ClauseError(

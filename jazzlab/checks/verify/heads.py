@@ -1,6 +1,6 @@
 """Guesses the general state at the head of a loop: what it leaves alone, and what moves in step.
 
-Nothing here is trusted. `Head.covers` gives the condition that a state is one of those that the head describes.
+Nothing here is trusted. `Head.covers` gives the condition that the head describes a given state.
 """
 
 from __future__ import annotations
@@ -31,10 +31,10 @@ class Slot(NamedTuple):
     """A variable, or one element of an array."""
 
     var: ir.Var
-    index: int | None = None
+    element: int | None = None
 
     def __str__(self) -> str:
-        return self.var.name if self.index is None else f"{self.var.name}[{self.index}]"
+        return self.var.name if self.element is None else f"{self.var.name}[{self.element}]"
 
     @property
     def bits(self) -> int:
@@ -43,22 +43,26 @@ class Slot(NamedTuple):
     def read(self, state: State, domain: Node) -> tuple[Node, tuple[Node, ...]]:
         """Its word, and whether it is set: for an element, byte by byte."""
         value, graph = state.variables.get(self.var), domain.graph
-        if self.index is None:
+        if self.element is None:
             word, defined = unpack(value, domain)
             return graph.constant(0, self.bits) if word is None else word, (defined,)
         size = self.bits // 8
-        cells = value[self.index * size : (self.index + 1) * size] if isinstance(value, list) else [None] * size
+        cells = (
+            value[self.element * size : (self.element + 1) * size]
+            if isinstance(value, list)
+            else [None] * size
+        )
         filled = [cell or Byte(graph.constant(0, 8), 0, graph.false) for cell in cells]
         return word_of(filled, domain)[0], tuple(cell.defined for cell in filled)
 
     def write(self, state: State, word: Node, defined: tuple[Node, ...]) -> None:
-        if self.index is None:
+        if self.element is None:
             state.variables[self.var] = word if defined[0].known == 1 else Partial(word, defined[0])
             return
         cells = state.variables.get(self.var)
         if not isinstance(cells, list):
             cells = state.variables[self.var] = [None] * self.var.type.size  # type: ignore[union-attr]
-        start = self.index * len(defined)
+        start = self.element * len(defined)
         cells[start : start + len(defined)] = [Byte(word, place, flag) for place, flag in enumerate(defined)]
 
 
@@ -76,7 +80,7 @@ class Shape:
     regions: set[Region] = field(default_factory=set)
     steps: dict[Slot, Step] = field(default_factory=dict)
     groups: dict[tuple[Slot, int], tuple[Node, Node]] = field(default_factory=dict)
-    """The bytes that an iteration may set or unset, each with a key that is shared by those that go together."""
+    """The bytes that an iteration may set or unset, each with a key shared by those that go together."""
 
 
 class Head:
@@ -89,8 +93,13 @@ class Head:
         """How many iterations there have been, modulo 2^64."""
         assert isinstance(entry.memory, Buffers)
         memory = entry.memory.copy()
-        memory.contents.update({region: generator.unknown_bytes(region) for region in memory.contents if region in shape.regions})
-        variables = {var: None if var in shape.integers or value is None else copied(value) for var, value in entry.variables.items()}
+        memory.contents.update(
+            {region: generator.unknown_bytes(region) for region in memory.contents if region in shape.regions}
+        )
+        variables = {
+            var: None if var in shape.integers or value is None else copied(value)
+            for var, value in entry.variables.items()
+        }
         self.state = State(variables, memory)
         self.free: dict[Slot, tuple[Node, Node]] = {}
         """For a word that may have any value, its start and its distance from there."""
@@ -101,10 +110,17 @@ class Head:
                 word = self._stepped(slot, self.state, self.count)
             else:
                 is_pointer = slot.bits == 64 and generator.region_of(start) is not None
-                self.free[slot] = start if is_pointer else start.like(0), theory.fresh_word(str(slot), slot.bits)
+                self.free[slot] = (
+                    start if is_pointer else start.like(0),
+                    theory.fresh_word(str(slot), slot.bits),
+                )
                 word = self.free[slot][0] + self.free[slot][1] if is_pointer else self.free[slot][1]
             keys = [shape.groups.get((slot, place)) for place in range(len(defined))]
-            slot.write(self.state, word, tuple(self.flags[k] if k else old for k, old in zip(keys, defined, strict=True)))
+            slot.write(
+                self.state,
+                word,
+                tuple(self.flags[k] if k else old for k, old in zip(keys, defined, strict=True)),
+            )
 
     def _stepped(self, slot: Slot, state: State, count: Node) -> Node:
         leader, ratio = self.shape.steps[slot]
@@ -135,7 +151,10 @@ class Head:
             lanes = distance.arguments or (distance,)
             moved = slot.read(state, self.domain)[0] - start
             values.update(zip(lanes, moved.lanes(lanes[0].bits), strict=True))
-        members, defined = defaultdict(list), {slot: slot.read(state, self.domain)[1] for slot in self.shape.changed}
+        members, defined = (
+            defaultdict(list),
+            {slot: slot.read(state, self.domain)[1] for slot in self.shape.changed},
+        )
         for (slot, place), key in self.shape.groups.items():
             members[key].append(defined[slot][place])
         return values | {flag: graph.all(members[key]) for key, flag in self.flags.items()}
@@ -156,7 +175,10 @@ class Head:
             flags += [~was | now for place, (was, now) in pairs if (slot, place) not in self.shape.groups]
             if slot not in self.shape.changed:
                 flags.append(new.eq(old))
-        flags += [slot.read(state, self.domain)[0].eq(self._stepped(slot, state, count)) for slot in self.shape.steps]
+        flags += [
+            slot.read(state, self.domain)[0].eq(self._stepped(slot, state, count))
+            for slot in self.shape.steps
+        ]
         return Integer.of(graph.all(flags))
 
     def _differences(self, state: State) -> Iterator[Slot]:
@@ -166,12 +188,19 @@ class Head:
                 same = old is new or (isinstance(old, int) and isinstance(new, int) and old == new)
                 yield from [Slot(var)] * (not same)
             elif old is not new and not (isinstance(old, list) and old == new):
-                slots = [Slot(var, i) for i in range(var.type.length)] if isinstance(var.type, ArrayType) else [Slot(var)]
+                slots = (
+                    [Slot(var, i) for i in range(var.type.length)]
+                    if isinstance(var.type, ArrayType)
+                    else [Slot(var)]
+                )
                 yield from (s for s in slots if s.read(self.state, self.domain) != s.read(state, self.domain))
 
     def widen(self, end: State) -> bool:
         """Adds to the shape whatever an iteration changed. False if it covers that already."""
-        shape, before = self.shape, (len(self.shape.changed), len(self.shape.integers), len(self.shape.regions))
+        shape, before = (
+            self.shape,
+            (len(self.shape.changed), len(self.shape.integers), len(self.shape.regions)),
+        )
         for slot in self._differences(end):
             if slot.var.type == INT:
                 shape.integers.update([slot.var] * (self.state.variables.get(slot.var) is not None))
@@ -179,24 +208,28 @@ class Head:
                 shape.changed[slot] = None
         assert isinstance(end.memory, Buffers) and isinstance(self.state.memory, Buffers)
         contents = self.state.memory.contents
-        shape.regions |= {region for region in contents if end.memory.contents[region] is not contents[region]}
+        shape.regions |= {
+            region for region in contents if end.memory.contents[region] is not contents[region]
+        }
         return before != (len(shape.changed), len(shape.integers), len(shape.regions))
 
     def relate(self, end: State) -> None:
         """Adds to the shape the words that move in step, and the bytes that become set together."""
-        directions: dict[object, list[tuple[int, Slot]]] = defaultdict(list)
+        directions: dict[tuple[object, ...], list[tuple[int, Slot]]] = defaultdict(list)
         for slot in self.shape.changed:
             (old, was_set), (new, is_set) = slot.read(self.state, self.domain), slot.read(end, self.domain)
             for place, (was, now) in enumerate(zip(was_set, is_set, strict=True)):
                 if was is not now:
                     self.shape.groups[slot, place] = was, now
-            if slot.index is None and 8 <= slot.bits <= 64 and all(flag.known == 1 for flag in was_set):
+            if slot.element is None and 8 <= slot.bits <= 64 and all(flag.known == 1 for flag in was_set):
                 if new is old or new is slot.read(self.entry, self.domain)[0]:
                     self.shape.steps[slot] = Step(None, 0)
                 elif terms := sorted(_movement(new, old, _DEEPEST_STEP).items(), key=repr):
                     scale = gcd(*(factor for _, factor in terms)) * (1 if terms[0][1] > 0 else -1)
-                    directions[slot.bits, *((term, factor // scale) for term, factor in terms)].append((scale, slot))
-        for (_, *direction), members in directions.items():  # type: ignore[misc]
+                    directions[slot.bits, *((term, factor // scale) for term, factor in terms)].append(
+                        (scale, slot)
+                    )
+        for (_, *direction), members in directions.items():
             if direction == [((), 1)]:
                 self.shape.steps.update({slot: Step(None, scale) for scale, slot in members})
                 continue

@@ -27,25 +27,29 @@ from jazzlab.language.types import INT, ArrayType
 _MOST_ITERATIONS = 512
 _MOST_STATEMENTS = 12_000
 """A loop with no invariant is unrolled while its condition is constant, up to these."""
+_MOST_STATEMENTS_IN_A_TRIAL = 600
 _MOST_TESTS = 64
 
 
 class LoopGenerator(CallGenerator):
     def __init__(self, inputs: Inputs, python: Interpreter) -> None:
         super().__init__(inputs, python)
-        self._too_long: set[int] = set()
+        self._longest: dict[int, int] = {}
+        """For a loop that could not be unrolled, a number of statements that it takes at least."""
         self._sketching = False
         """Whether this is a trial that only looks for what changes."""
 
     def loop(self, node: ir.While) -> None:
         contract = contract_of_loop(node)
         self.block(node.before)
-        if contract or id(node) in self._too_long or not self._unroll(node):
+        # A trial is only after counters, which a long loop of arithmetic does not much affect.
+        most = _MOST_STATEMENTS_IN_A_TRIAL if self.in_trial else _MOST_STATEMENTS
+        if contract or self._longest.get(id(node), 0) > most or not self._unroll(node, most):
             self._cut(node, contract)
 
-    def _unroll(self, node: ir.While) -> bool:
+    def _unroll(self, node: ir.While, most: int) -> bool:
         """False if it stopped at the head of the loop, with iterations still to come."""
-        last = self.statements + _MOST_STATEMENTS
+        last = self.statements + most
         for _ in range(_MOST_ITERATIONS):
             again = self.word(node.condition).known
             if not again:
@@ -53,7 +57,7 @@ class LoopGenerator(CallGenerator):
             if self.statements > last:
                 break
             self.block(node.body + node.before)
-        self._too_long.add(id(node))
+        self._longest[id(node)] = most + 1
         return False
 
     def _cut(self, node: ir.While, contract: LoopContract) -> None:
@@ -75,10 +79,14 @@ class LoopGenerator(CallGenerator):
 
     def _restore(self, state: State) -> None:
         assert isinstance(state.memory, Buffers)
-        self.variables = {var: None if value is None else copied(value) for var, value in state.variables.items()}
+        self.variables = {
+            var: None if value is None else copied(value) for var, value in state.variables.items()
+        }
         self.memory = state.memory.copy()
 
-    def _enter(self, node: ir.While, contract: LoopContract, head: Head, inferred: Sequence[Template]) -> Node:
+    def _enter(
+        self, node: ir.While, contract: LoopContract, head: Head, inferred: Sequence[Template]
+    ) -> Node:
         """Goes on from any state that satisfies the invariants, and returns the loop's condition."""
         self._restore(head.state)
         self.assume(self._all(inferred, {}))
@@ -96,7 +104,7 @@ class LoopGenerator(CallGenerator):
         self, node: ir.While, contract: LoopContract, head: Head, inferred: Sequence[Template], again: Node
     ) -> None:
         span, measure = node.keyword or node.span, contract.decreases
-        before = measure and self._measure(node, measure)
+        before = self._measure(node, measure) if measure else None
         end = self._iterate(node, again)
         values = head.values_for(end, head.count + 1)
         kept = self.theory.all([head.covers(end, head.count + 1), self._all(inferred, values)])
@@ -110,7 +118,11 @@ class LoopGenerator(CallGenerator):
         # There are finitely many states, so it is enough that some function of the state falls.
         with self.trial():
             goes_on = Integer.of(self.word(node.condition))
-        falling = [implies(goes_on, m.at(values) < m.at({})) for m in candidates.measures(head, again) if head.determines(m.words)]
+        falling = [
+            implies(goes_on, m.at(values) < m.at({}))
+            for m in candidates.measures(head, again)
+            if head.determines(m.words)
+        ]
         self.claim("termination", span, "the loop ends", *falling, goes_on.negation())
 
     def _measure(self, node: ir.While, measure: Clause) -> Integer:
@@ -122,7 +134,11 @@ class LoopGenerator(CallGenerator):
         variables = visible(self.frame.function, node).items()
         views = {name: self.view(var.type, self.variables.get(var)) for name, var in variables}
         # The head of a loop has no value for an int that the loop changes.
-        views |= {name: UNAVAILABLE for name, var in variables if var.type == INT and self.variables.get(var) is None}
+        views |= {
+            name: UNAVAILABLE
+            for name, var in variables
+            if var.type == INT and self.variables.get(var) is None
+        }
         return self.frame.in_loop(views, self.views(self.windows))
 
     def _all(self, templates: Sequence[Template], values: dict[Node, Node]) -> Integer:
@@ -134,7 +150,11 @@ class LoopGenerator(CallGenerator):
         entry, shape = self.snapshot(), Shape()
         for statement in ir.walk(node.body + node.before):
             for target in getattr(statement, "targets", [getattr(statement, "target", None)]):
-                if isinstance(target, ir.Ref) and target.type != INT and not isinstance(target.type, ArrayType):
+                if (
+                    isinstance(target, ir.Ref)
+                    and target.type != INT
+                    and not isinstance(target.type, ArrayType)
+                ):
                     shape.changed[Slot(target.var)] = None
         sketching, self._sketching, widened = self._sketching, True, True
         while widened:
@@ -154,12 +174,18 @@ class LoopGenerator(CallGenerator):
         with self.trial():
             again = self._enter(node, contract, head, [])
             self._iterate(node, again)
-            claims = [claim.flag for c in self.conditions if c.kind != "inferred" for claim in (c.path, *c.claims)]
+            claims = [
+                claim.flag for c in self.conditions if c.kind != "inferred" for claim in (c.path, *c.claims)
+            ]
             tests = list(dict.fromkeys(claims))[:_MOST_TESTS]
         self._sketching = sketching
         on_entry = head.values_for(head.entry, head.count.like(0))
         context = Arithmetic(self.theory, [*self.facts, Integer.of(self.path)])
-        kept = [t for t in candidates.invariants(head, again, tests) if head.determines(t.words) and context.implies(t.at(on_entry))]
+        kept = [
+            t
+            for t in candidates.invariants(head, again, tests)
+            if head.determines(t.words) and context.implies(t.at(on_entry))
+        ]
         while True:
             with self.trial():
                 first = len(self.facts)
@@ -177,7 +203,9 @@ class LoopGenerator(CallGenerator):
                 return left
             kept = left
 
-    def _inductive(self, kept: list[Template], facts: Sequence[Integer], values: dict[Node, Node]) -> list[Template]:
+    def _inductive(
+        self, kept: list[Template], facts: Sequence[Integer], values: dict[Node, Node]
+    ) -> list[Template]:
         while True:
             context = Arithmetic(self.theory, [*facts, self._all(kept, {})])
             left = [template for template in kept if context.implies(template.at(values))]

@@ -71,7 +71,9 @@ class Monitor(Observer):
 
     def enter(self, function: ir.Function, arguments: Sequence[Any]) -> None:
         if function not in self._watched:
-            self._watched[function] = bool(contract_of(function)) or any(map(contract_of_loop, loops_of(function)))
+            self._watched[function] = bool(contract_of(function)) or any(
+                map(contract_of_loop, loops_of(function))
+            )
         if not self._watched[function]:
             self._calls.append(None)
             self.started = True
@@ -97,11 +99,17 @@ class Monitor(Observer):
         for var, clause in given.value_clauses(function).items():
             inside, _ = given.allowed(var, clause, self.python, frame.before())
             need(inside, clause.span, f"`given {var.name}={clause.text}`")
-        fitting = [x for x in given.layouts(function) if all(numbers[a] == numbers[b] for a, b in x.aliases.items())]
+        fitting = [
+            x for x in given.layouts(function) if all(numbers[a] == numbers[b] for a, b in x.aliases.items())
+        ]
         need(fitting, function.span, "its `given`: two parameters should be the same")
         layout = max(fitting, key=lambda option: len(option.aliases))
         for name, size in layout.sizes.items():
-            count = self.python.integer(size, frame.before()) if isinstance(size, Clause) else self._jasmin(call, size)
+            count = (
+                self.python.integer(size, frame.before())
+                if isinstance(size, Clause)
+                else self._jasmin(call, size)
+            )
             call.windows[name] = numbers[name], max(count.__index__(), 0)
             found = self.machine.nearest(numbers[name])
             fits = found and 0 <= found[1] <= len(found[0].data) - call.windows[name][1]
@@ -110,7 +118,9 @@ class Monitor(Observer):
         for (first, (a, m)), (second, (b, n)) in combinations(call.windows.items(), 2):
             overlap = max(a, b) < min(a + m, b + n) and written & {first, second}
             need(not overlap, function.span, f"its `given`: `{first}` and `{second}` overlap")
-        call.windows |= {name: call.windows[other] for name, other in layout.aliases.items() if other in call.windows}
+        call.windows |= {
+            name: call.windows[other] for name, other in layout.aliases.items() if other in call.windows
+        }
         for var in function.parameters if not contract else ():
             if var.type == U64 and (found := self.machine.nearest(numbers[var.name])) and found[1] >= 0:
                 call.windows[var.name] = numbers[var.name], max(len(found[0].data) - found[1], 0)
@@ -142,12 +152,21 @@ class Monitor(Observer):
                 elif isinstance(target, ir.Element | ir.Slice):
                     assert isinstance(target.var.type, ArrayType)
                     cells = call.variables.setdefault(target.var, [None] * target.var.type.size)
-                    data = value if isinstance(value, list) else (value or 0).to_bytes(target.type.size, "little")
+                    data = (
+                        value
+                        if isinstance(value, list)
+                        else (value or 0).to_bytes(target.type.size, "little")
+                    )
                     cells[offset : offset + len(data)] = data
 
     def branch(self, statement: ir.If | ir.While, taken: bool) -> None:
         call = self._calls[-1]
-        if call is None or self.slip or not isinstance(statement, ir.While) or not (contract := contract_of_loop(statement)):
+        if (
+            call is None
+            or self.slip
+            or not isinstance(statement, ir.While)
+            or not (contract := contract_of_loop(statement))
+        ):
             return
         count, last = call.loops.pop(id(statement), (0, None))
         measure = None
@@ -156,14 +175,18 @@ class Monitor(Observer):
             views = {name: _view(var, call.variables.get(var)) for name, var in variables}
             names = call.frame.in_loop(views, self._buffers(call))
             when = f"after {count} iteration{'s' * (count > 1)}" if count else "on entry to the loop"
-            if false := next((clause for clause in contract.invariants if not self._holds(clause, names)), None):
+            if false := next(
+                (clause for clause in contract.invariants if not self._holds(clause, names)), None
+            ):
                 message = f"the invariant `{false.text}` is false {when}"
                 self.slip = Broken("preserved" if count else "entry", false.span, message)
             elif falling := contract.decreases:
                 self.evaluated.add(falling.span)
                 measure = self.python.integer(falling, names).__index__()
                 if (taken and measure < 0) or (last is not None and measure >= last):
-                    message = f"`{falling.text}` is {measure} {when}" + f", and was {last} before" * (last is not None)
+                    message = f"`{falling.text}` is {measure} {when}" + f", and was {last} before" * (
+                        last is not None
+                    )
                     self.slip = Broken("termination", falling.span, message)
         if taken:
             call.loops[id(statement)] = count + 1, measure
@@ -184,7 +207,10 @@ class Monitor(Observer):
     def _jasmin(self, call: _Call, node: ir.Expr, results: Sequence[Any] = ()) -> int:
         """The value of an expression of Jasmin's own contract. One that faults is false."""
         function = call.frame.function
-        contract, integers = contract_of(function).safety, {p.name: 0 for p in function.parameters if p.type == INT}
+        contract, integers = (
+            contract_of(function).safety,
+            {p.name: 0 for p in function.parameters if p.type == INT},
+        )
         assert contract is not None
         evaluator = Evaluator(Inputs(self.graph, function, dict(integers)), lambda _: True)
         pairs = zip((*contract.parameters, *contract.results), (*call.arguments, *results), strict=False)
@@ -198,7 +224,7 @@ class Monitor(Observer):
     def _constant(self, var: ir.Var, value: Any) -> Value:
         if isinstance(value, list):
             return [None if byte is None else cells_of(self.graph.constant(byte, 8))[0] for byte in value]
-        return value if var.type == INT else self.graph.constant(value, width(var.type))  # type: ignore[no-any-return]
+        return value if var.type == INT else self.graph.constant(value, width(var.type))
 
 
 def _copy(value: Any) -> Any:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
 from jazzlab.checks.verify.conditions import Instance, Kind
 from jazzlab.source import Remark, Span
@@ -12,9 +12,11 @@ from jazzlab.verdict import Verdict
 
 Cause = Literal["bug", "annotation", "weak", "limit"]
 """A run faults or breaks a contract; a run breaks only an `invariant` or `decreases`; an invariant or a
-callee's contract says too little; or the proof gave up. The first two give "fails", and the others "unknown"."""
-Standing = Literal["waiting", "proved", "false", "unproved", "borrowed"]
+callee's contract says too little; or the proof gave up. The first two are "fails", and the rest "unknown"."""
+Standing = Literal["proved", "waiting", "borrowed", "unproved", "false"]
 """A "false" condition was seen broken in a run. A "borrowed" one rests on a contract that is not proved."""
+STANDINGS: tuple[Standing, ...] = get_args(Standing)
+"""From best to worst."""
 
 
 class Mark(NamedTuple):

@@ -27,7 +27,33 @@ from jazzlab.interpreter import Machine, OutOfTime
 from jazzlab.interpreter.run import run_here
 from jazzlab.language.roles import length_parameters
 
-LENGTHS = (35, 0, 1, 64, 16, 130, 2, 15, 17, 7, 8, 32, 55, 56, 63, 65, 3, 4, 128, 255, 256, 257, 600, 1025, 4100)
+LENGTHS = (
+    35,
+    0,
+    1,
+    64,
+    16,
+    130,
+    2,
+    15,
+    17,
+    7,
+    8,
+    32,
+    55,
+    56,
+    63,
+    65,
+    3,
+    4,
+    128,
+    255,
+    256,
+    257,
+    600,
+    1025,
+    4100,
+)
 _BOUNDS = (4, 16, 64, 256, 1 << 12, 1 << 16, LARGEST_BUFFER)
 _SECONDS_FOR_A_SOLVER = 2.0
 
@@ -40,7 +66,10 @@ def lengths_of(unit: Unit) -> dict[str, Integer]:
     return {
         name: Integer.of(word)
         for name, word in words
-        if isinstance(word, Node) and word.form is Form.VARIABLE and word.data == name and word not in unit.inputs.regions
+        if isinstance(word, Node)
+        and word.form is Form.VARIABLE
+        and word.data == name
+        and word not in unit.inputs.regions
         if word in sized or name in counted
     }
 
@@ -69,12 +98,24 @@ class Runner:
         names = list(lengths_of(unit))
         for round_ in range(rounds if names else 1):
             wishes = {name: self.random.choice(LENGTHS[: round_ + 1]) for name in names}
-            wishes |= {name: LENGTHS[round_ % len(LENGTHS)] for name in names[round_ % len(names) :][:1]} if names else {}
-            if failure := self.at(short_lengths(unit, unit.facts, wishes), samples * (1 if names else rounds)):
+            wishes |= (
+                {name: LENGTHS[round_ % len(LENGTHS)] for name in names[round_ % len(names) :][:1]}
+                if names
+                else {}
+            )
+            if failure := self.at(
+                short_lengths(unit, unit.facts, wishes), samples * (1 if names else rounds)
+            ):
                 return failure
         return None
 
-    def at(self, lengths: Case, samples: int, hint: Sample | None = None, bytes_: Mapping[tuple[str, int], int] | None = None) -> Problem | None:
+    def at(
+        self,
+        lengths: Case,
+        samples: int,
+        hint: Sample | None = None,
+        bytes_: Mapping[tuple[str, int], int] | None = None,
+    ) -> Problem | None:
         """Runs inputs with these lengths: the hinted one, if any, and then seeded ones."""
         unit = Unit(self.setting, self.budget, lengths)
         for region, size in unit.sizes.items():
@@ -89,9 +130,14 @@ class Runner:
         return None
 
     def _samples(self, unit: Unit, count: int) -> Iterator[Sample]:
-        words = [cell.word for value in unit.inputs.arguments if isinstance(value, list) for cell in value if cell]
+        words = [
+            cell.word for value in unit.inputs.arguments if isinstance(value, list) for cell in value if cell
+        ]
         words += [value for value in unit.inputs.arguments if isinstance(value, Node)]
-        facts = [*unit.facts, *(b for a in unit.theory.mentioned(unit.facts) for b in getattr(a, "bounds", ()))]
+        facts = [
+            *unit.facts,
+            *(b for a in unit.theory.mentioned(unit.facts) for b in getattr(a, "bounds", ())),
+        ]
         decider, found = Decider(unit.graph, facts, []), 0
         for sample in decider.allowed_samples(words, 20 * count + 50):
             yield sample
@@ -104,7 +150,9 @@ class Runner:
         for region in unit.sizes:
             filler = self.random.choice([None, None, None, 0xFF, 0])
             noise = self.random.randbytes(region.size) if filler is None else bytes([filler]) * region.size
-            region.contents = bytes(stated.get((region.name, offset), byte) for offset, byte in enumerate(noise))
+            region.contents = bytes(
+                stated.get((region.name, offset), byte) for offset, byte in enumerate(noise)
+            )
         return unit.inputs.concrete(sample)
 
     def run(self, arguments: Sequence[Any]) -> Problem | None:
@@ -129,7 +177,9 @@ class Runner:
                 self.slip = self._failure(arguments, monitor.slip.message, monitor.slip, "annotation")
         return None
 
-    def _failure(self, arguments: Sequence[Any], message: str, place: Broken | JasminError, cause: Cause) -> Problem:
+    def _failure(
+        self, arguments: Sequence[Any], message: str, place: Broken | JasminError, cause: Cause
+    ) -> Problem:
         function = self.setting.function
         witness = Counterexample(named(function, arguments), (replay(function, arguments),))
         return Problem(cause, message, place.span, witness=witness)
@@ -140,7 +190,9 @@ def known_bytes(unit: Unit, sample: Sample) -> dict[tuple[str, int], int]:
     found = {}
     for variable, origin in unit.theory.origin.items():
         if isinstance(origin, Application) and origin.symbol in unit.initial and variable.data in sample:
-            found[str(origin.symbol.key), value_of(origin.arguments[0].bits(64), sample)] = sample[variable.data]
+            found[str(origin.symbol.key), value_of(origin.arguments[0].bits(64), sample)] = sample[
+                variable.data
+            ]
     return found
 
 

@@ -15,7 +15,7 @@ from jazzlab.checks.question import require_timeout
 from jazzlab.checks.verify.clauses import contract_of
 from jazzlab.checks.verify.conditions import Instance
 from jazzlab.checks.verify.python.specification import Specification
-from jazzlab.checks.verify.report import Mark, Problem, Progress, Verification
+from jazzlab.checks.verify.report import STANDINGS, Mark, Problem, Progress, Verification
 from jazzlab.checks.verify.worker import prove_instance
 from jazzlab.errors import EMBEDDED
 from jazzlab.language import ir
@@ -47,7 +47,9 @@ def verify_all(
     require_timeout(timeout)
     functions = [module.function(name) for name in names]
     specification, budget = Specification(where or {}), Budget(timeout)
-    at_once = min(_MOST_AT_ONCE, len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else _MOST_AT_ONCE)
+    at_once = min(
+        _MOST_AT_ONCE, len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else _MOST_AT_ONCE
+    )
     states: dict[Instance, Progress] = {}
     jobs: deque[tuple[Any, Callable[[], Iterable[Any]]]] = deque()
 
@@ -55,7 +57,12 @@ def verify_all(
         for instance in instances:
             if instance not in states:
                 states[instance] = Progress()
-                jobs.append((instance, partial(prove_instance, module, instance, specification, budget, at_once, cache)))
+                jobs.append(
+                    (
+                        instance,
+                        partial(prove_instance, module, instance, specification, budget, at_once, cache),
+                    )
+                )
 
     start(Instance(function.name) for function in functions)
     sources = [function.span.source for function in module.functions.values()]
@@ -88,14 +95,25 @@ def _below(states: Mapping[Instance, Progress], instance: Instance) -> list[Inst
 
 def _marks(states: Mapping[Instance, Progress], instances: Sequence[Instance]) -> tuple[Mark, ...]:
     """A condition is not shown as proved until every contract that it may rest on is."""
-    order, marks = ["proved", "waiting", "borrowed", "unproved", "false"], dict[Mark, Mark]()
+    marks: dict[Mark, Mark] = {}
     for instance in instances:
         callees = [states[callee] for callee in _below(states, instance)[:-1]]
-        ceiling = "borrowed" if any(c.failure for c in callees) else "proved" if all(c.done for c in callees) else "waiting"
+        ceiling = (
+            "borrowed"
+            if any(c.failure for c in callees)
+            else "proved"
+            if all(c.done for c in callees)
+            else "waiting"
+        )
         for mark in states[instance].marks:
             standing = "unproved" if mark.standing == "waiting" and states[instance].done else mark.standing
             key = mark._replace(standing="waiting")
-            worst = max(standing, ceiling, marks.get(key, mark._replace(standing="proved")).standing, key=order.index)
+            worst = max(
+                standing,
+                ceiling,
+                marks.get(key, mark._replace(standing="proved")).standing,
+                key=STANDINGS.index,
+            )
             marks[key] = mark._replace(standing=worst)  # type: ignore[arg-type]
     return tuple(marks.values())
 
@@ -104,23 +122,36 @@ def _verdict(function: ir.Function, states: Mapping[Instance, Progress]) -> Veri
     instances = _below(states, Instance(function.name))
     assert all(states[instance].done for instance in instances)
     marks = _marks(states, instances)
-    fresh = {mark[:4] for instance in instances if not states[instance].cached for mark in states[instance].marks}
+    fresh = {
+        mark[:4] for instance in instances if not states[instance].cached for mark in states[instance].marks
+    }
     cached = sum(mark[:4] not in fresh for mark in marks)
     failed = [(instance, failure) for instance in instances if (failure := states[instance].failure)]
     if not failed:
         assert all(mark.standing == "proved" for mark in marks)
         contract = contract_of(function)
         promises = contract.ensures or (contract.safety and contract.safety.ensures)
-        claim = "is safe, ends, and meets its contract" if promises else "is safe and ends; it has no `ensures`"
-        return Verification("holds", EMBEDDED, f"`{function.name}` {claim}", covers=_covers(function), conditions=marks, cached=cached)
+        claim = (
+            "is safe, ends, and meets its contract" if promises else "is safe and ends; it has no `ensures`"
+        )
+        return Verification(
+            "holds",
+            EMBEDDED,
+            f"`{function.name}` {claim}",
+            covers=_covers(function),
+            conditions=marks,
+            cached=cached,
+        )
     failed.sort(key=lambda pair: ["bug", "annotation", "weak", "limit"].index(pair[1].cause))
     (instance, first), others = failed[0], failed[1 : 1 + _MOST_OTHER_FAILURES]
     steps = list(first.steps)
     if instance.name != function.name:
-        steps.append(Remark(f"This is in `{instance}`, whose contract `{function.name}` therefore cannot use."))
+        steps.append(
+            Remark(f"This is in `{instance}`, whose contract `{function.name}` therefore cannot use.")
+        )
     steps += [Remark(f"Also, in `{name}`: {failure.message}", failure.span) for name, failure in others]
     status: Status = "unknown" if first.witness is None else "fails"
-    details = vars(first) | {"steps": tuple(steps)}
+    details: dict[str, Any] = vars(first) | {"steps": tuple(steps)}
     return Verification(status, EMBEDDED, **details, conditions=marks, cached=cached)
 
 
@@ -136,7 +167,8 @@ def _covers(function: ir.Function) -> tuple[str, ...]:
     sentences = (
         f"every input with {given}" if given else "every input",
         conditions["requires"] and f"only those that satisfy: {' and '.join(conditions['requires'])}",
-        buffers and "buffers of any size that fits in memory, which do not overlap unless `given` makes them one",
+        buffers
+        and "buffers of any size that fits in memory, which do not overlap unless `given` makes them one",
         conditions["ensures"] and f"it ensures: {' and '.join(conditions['ensures'])}",
     )
     return tuple(sentence for sentence in sentences if isinstance(sentence, str))

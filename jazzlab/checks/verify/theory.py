@@ -50,7 +50,7 @@ class Application:
 
     @property
     def index(self) -> Integer | None:
-        """The offset of a byte, the index of an item, or the measure: the argument that most often differs."""
+        """The offset of a byte, the index of an item, or the measure: what most often differs."""
         is_item = isinstance(self.symbol.key, tuple) and self.symbol.key[0] == "item"
         return self.arguments[-1] if self.symbol.is_memory or is_item else self.measure
 
@@ -118,9 +118,6 @@ class Theory:
         (byte,) = self.apply(memory, [Integer.of(offset)], [(0, 255)]).values
         return byte.bits(8)
 
-    def find(self, symbol: Symbol, arguments: Sequence[Number]) -> Application | None:
-        return self._applications.get((symbol, *map(self.identity, arguments)))
-
     def apply(
         self,
         symbol: Symbol,
@@ -130,11 +127,12 @@ class Theory:
         measure: Integer | None = None,
     ) -> Application:
         """The caller vouches that each result lies in its range."""
-        if found := self.find(symbol, arguments):
+        key = (symbol, *map(self.identity, arguments))
+        if found := self._applications.get(key):
             return found
         values = tuple(self.unknown(str(symbol.key) if symbol.is_memory else "f", ends) for ends in ranges)
         limits = [self.all([v >= low, v <= high]) for v, (low, high) in zip(values, ranges, strict=True)]
-        application = self._applications[symbol, *map(self.identity, arguments)] = Application(
+        application = self._applications[key] = Application(
             self._names,
             symbol,
             tuple(map(self.number, arguments)),

@@ -12,7 +12,7 @@ from jazzlab.checks.symbolic.graph import Graph
 from jazzlab.checks.symbolic.inputs import ADDRESSES, Inputs, address_bounds
 from jazzlab.checks.symbolic.integers import Integer
 from jazzlab.checks.symbolic.node import Node
-from jazzlab.checks.symbolic.storage import word_of
+from jazzlab.checks.symbolic.storage import Value, word_of
 from jazzlab.checks.verify import given
 from jazzlab.checks.verify.buffers import Unknown, Window
 from jazzlab.checks.verify.calls import written_parameters
@@ -38,7 +38,9 @@ class Setting:
     specification: Specification
 
 
-def settings(function: ir.Function, instance: Instance, specification: Specification, budget: Budget) -> Iterator[Setting]:
+def settings(
+    function: ir.Function, instance: Instance, specification: Specification, budget: Budget
+) -> Iterator[Setting]:
     python = Interpreter(Theory(Graph(budget)), specification, natively=True)
     names = constants(function) | {python_name(parameter.name): None for parameter in function.parameters}
     for layout in given.layouts(function):
@@ -56,7 +58,7 @@ class Unit(LoopGenerator):
         self.setting, self.function, self.contract = setting, function, contract_of(function)
         self.initial = {c.symbol for c in self.memory.contents.values() if isinstance(c, Unknown)}
         """The bytes of the buffers on entry."""
-        self.arguments = [
+        self.arguments: list[Value] = [
             [None] * len(value) if isinstance(value, list) and p.name in setting.instance.unset else value
             for p, value in zip(function.parameters, inputs.arguments, strict=True)
         ]
@@ -64,8 +66,14 @@ class Unit(LoopGenerator):
         for var, clause in given.value_clauses(function).items():
             self.assume(given.allowed(var, clause, self.python, self.frame.before())[0])
         for region in inputs.regions.values():
-            size = self.sizes[region] = self.size_of(setting.layout.sizes[region.name], self.frame, self.arguments)
-            self.assume(self.theory.all([*address_bounds(region.base), Integer.of(region.base) + size < ADDRESSES.stop]))
+            size = self.sizes[region] = self.size_of(
+                setting.layout.sizes[region.name], self.frame, self.arguments
+            )
+            self.assume(
+                self.theory.all(
+                    [*address_bounds(region.base), Integer.of(region.base) + size < ADDRESSES.stop]
+                )
+            )
         for parameter, value in zip(function.parameters, self.arguments, strict=True):
             if isinstance(value, Node) and value in inputs.regions:
                 region = inputs.regions[value]
@@ -80,7 +88,9 @@ class Unit(LoopGenerator):
         for reference, result in zip(function.results, results, strict=True):
             if isinstance(result, list):
                 self.require_set(word_of(result, self.path)[1], reference.span)
-        written = {window.region for name, window in self.windows.items() if name in written_parameters(function)}
+        written = {
+            window.region for name, window in self.windows.items() if name in written_parameters(function)
+        }
         for region, contents in before.contents.items():
             if region not in written and self.memory.contents[region] is not contents:
                 self.claim("postcondition", function.span, f"`{region.name}` is not changed", 0)

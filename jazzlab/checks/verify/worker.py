@@ -5,12 +5,12 @@ from __future__ import annotations
 import json
 import sys
 from collections import defaultdict, deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
 from functools import partial
 from itertools import groupby
-from time import monotonic
+from typing import Any
 
 from jazzlab import host
 from jazzlab.checks.budget import Budget, GaveUp
@@ -30,14 +30,19 @@ from jazzlab.language import ir
 _DEEPEST_RECURSION = 50_000
 _SECONDS_OF_RUNS = 0.7
 _SECONDS_OF_SEARCH = 8.0
-_SECONDS_FOR_A_CONDITION = 0.25
-"""As a share of the time limit."""
+_SHARE_FOR_A_CONDITION = 0.25
+"""Of the time limit."""
 _SECONDS_AFTER_A_FAILURE = 2.0
 _MOST_SUSPECTS = 4
 
 
 def prove_instance(
-    module: ir.Module, instance: Instance, specification: Specification, budget: Budget, at_once: int, use_cache: bool
+    module: ir.Module,
+    instance: Instance,
+    specification: Specification,
+    budget: Budget,
+    at_once: int,
+    use_cache: bool,
 ) -> Iterator[Progress]:
     sys.setrecursionlimit(_DEEPEST_RECURSION)
     worker = _Worker(module, instance, specification, budget, at_once)
@@ -52,17 +57,16 @@ def prove_instance(
         if not worker.failure:
             host.remember(key, _stored(worker.progress(done=True), fingerprint))
     except GaveUp as stop:
-        worker.failure = worker.failure or Problem("limit", stop.reason, stop.span or worker.function.span, stop.hint)
+        worker.failure = worker.failure or Problem(
+            "limit", stop.reason, stop.span or worker.function.span, stop.hint
+        )
     except JazzLabError:
         raise
     except Exception as error:  # Running out of stack or memory, or a fault of ours: never "holds".
-        if DEBUG: raise
         message = f"the check stopped: {type(error).__name__} {error}".strip()
         worker.failure = worker.failure or Problem("limit", message, worker.function.span)
     yield worker.progress(done=True)
 
-import os
-DEBUG = os.environ.get("VDEBUG")
 
 def _stored(progress: Progress, fingerprint: Fingerprint) -> bytes:
     marks = [(mark.kind, fingerprint.spans.get(mark.span, 0), mark.text) for mark in progress.marks]
@@ -81,9 +85,19 @@ def _recalled(stored: bytes, instance: Instance, fingerprint: Fingerprint) -> Pr
 
 class _Worker:
     def __init__(
-        self, module: ir.Module, instance: Instance, specification: Specification, budget: Budget, at_once: int
+        self,
+        module: ir.Module,
+        instance: Instance,
+        specification: Specification,
+        budget: Budget,
+        at_once: int,
     ) -> None:
-        self.instance, self.specification, self.budget, self.at_once = instance, specification, budget, at_once
+        self.instance, self.specification, self.budget, self.at_once = (
+            instance,
+            specification,
+            budget,
+            at_once,
+        )
         self.function = module.function(instance.name)
         self.sources = [function.span.source for function in module.functions.values()]
         self.failure: Problem | None = None
@@ -126,7 +140,12 @@ class _Worker:
             hint = "Either the prover or the interpreter is wrong here. Please report it."
             self.failure = replace(self.failure, hint=hint) if not self.callees else self.failure
         for mark, standing in self.standings.items():
-            if standing == "unproved" and self.failure and self.failure.witness and _overlap(mark, self.failure):
+            if (
+                standing == "unproved"
+                and self.failure
+                and self.failure.witness
+                and _overlap(mark, self.failure)
+            ):
                 self.standings[mark] = "false"
 
     def _generate(self, unit: Unit) -> None:
@@ -150,20 +169,22 @@ class _Worker:
         while waiting and (self.at_once == 1 or len(waiting) == 1):
             yield from self._attempt_each([waiting.popleft()])
         shares = min(len(waiting), 4 * self.at_once)
-        jobs = deque((None, partial(self._attempt_each, list(waiting)[share::shares])) for share in range(shares))
-        with closing(host.stream_forked(jobs, host.Limits(), "a proof", self.at_once, self.sources)) as events:  # type: ignore[arg-type]
+        jobs: deque[tuple[Any, Callable[[], Iterable[Any]]]] = deque(
+            (None, partial(self._attempt_each, list(waiting)[share::shares])) for share in range(shares)
+        )
+        with closing(
+            host.stream_forked(jobs, host.Limits(), "a proof", self.at_once, self.sources)
+        ) as events:
             for event in events:
                 if event.stopped:
                     raise GaveUp(event.stopped.message)
                 yield event.item
 
     def _attempt_each(self, numbers: Sequence[int]) -> Iterator[tuple[int, Failure | None]]:
-        seconds = _SECONDS_AFTER_A_FAILURE if self.failure else self.budget.seconds * _SECONDS_FOR_A_CONDITION
+        seconds = _SECONDS_AFTER_A_FAILURE if self.failure else self.budget.seconds * _SHARE_FOR_A_CONDITION
         for number in numbers:
-            start = monotonic()
             failure = attempt(*self.hard[number], seconds)
-            if DEBUG: print(f"   {monotonic()-start:.1f} {self.function.name} L{self.hard[number][1].span.line} {self.hard[number][1].text[:90]} {'FAILED ' + failure.problem.message[-60:] if failure else ''}", flush=True)
-            seconds = _SECONDS_AFTER_A_FAILURE if failure and not DEBUG else seconds
+            seconds = _SECONDS_AFTER_A_FAILURE if failure else seconds
             yield number, failure
 
     # Runs.
@@ -193,7 +214,7 @@ class _Worker:
             raise GaveUp(f"no input was found that satisfies the preconditions of `{self.function.name}`")
         raise GaveUp(
             f"the preconditions of `{self.function.name}` are contradictory: no input satisfies them",
-            hint="Anything follows from a contradiction, so nothing was proved. Loosen `requires` or `given`.",
+            hint="Anything follows from that, so nothing was proved. Loosen `requires` or `given`.",
         )
 
     def _diagnose(self, failures: dict[int, Failure]) -> None:

@@ -24,9 +24,15 @@ def main(
     save: Annotated[
         Path | None, typer.Option(help="Put the notebooks' verdicts into this file, for --expect.")
     ] = None,
+    strict: Annotated[
+        bool,
+        typer.Option(
+            help='Fail on "fails" or "unknown", unless the cell is tagged expect-fails or expect-unknown.'
+        ),
+    ] = False,
 ) -> None:
     """Run notebooks and check EasyCrypt files, without changing them. Fails unless every one passes."""
-    from jazzlab.cli.expected_verdicts import read_expected, verdicts_of, write_expected
+    from jazzlab.cli.expected_verdicts import read_expected, unexpected, verdicts_of, write_expected
 
     files = list(dict.fromkeys(file for path in paths for file in _files_at(path)))
     expected = read_expected(expect) if expect else None
@@ -37,6 +43,8 @@ def main(
             if file.suffix == ".ipynb":
                 notebook = _run(file, timeout)
                 passed, report = _judge(notebook, None if expected is None else expected.get(file.name, []))
+                if strict and (surprises := unexpected(notebook)):
+                    passed, report = False, "\n".join([report, *surprises])
                 if save and passed:
                     saved[file.name] = verdicts_of(notebook)
                     write_expected(save, saved)

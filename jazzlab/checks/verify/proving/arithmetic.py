@@ -38,7 +38,11 @@ class Arithmetic:
     def given(self, facts: Iterable[Integer]) -> Arithmetic:
         """A copy that knows more."""
         other = copy(self)
-        other._solver, other._words, other._numbers = self._solver.fork(), dict(self._words), dict(self._numbers)
+        other._solver, other._words, other._numbers = (
+            self._solver.fork(),
+            dict(self._words),
+            dict(self._numbers),
+        )
         other.variables, other._dividends = dict(self.variables), list(self._dividends)
         other.assume(facts)
         return other
@@ -61,7 +65,9 @@ class Arithmetic:
         found = self._solver.refute(self._apply("not", self._apply("and", True, *map(self._truth, more))))
         if not isinstance(found, dict):
             return None
-        return {variable.data: int(self._solver.value(term, found)) for variable, term in self.variables.items()}
+        return {
+            variable.data: int(self._solver.value(term, found)) for variable, term in self.variables.items()
+        }
 
     def constant(self, number: Integer) -> int | None:
         """The only value that it can have."""
@@ -80,7 +86,9 @@ class Arithmetic:
             return False
         for (x, size), (y, other) in combinations(dict.fromkeys(self._dividends[-_MOST_DIVIDENDS:]), 2):
             if size == other and self._solver.proves(self._apply("=", x, y)):
-                self._solver.assume(self._apply("=", self._apply("mod", x, size), self._apply("mod", y, size)))
+                self._solver.assume(
+                    self._apply("=", self._apply("mod", x, size), self._apply("mod", y, size))
+                )
         return self._solver.proves(truth)
 
     def moves_bytes(self, claim: Integer) -> bool:
@@ -100,7 +108,11 @@ class Arithmetic:
             if whole.form is Form.CHOICE:
                 sides = [self._byte(side.extract(low, 8), known) for side in whole.arguments[1:]]
                 known[byte] = self._apply("ite", self._word(whole.arguments[0]), *sides)
-            elif whole.form in BITWISE and len(whole.arguments) == 2 and not any(map(_is_computed, whole.arguments)):
+            elif (
+                whole.form in BITWISE
+                and len(whole.arguments) == 2
+                and not any(map(_is_computed, whole.arguments))
+            ):
                 a, b = (self._byte(operand.extract(low, 8), known) for operand in whole.arguments)
                 in_order = self._apply("<", a, b)
                 operands = self._apply("ite", in_order, a, b), self._apply("ite", in_order, b, a)
@@ -180,7 +192,10 @@ class Arithmetic:
                 return self._apply(_NAMES[flag.form], *map(self._word, operands))
             case Form.CHOICE:
                 test, then, otherwise = map(self._word, operands)
-                sides = self._apply("and", test, then), self._apply("and", self._apply("not", test), otherwise)
+                sides = (
+                    self._apply("and", test, then),
+                    self._apply("and", self._apply("not", test), otherwise),
+                )
                 return self._apply("or", *sides)
             case Op.EQ | Op.ULT | Op.SLT if operands[0].bits <= _WIDEST:
                 read = self._signed if flag.form is Op.SLT else self._unsigned
@@ -199,10 +214,16 @@ class Arithmetic:
                 whole = self._word(operands[0])
                 shifted = self._apply("div", whole, 1 << word.data) if word.data else whole
                 is_top = word.data + word.bits == operands[0].bits
-                return shifted if is_top or (word.bits >= 32 and self._fits(shifted, size)) else self._modulo(shifted, size)
+                return (
+                    shifted
+                    if is_top or (word.bits >= 32 and self._fits(shifted, size))
+                    else self._modulo(shifted, size)
+                )
             case Form.CONCAT:
                 places = [sum(part.bits for part in operands[:index]) for index in range(len(operands))]
-                pairs = ((part, place) for part, place in zip(operands, places, strict=True) if part.known != 0)
+                pairs = (
+                    (part, place) for part, place in zip(operands, places, strict=True) if part.known != 0
+                )
                 return self._apply("+", 0, *(self._apply("*", self._unsigned(p), 1 << at) for p, at in pairs))
             case Form.SUM if len(operands) <= _MOST_TERMS:
                 return self._sum(word)
@@ -225,7 +246,9 @@ class Arithmetic:
 
     def _fits(self, term: Term, size: int) -> bool:
         """Most words never wrap round, and every later question is easier without the chance that they do."""
-        return self._solver.proves(self._apply("and", self._apply("<=", 0, term), self._apply("<", term, size)))
+        return self._solver.proves(
+            self._apply("and", self._apply("<=", 0, term), self._apply("<", term, size))
+        )
 
     def _sum(self, word: Node) -> Term:
         constant, *factors = (signed(factor, word.bits) for factor in word.data)

@@ -33,7 +33,9 @@ def power_of(theory: Theory, number: Integer) -> tuple[Integer, int, int] | None
     return None
 
 
-def congruent(theory: Theory, facts: Sequence[Integer], claim: Integer, rewrite: Callable[[Integer], Integer]) -> bool:
+def congruent(
+    theory: Theory, facts: Sequence[Integer], claim: Integer, rewrite: Callable[[Integer], Integer]
+) -> bool:
     """Whether the claim is an equation of remainders that follows from others with the same modulus."""
     moduli = [_modulus(theory, side) for side in claim.parts] if claim.kind == "==" else []
     if not any(moduli):
@@ -62,7 +64,11 @@ class _Ring:
 
     def is_reduced(self, number: Integer) -> bool:
         small = number.low >= 0 and number.high < self.modulus
-        return small or _modulus(self.theory, number) == self.modulus or self.theory.identity(number) in self._reduced
+        return (
+            small
+            or _modulus(self.theory, number) == self.modulus
+            or self.theory.identity(number) in self._reduced
+        )
 
     def learn(self, facts: Sequence[Integer]) -> None:
         """Reads each congruence whose one side is new as the definition of that side."""
@@ -72,14 +78,21 @@ class _Ring:
             self._reduced.update(map(self.theory.identity, fact.parts))
             for side, other in fact.parts, fact.parts[::-1]:
                 word = side.parts[0] if side.kind == "%" and side.parts[1].low == self.modulus else side
-                if word.word is not None and not power_of(self.theory, word) and self.theory.identity(word) not in self._values:
+                if (
+                    word.word is not None
+                    and not power_of(self.theory, word)
+                    and self.theory.identity(word) not in self._values
+                ):
                     self._values.setdefault(self.theory.identity(word), self.polynomial(other))
                     break
 
     def polynomial(self, number: Integer) -> Polynomial:
         if id(number) not in self._polynomials:
             terms = self._expand(number).items()
-            self._polynomials[id(number)] = number, {m: c % self.modulus for m, c in terms if c % self.modulus}
+            self._polynomials[id(number)] = (
+                number,
+                {m: c % self.modulus for m, c in terms if c % self.modulus},
+            )
         return self._polynomials[id(number)][1]
 
     def _expand(self, number: Integer) -> Polynomial:
@@ -92,7 +105,9 @@ class _Ring:
         power = power_of(self.theory, number)
         if power and power[2] == self.modulus and len(base := self.polynomial(self.rewrite(power[0]))) == 1:
             ((monomial, coefficient),), exponent = base.items(), power[1]
-            return {frozenset((f, n * exponent) for f, n in monomial): pow(coefficient, exponent, self.modulus)}
+            return {
+                frozenset((f, n * exponent) for f, n in monomial): pow(coefficient, exponent, self.modulus)
+            }
         name = self.theory.identity(number)
         return self._values.setdefault(name, {frozenset([(name, 1)]): 1})
 

@@ -66,7 +66,13 @@ class Facts:
     def _learn(self, a: Integer, b: Integer) -> None:
         for side, other in sorted([(a, b), (b, a)], key=lambda pair: -self._age(pair[0])):
             word, age = side.word, self._age(side)
-            if word is None or age < 0 or power_of(self.theory, side) or word in self.equations or word is other.word:
+            if (
+                word is None
+                or age < 0
+                or power_of(self.theory, side)
+                or word in self.equations
+                or word is other.word
+            ):
                 continue
             if word.form is Form.VARIABLE and (_is_word(other) or age == 0):
                 if word not in self.theory.variables(other):
@@ -90,7 +96,9 @@ class Facts:
         if not variables or any(variable.form is not Form.VARIABLE for variable in variables):
             return -1
         origins = [(self.theory.origin.get(variable), variable) for variable in variables]
-        return min(origin.symbol.age if isinstance(origin, Application) else v.number for origin, v in origins)
+        return min(
+            origin.symbol.age if isinstance(origin, Application) else v.number for origin, v in origins
+        )
 
 
 def as_formula(truth: Integer) -> Integer:

@@ -33,7 +33,11 @@ def indices(
     youngest = max((trigger.memory.age for trigger in triggers), default=0)
     for found in met:
         for memory, start, stride in triggers if isinstance(found, Application) else ():
-            if isinstance(found, Application) and memory is found.symbol and (widely or memory.age == youngest):
+            if (
+                isinstance(found, Application)
+                and memory is found.symbol
+                and (widely or memory.age == youngest)
+            ):
                 distance = rewriter.index(found).bits(64) - rewriter.word(start)
                 yield _quotient(distance if stride > 0 else -distance, abs(stride))
     if widely:

@@ -57,9 +57,13 @@ class _Case:
     blind_splits: int = 0
 
     def split(self, condition: Integer, goals: list[Integer], blind: bool) -> list[_Case]:
-        case = replace(self, goals=goals, depth=self.depth + (not blind), blind_splits=self.blind_splits + blind)
+        case = replace(
+            self, goals=goals, depth=self.depth + (not blind), blind_splits=self.blind_splits + blind
+        )
         sides = condition.negation(), condition
-        return [replace(case, unsaid=[side], facts=[*self.facts, side], used=set(self.used)) for side in sides]
+        return [
+            replace(case, unsaid=[side], facts=[*self.facts, side], used=set(self.used)) for side in sides
+        ]
 
     def is_new(self, *key: Hashable) -> bool:
         new = key not in self.used
@@ -131,18 +135,26 @@ class Prover:
             may_split = len({test.flag for test in needed}) + case.blind_splits < _MOST_BLIND_SPLITS
             in_facts = self._open(rewriter, facts, rewriter.undecided[len(needed) :])
             # The algebra cannot see through a choice, and is slow to find that out.
-            if may_split and (tests := in_facts) and any(side.kind == "%" for goal in goals for side in goal.parts):
+            if (
+                may_split
+                and (tests := in_facts)
+                and any(side.kind == "%" for goal in goals for side in goal.parts)
+            ):
                 return case.split(tests[0], case.goals, blind=True)
             if self._simplifies(facts, goals):
                 break
-            has_item = any(_is_opaque(found) and found.index is not None for found in theory.mentioned([*goals, *facts]))
+            has_item = any(
+                _is_opaque(found) and found.index is not None for found in theory.mentioned([*goals, *facts])
+            )
             if case.thorough <= has_item:
                 case.thorough += 1
                 continue
             case.widenings += 1
             if case.widenings <= _MOST_WIDENINGS and self._extend(case, rewriter, widely=True):
                 continue
-            guards = [fact.parts[0] for fact in facts if fact.kind == "or" and context.decide(fact.parts[0]) is None]
+            guards = [
+                fact.parts[0] for fact in facts if fact.kind == "or" and context.decide(fact.parts[0]) is None
+            ]
             if may_split and (tests := needed or in_facts or guards):
                 return case.split(tests[0], case.goals, blind=True)
             self._decide(case, rewriter, facts, goals)
@@ -158,7 +170,9 @@ class Prover:
             own = next(numbers, 0)
             alike = (n for n in groups if case.context.implies(tests[n].truth() == tests[own].truth()))
             groups[next(alike, own)].append(original)
-        return [side for number, group in groups.items() for side in case.split(tests[number], group, blind=False)]
+        return [
+            side for number, group in groups.items() for side in case.split(tests[number], group, blind=False)
+        ]
 
     def _open(self, rewriter: Rewriter, facts: Sequence[Integer], tests: Sequence[Integer]) -> list[Integer]:
         """The first test that is about these facts, and is neither true nor false."""
@@ -172,7 +186,9 @@ class Prover:
         """Adds instances of quantifiers and, `widely`, definitions. False if there are no new ones."""
         theory, context, new = self.theory, rewriter.context, []
         stated = theory.mentioned([*rewriter.facts.literals, *case.goals])
-        met = list(dict.fromkeys([*rewriter.met, *stated] if widely else filter(rewriter.met.get, rewriter.met)))
+        met = list(
+            dict.fromkeys([*rewriter.met, *stated] if widely else filter(rewriter.met.get, rewriter.met))
+        )
         quantifiers = [found for found in dict.fromkeys([*stated, *met]) if isinstance(found, Quantifier)]
         for quantifier in quantifiers:
             if quantifier in met and not context.implies(quantifier.flag) and case.is_new(quantifier):
@@ -190,10 +206,19 @@ class Prover:
                     case.instances += ((quantifier, index),)
                     new.append(implies(quantifier.flag, quantifier.at(index)))
         for found in met if widely else ():
-            if isinstance(found, Application) and found.define and not _is_opaque(found) and case.is_new(found):
+            if (
+                isinstance(found, Application)
+                and found.define
+                and not _is_opaque(found)
+                and case.is_new(found)
+            ):
                 guard, values = found.define()
-                new.append(implies(guard, theory.all(a == b for a, b in zip(found.values, values, strict=True))))
-        reads = [found for found in met if widely and isinstance(found, Application) and found.symbol.is_memory]
+                new.append(
+                    implies(guard, theory.all(a == b for a, b in zip(found.values, values, strict=True)))
+                )
+        reads = [
+            found for found in met if widely and isinstance(found, Application) and found.symbol.is_memory
+        ]
         for a, b in combinations(reads if len(reads) <= _MOST_READS_COMPARED else (), 2):
             same_place = a.arguments[0] == b.arguments[0]
             if a.symbol is b.symbol and context.decide(same_place) is not False and case.is_new(a, b):
@@ -205,11 +230,16 @@ class Prover:
     def _relevant(self, rewriter: Rewriter, goals: Sequence[Integer]) -> list[Integer]:
         """The facts that share a variable with the goals, directly or through other facts."""
         theory, facts = self.theory, [rewriter.fact(literal) for literal in rewriter.facts.literals]
-        applications = [found for found in theory.mentioned([*facts, *goals]) if isinstance(found, Application)]
+        applications = [
+            found for found in theory.mentioned([*facts, *goals]) if isinstance(found, Application)
+        ]
         parts = [part for fact in facts for part in fact.conjuncts() if part.known != 1]
         parts += [bound for application in applications for bound in application.bounds]
         powers = [a for a in applications if a.values and power_of(theory, a.values[0])]
-        groups = [{*theory.variables(a.values[0]), *theory.variables(rewriter.number(a.arguments[0]))} for a in powers]
+        groups = [
+            {*theory.variables(a.values[0]), *theory.variables(rewriter.number(a.arguments[0]))}
+            for a in powers
+        ]
         groups += [set(theory.variables(part)) for part in parts]
         wanted = {variable for goal in goals for variable in theory.variables(goal)}
         while more := [group for group in groups if wanted & group and not group <= wanted]:
@@ -223,7 +253,9 @@ class Prover:
             return not decider.open
         return False
 
-    def _decide(self, case: _Case, rewriter: Rewriter, facts: Sequence[Integer], goals: Sequence[Integer]) -> None:
+    def _decide(
+        self, case: _Case, rewriter: Rewriter, facts: Sequence[Integer], goals: Sequence[Integer]
+    ) -> None:
         graph = self.theory.graph
         try:
             Decider(graph, facts, goals).decide()

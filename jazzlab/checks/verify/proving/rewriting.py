@@ -34,7 +34,7 @@ _SECONDS_TO_COMPARE = 1.0
 
 class Rewriter:
     def __init__(self, facts: Facts, goals: Sequence[Integer], thorough: int, hasty: bool) -> None:
-        """From `thorough` 1 on, opaque calls are replaced by their definitions, and equal variables are merged.
+        """From `thorough` 1 on, opaque calls are replaced by their definitions, and equal variables merged.
         From 2 on, so are the items that stand for a choice.
 
         If `hasty`, the sides of an open choice are left as they are, since it is about to be split.
@@ -44,7 +44,7 @@ class Rewriter:
         self.undecided: list[Integer] = []
         """The conditions on which to split, outermost first."""
         self.met: dict[Application | Quantifier, bool] = {}
-        """The applications and quantifiers that rewriting has come across: True if not inside an open choice."""
+        """The applications and quantifiers come across so far: True if not inside an open choice."""
         self._open_choices = 0
         self._words: dict[Node, Node] = {}
         self._numbers: dict[int, tuple[Integer, Integer]] = {}
@@ -52,13 +52,17 @@ class Rewriter:
         self._twins: dict[Application, Application] = {}
         self._constrained = dict(self.context.variables)
         stated = self.theory.mentioned([*facts.literals, *goals])
-        self._stated = [found for found in stated if isinstance(found, Application) and found.measure is not None]
+        self._stated = [
+            found for found in stated if isinstance(found, Application) and found.measure is not None
+        ]
         self._known: dict[Symbol, dict[Application, None]] = defaultdict(dict)
-        """The applications that stand for all that are equal to them: first those that an equation defines."""
+        """Those that stand for all that are equal to them: first those that an equation defines."""
         for origin in map(self.theory.origin.get, facts.equations):
             if isinstance(origin, Application):
                 self._known[origin.symbol][origin] = None
-        functions = (found for found in stated if isinstance(found, Application) and not found.symbol.is_memory)
+        functions = (
+            found for found in stated if isinstance(found, Application) and not found.symbol.is_memory
+        )
         for application in sorted(functions, key=lambda found: found.number):
             self._known[application.symbol][application] = None
 
@@ -91,7 +95,9 @@ class Rewriter:
             options = [part for part in number.parts if not self.context.implies(part.negation())]
             return reduce(either, map(self.number, options)) if options else number.like(0)
         counts = number.kind in ("+", "*")  # A comparison in a sum is worth deciding.
-        a, *rest = parts = [self._test(p) if counts and p.kind in _TESTS else self.number(p) for p in number.parts]
+        a, *rest = parts = [
+            self._test(p) if counts and p.kind in _TESTS else self.number(p) for p in number.parts
+        ]
         match number.kind:
             case "and":
                 return self.theory.all(parts)
@@ -118,7 +124,7 @@ class Rewriter:
         return sides
 
     def _unwrapped(self, factor: Integer) -> Integer:
-        """A sum of words that does not wrap round, as a sum of numbers, so that its product multiplies out."""
+        """A sum of words that does not wrap round, as a sum of numbers, so that a product multiplies out."""
         word = factor.word
         if word is None or word.form is not Form.SUM or len(word.arguments) > _MOST_TERMS_UNWRAPPED:
             return factor
@@ -202,7 +208,9 @@ class Rewriter:
         if application.define is None:
             return None
         if application.measure is not None:
-            guard, values = application.define() if self._is_near(application) else (self.theory.number(0), ())
+            guard, values = (
+                application.define() if self._is_near(application) else (self.theory.number(0), ())
+            )
             return values if all(self._test(part).known == 1 for part in guard.conjuncts()) else None
         is_item = application.index is not None
         if self.thorough > is_item or (is_item and self._is_decided(application.define().values)):
@@ -217,7 +225,9 @@ class Rewriter:
         known = self._known[application.symbol]
         if self.thorough and application.index is None and application.define:
             return application
-        equal = (other for other in list(known) if other is application or self._same_arguments(application, other))
+        equal = (
+            other for other in list(known) if other is application or self._same_arguments(application, other)
+        )
         twin = next(equal, application)
         known[twin] = None
         return twin
@@ -233,7 +243,9 @@ class Rewriter:
                 return False
             # The bytes of a block are all the same distance apart, which makes this one question for all.
             width = exact_width(x, y)[0]
-            if not self.context.implies(Integer.of((x.bits(width) - y.bits(width)).eq(0)) if width <= 64 else x == y):
+            if not self.context.implies(
+                Integer.of((x.bits(width) - y.bits(width)).eq(0)) if width <= 64 else x == y
+            ):
                 return False
         pairs = [(x, y) for x, y in zip(a.arguments, b.arguments, strict=True) if x is not a.index]
         return all(self._equal(x, y, at_any_cost=len(pairs) <= _FEW_ARGUMENTS) for x, y in pairs)
@@ -241,7 +253,9 @@ class Rewriter:
     def _equal(self, a: Integer, b: Integer, at_any_cost: bool) -> bool:
         if _same(a, b) or _same(new_a := self.number(a), new_b := self.number(b)):
             return True
-        if not at_any_cost and any(v in self.theory.origin for n in (new_a, new_b) for v in self.theory.variables(n)):  # They are data, and not counters.
+        if not at_any_cost and any(
+            v in self.theory.origin for n in (new_a, new_b) for v in self.theory.variables(n)
+        ):  # They are data, and not counters.
             return False
         if self.context.are_equal(new_a, new_b) or self.context.implies(a == b):
             return True
@@ -253,7 +267,7 @@ class Rewriter:
         return not value_of(different, sample) and satisfy([different], _SECONDS_TO_COMPARE) == "impossible"
 
     def _is_near(self, application: Application) -> bool:
-        """Whether a few steps lead from it to the start of the recursion, or to an application in the proof."""
+        """Whether a few steps lead from it to the start of the recursion, or to another in the proof."""
         measure = application.measure
         assert measure is not None
         if self.context.implies(measure <= 0):

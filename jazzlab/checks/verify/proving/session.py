@@ -24,7 +24,7 @@ Model = dict[str, int]
 
 _MOST_MODELS = 8
 _OPTIONS = {"rlimit": 1_500_000, "timeout": 5_000, "ctrl_c": "false"}
-"""The limit in Z3's own steps does not depend on how busy the machine is, but misses work on large numbers."""
+"""A limit in Z3's own steps does not depend on how busy the machine is, but misses work on large numbers."""
 _TRUTHS: dict[str, Callable[..., Any]] = {
     "and": lambda *parts: all(parts),
     "or": lambda *parts: any(parts),
@@ -61,7 +61,9 @@ class Session:
     def fork(self) -> Session:
         """A copy, to which more can be added."""
         other = copy(self)
-        vars(other).update({name: copy(value) for name, value in vars(self).items() if name[0] == "_" and name != "_context"})
+        vars(other).update(
+            {name: copy(value) for name, value in vars(self).items() if name[0] == "_" and name != "_context"}
+        )
         other._context, other._sent = None, 0
         other._models = deque(map(dict, self._models), _MOST_MODELS)
         return other
@@ -120,7 +122,10 @@ class Session:
         if answer != "sat":
             return False if answer == "unsat" else None
         found = re.findall(r"\((u\d+)\s+(\(- )?(\w+)", values)
-        model = {name: (-1) ** bool(sign) * int(text) if text.isdigit() else text == "true" for name, sign, text in found}
+        model = {
+            name: (-1) ** bool(sign) * int(text) if text.isdigit() else text == "true"
+            for name, sign, text in found
+        }
         self._models.appendleft(model | {"": 0})
         return self._models[0]
 
@@ -129,7 +134,9 @@ class Session:
             return term
         if term not in model:
             function, operands = self._formulas.get(term, (None, ()))
-            model[term] = function(*[self.value(o, model) for o in operands]) if function else self._unknowns[term]
+            model[term] = (
+                function(*[self.value(o, model) for o in operands]) if function else self._unknowns[term]
+            )
         return model[term]
 
     def _run(self, commands: str) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from abc import ABC, abstractmethod
 from collections import ChainMap
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from types import FunctionType, ModuleType, SimpleNamespace
 from typing import Any
@@ -52,7 +52,9 @@ class Expressions(Logic, ABC):
         self._loaded: dict[int, tuple[Any, Any]] = {}
 
     @abstractmethod
-    def call_function(self, function: FunctionType, arguments: Sequence[Any], named: dict[str, Any]) -> Any: ...
+    def call_function(
+        self, function: FunctionType, arguments: Sequence[Any], named: dict[str, Any]
+    ) -> Any: ...
 
     def value(self, node: ast.expr, names: Names) -> Any:
         return self.iterable(node, names, streams=False)
@@ -77,7 +79,13 @@ class Expressions(Logic, ABC):
                 return self.negation(value(node.operand))
             case ast.UnaryOp():
                 operand = self.number(value(node.operand))
-                return {ast.USub: lambda: -operand, ast.Invert: lambda: ~operand}.get(type(node.op), lambda: operand)()
+                return (
+                    -operand
+                    if isinstance(node.op, ast.USub)
+                    else ~operand
+                    if isinstance(node.op, ast.Invert)
+                    else operand
+                )
             case ast.BoolOp():
                 return self._connect(isinstance(node.op, ast.And), [partial(value, v) for v in node.values])
             case ast.Compare():
@@ -85,7 +93,7 @@ class Expressions(Logic, ABC):
             case ast.IfExp():
                 return self.branch(value(node.test), partial(value, node.body), partial(value, node.orelse))
             case ast.Subscript(slice=ast.Slice(lower=lower, upper=upper, step=step)):
-                ends = [end and value(end) for end in (lower, upper, step)]
+                ends: list[Any] = [end and value(end) for end in (lower, upper, step)]
                 return self.own(sequences.part(self, value(node.value), *ends))
             case ast.Subscript():
                 return sequences.index(self, value(node.value), value(node.slice))
@@ -177,10 +185,18 @@ class Expressions(Logic, ABC):
         count = length(items)
         if kind_of(items) is range:
             start = self.item(items, 0)
-            step = items.step if isinstance(items, range) else items.identity[-1] if items.identity[0] == "range" else 0
+            step = (
+                items.step
+                if isinstance(items, range)
+                else items.identity[-1]
+                if items.identity[0] == "range"
+                else 0
+            )
             if step:
                 distance = self.theory.number((self.number(item) - start) * (1 if step > 0 else -1))
-                return self.theory.all([distance >= 0, distance < count * abs(step), distance % abs(step) == 0])
+                return self.theory.all(
+                    [distance >= 0, distance < count * abs(step), distance % abs(step) == 0]
+                )
         in_contract = self.in_contract
 
         def differs(at: Number) -> Number:
@@ -219,16 +235,22 @@ class Expressions(Logic, ABC):
         if isinstance(source, Lazy):
             if len(node.generators) > 1 or clause.ifs:
                 raise GaveUp("a comprehension of unknown length can have only one `for`, and no `if`")
-            frozen, key = self.capture([ast.Lambda(ast.arguments([], [], None, [], [], None, []), node.elt), clause.target], names, assigned([clause.target]))
+            frozen, key = self.capture(
+                [ast.Lambda(ast.arguments([], [], None, [], [], None, []), node.elt), clause.target],
+                names,
+                assigned([clause.target]),
+            )
             compute = self.later(partial(self._element, node.elt, clause.target, frozen))
             return Lazy(list, source.length, lambda at: compute(item(at)), ("for", key, identity))
-        found = []
+        found: list[Any] = []
         for at in range(length(source).__index__()):
             self.theory.graph.budget.check()
             inner = names.new_child()
             self.bind(clause.target, item(at), inner)
             if all(self.truth(self.value(test, inner)) for test in clause.ifs):
-                found += [self.value(node.elt, inner)] if last else self._comprehension(node, inner, level + 1)
+                found += (
+                    [self.value(node.elt, inner)] if last else self._comprehension(node, inner, level + 1)
+                )
         return found
 
     def _element(self, node: ast.expr, target: ast.expr, names: Names, item: Any) -> Any:
@@ -271,7 +293,11 @@ class Expressions(Logic, ABC):
                     value = self.value(node, names)
                     frozen.update({name: snapshot(names[name])} if is_variable else {})
                     # A table outside is the same object each time, which says more briefly that it is equal.
-                    values.append(f"@{id(value)}" if isinstance(value, list | tuple) and not is_variable else snapshot(value))
+                    values.append(
+                        f"@{id(value)}"
+                        if isinstance(value, list | tuple) and not is_variable
+                        else snapshot(value)
+                    )
                 return name in local, places.setdefault(text, len(places))
             if isinstance(node, ast.Lambda):
                 local |= parameters(node.args, "a lambda")
@@ -304,12 +330,18 @@ class Expressions(Logic, ABC):
                 function = self._member(owner, head.attr)
         else:
             function = self.value(head, names)
-        model = head.attr if isinstance(function, partial) and isinstance(head, ast.Attribute) else model_name(function)
+        model = (
+            head.attr
+            if isinstance(function, partial) and isinstance(head, ast.Attribute)
+            else model_name(function)
+        )
         match model, node.args:
             case "all" | "any" | "sum", [ast.GeneratorExp() | ast.ListComp() as items] if not node.keywords:
                 return self.library.model(model)(self._comprehension(_unnested(items, head, model), names))
         arguments = self._elements(node.args, names, streams=model not in (None, "append"))
-        return self.call(function, *arguments, **{str(k.arg): self.value(k.value, names) for k in node.keywords})
+        return self.call(
+            function, *arguments, **{str(k.arg): self.value(k.value, names) for k in node.keywords}
+        )
 
     def call(self, function: Any, /, *arguments: Any, **named: Any) -> Any:
         if isinstance(function, partial):
@@ -320,7 +352,9 @@ class Expressions(Logic, ABC):
             return self.call_function(function, arguments, named)
         if not isinstance(function, Closure) or named or len(arguments) != len(function.node.args.args):
             raise TypeError(f"{described(function)} cannot be called with these arguments")
-        given = {parameter.arg: value for parameter, value in zip(function.node.args.args, arguments, strict=True)}
+        given = {
+            parameter.arg: value for parameter, value in zip(function.node.args.args, arguments, strict=True)
+        }
         return self.later(self.value)(function.node.body, function.names.new_child(given))
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import inspect
 from collections import ChainMap
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from types import FunctionType
 from typing import Any, NamedTuple
@@ -16,7 +16,7 @@ from jazzlab.checks.symbolic.integers import Integer
 from jazzlab.checks.verify.clauses import Clause, ClauseError
 from jazzlab.checks.verify.python.expressions import UNAVAILABLE, Expressions, Names
 from jazzlab.checks.verify.python.logic import NOTHING, length
-from jazzlab.checks.verify.python.recurrences import MOST_UNROLLED, opaque
+from jazzlab.checks.verify.python.recurrences import MOST_UNROLLED
 from jazzlab.checks.verify.python.recursion import Recursion
 from jazzlab.checks.verify.python.specification import Specification, assigned, outer_names, source_of
 from jazzlab.checks.verify.python.summaries import MOST_OPERATIONS_IN_VIEW, Summaries
@@ -27,12 +27,10 @@ from jazzlab.checks.verify.python.values import (
     from_python,
     is_plain,
     snapshot,
-    split,
     to_python,
 )
-from jazzlab.checks.verify.theory import Theory, implies
+from jazzlab.checks.verify.theory import Theory
 from jazzlab.errors import JazzLabError
-
 
 
 class _Returned(NamedTuple):
@@ -94,7 +92,9 @@ class Interpreter(Expressions):
         if self._recursion.applies(function, self._sources[function][0]):
             return self._recursion.call(function, given)
         values = tuple(given.values())
-        recalled = self._summaries.recall(function, values, lambda others: self._uncounted(function, dict(zip(given, others, strict=True))))
+        recalled = self._summaries.recall(
+            function, values, lambda others: self._uncounted(function, dict(zip(given, others, strict=True)))
+        )
         if recalled is not None:
             return recalled
         operations, value = self.operations, self._run(function, given)
@@ -130,7 +130,9 @@ class Interpreter(Expressions):
                 test = self.truth(self.value(node.test, names))
                 if isinstance(test, Integer) and _returns([node]):
                     rest = statements[position + 1 :]
-                    sides = (partial(self._result, [*side, *rest], names) for side in (node.body, node.orelse))
+                    sides = (
+                        partial(self._result, [*side, *rest], names) for side in (node.body, node.orelse)
+                    )
                     return _Returned(self.branch(test, *sides))
                 returned = self._if(node, test, names)
             else:
@@ -181,7 +183,7 @@ class Interpreter(Expressions):
             case ast.Assert():
                 self.require(self.truth(self.value(node.test, names)), "an assertion is false")
             case ast.For(orelse=[]):
-                return self._for(node, names)
+                self._for(node, names)
             case ast.While(orelse=[]):
                 _refuse_return(node)
                 while self._goes_on(self.value(node.test, names)):
@@ -220,7 +222,9 @@ class Interpreter(Expressions):
 
         initial = tuple(names[name] for name in carried)
         self.disown(initial)
-        final = self.recurrences.fold((node, tuple(carried), key, identity), snapshot(initial), self.later(step), count)
+        final = self.recurrences.fold(
+            (node, tuple(carried), key, identity), snapshot(initial), self.later(step), count
+        )
         names.update(dict.fromkeys(written, UNAVAILABLE) | dict(zip(carried, final, strict=True)))
 
 

@@ -35,7 +35,9 @@ def address(buffer: Any) -> Number:
 HELPERS: dict[str, Any] = {**contracts.HELPERS, "address": address}
 FUNCTIONS: dict[Any, str] = {
     **{f: f.__name__ for f in (abs, all, any, bool, bytes, divmod, enumerate, int, len, list, map, max, min)},
-    **{f: f.__name__ for f in (pow, range, reversed, sum, tuple, zip, functools.reduce, itertools.accumulate)},
+    **{
+        f: f.__name__ for f in (pow, range, reversed, sum, tuple, zip, functools.reduce, itertools.accumulate)
+    },
     **{f: f.__name__ for f in (struct.pack, struct.unpack, int.from_bytes, *HELPERS.values())},
 }
 """Each with the name of its model in `Library`, less the underscore at the end."""
@@ -86,7 +88,7 @@ class Library:
     def _extreme(self, which: Literal["min", "max"], given: tuple[Any, ...]) -> Any:
         numbers = spelt_out(self.logic, given[0] if len(given) == 1 else given)
         self.logic.require(bool(numbers), f"{which}() of nothing")
-        return reduce(partial(extreme, which), map(self.logic.theory.number, numbers))
+        return reduce(partial(extreme, which), [self.int_(number) for number in numbers])
 
     def bit_length_(self, number: Number) -> int:
         return number.__index__().bit_length()
@@ -194,7 +196,7 @@ class Library:
     def changeable(self, items: Any) -> list[Any]:
         if id(items) not in self.logic.owned:
             raise GaveUp(
-                f"a specification changes {described(items)} that it did not make, or under an unknown condition",
+                f"a function changes {described(items)} that it did not make, or on an unknown condition",
                 hint="Build a new list instead, or copy it first with list(...).",
             )
         return self.logic.owned[id(items)]
@@ -226,7 +228,9 @@ class Library:
     def map_(self, function: Any, *columns: Any) -> Stream:
         rows = self.zip_(*columns).items
         item, identity = self.items(rows)
-        return self._stream(length(rows), lambda at: self.call(function, *item(at)), "map", function, identity)
+        return self._stream(
+            length(rows), lambda at: self.call(function, *item(at)), "map", function, identity
+        )
 
     def all_(self, sequence: Any) -> Number:
         return self.logic.every(length(sequence), self.items(sequence)[0])

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from jazzlab.checks.budget import GaveUp
 from jazzlab.checks.contracts import Number
@@ -21,11 +21,23 @@ from jazzlab.checks.verify.python.values import (
     snapshot,
     split,
 )
-from jazzlab.checks.verify.theory import Definition, Quantifier, Theory, implies
+from jazzlab.checks.verify.theory import Definition, Quantifier, Range, Symbol, Theory, implies
 
 _MOST_CHOICES_IN_VIEW = 8
+_MOST_ARGUMENTS = 256
+LONGEST_SPELT_OUT = 1 << 21
+"""Items of a sequence of known length. A longer one is treated as if its length were unknown."""
 NOTHING = object()
 """The value of a branch in which Python would always raise."""
+
+
+class _Table(NamedTuple):
+    """A sequence as a function of the index."""
+
+    symbol: Symbol
+    numbers: list[Number]
+    ends: Range
+    width: int | None
 
 
 class Logic:
@@ -36,6 +48,7 @@ class Logic:
         self.guard = theory.true
         self.needs: list[Integer] = []
         self.longest_list = 0
+        self._last_table: tuple[Any, Any] = None, None
         self.owned: dict[int, list[Any]] = {}
         """The lists that may be changed: those made in this branch, and not merged with another since."""
 
@@ -146,24 +159,32 @@ class Logic:
         search = partial(self._search, items, index, low, high)
         if len(items) <= _MOST_CHOICES_IN_VIEW or not all(isinstance(item, int | Integer) for item in items):
             return search()
-        return self.named_item(items, index, items, search)
+        if self._last_table[0] is not items:
+            self._last_table = items, self._table(items, items)
+        return self._named(self._last_table[1], index, search)
 
     def named_choice(self, identity: Any, index: Number, item: Any) -> Any:
+        """Stands for an item that is a choice, so that equal indices need no case analysis."""
         is_choice = isinstance(item, Integer) and item.kind == "if" and isinstance(index, Integer)
-        return self.named_item(identity, index, [item], lambda: item) if is_choice else item
+        return self._named(self._table(identity, [item]), index, lambda: item) if is_choice else item
 
-    def named_item(
-        self, identity: Any, index: Number, options: Sequence[Number], find: Callable[[], Number]
-    ) -> Integer:
-        """Stands for an item that is one of the options, so that equal indices need no case analysis."""
+    def _table(self, identity: Any, options: Sequence[Number]) -> _Table:
         theory, numbers = self.theory, list[Number]()
+        shape, known = split(identity, numbers), [theory.number(option) for option in options]
+        if len(numbers) > _MOST_ARGUMENTS:
+            shape, numbers = (shape, *map(theory.identity, numbers)), []
         widths = {getattr(option, "width", None) for option in options}
-        width, known = widths.pop() if len(widths) == 1 else None, [theory.number(option) for option in options]
-        symbol = theory.symbol(("item", split(identity, numbers)))
         ends = min(0, *(option.low for option in known)), max(option.high for option in known)
-        define = lambda: Definition(theory.true, [theory.number(find())])  # noqa: E731
-        (value,) = theory.apply(symbol, [*numbers, index], [ends], define).values
-        return Integer.sized(value.bits(width), value.low < 0) if width and (ends[0] == 0 or ends[1] >> width - 1 == 0) else value
+        width = widths.pop() if len(widths) == 1 else None
+        fits = width and (ends[0] == 0 or ends[1] >> width - 1 == 0)
+        return _Table(theory.symbol(("item", shape)), numbers, ends, width if fits else None)
+
+    def _named(self, table: _Table, index: Number, find: Callable[[], Number]) -> Integer:
+        def define() -> Definition:
+            return Definition(self.theory.true, [self.theory.number(find())])
+
+        (value,) = self.theory.apply(table.symbol, [*table.numbers, index], [table.ends], define).values
+        return Integer.sized(value.bits(table.width), value.low < 0) if table.width else value
 
     def _search(self, items: Any, index: Integer, low: int, high: int) -> Any:
         if low == high:
@@ -201,10 +222,6 @@ class Logic:
         flag, witness = theory.fresh("all", 1), Integer.of(theory.fresh("j", index.bits))
         theory.origin[flag] = Quantifier(Integer.of(flag), count, body, witness, index, example, longest)
         return Integer.of(flag)
-
-
-LONGEST_SPELT_OUT = 1 << 21
-"""Items of a sequence of known length. A longer one is treated as if its length were unknown."""
 
 
 def length(sequence: Any) -> Number:

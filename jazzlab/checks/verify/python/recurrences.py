@@ -43,8 +43,8 @@ class Recurrences:
         symbol = theory.symbol(("fold", split((key, initial), arguments)))
         known = (symbol, *map(theory.identity, arguments))
         if known not in self._ranges:
-            index = theory.unknown("step", (0, MOST_STEPS))
-            self._ranges[known] = self.ranges(initial, lambda earlier: step(earlier(), index))
+            any_index = theory.unknown("step", (0, MOST_STEPS))
+            self._ranges[known] = self.ranges(initial, lambda earlier: step(earlier(), any_index))
         logic.disown(initial)
 
         def unfold() -> Any:
@@ -77,7 +77,9 @@ class Recurrences:
             numbers = [0] * len(ranges) if value is NOTHING else _alike(shape, value)
             return Definition(guard, [theory.number(number) for number in numbers])
 
-        return rebuilt(shape, iter(theory.apply(theory.symbol(key), arguments, ranges, define, measure).values))
+        return rebuilt(
+            shape, iter(theory.apply(theory.symbol(key), arguments, ranges, define, measure).values)
+        )
 
     def ranges(self, initial: Any, step: Step) -> list[Range]:
         """Bounds on each number of the result, after any number of steps up to `MOST_STEPS`."""

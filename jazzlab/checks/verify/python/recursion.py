@@ -76,7 +76,9 @@ class Recursion:
         unfold = partial(self._body, function, arguments, again)
         return self.recurrences.apply(key, numbers, shape, ranges, unfold, measure)
 
-    def _result(self, function: FunctionType, arguments: Arguments, pattern: _Pattern) -> tuple[Any, list[Range]]:
+    def _result(
+        self, function: FunctionType, arguments: Arguments, pattern: _Pattern
+    ) -> tuple[Any, list[Range]]:
         """An example of the result, and its ranges for any values of the parameters that change."""
         general = {**arguments, **{name: self._any_like(arguments[name], set()) for name in pattern.changing}}
         unknowns = {id(general[name].word) for name in pattern.changing if _is_number(general[name])}
@@ -142,7 +144,10 @@ def _pattern(function: FunctionType, source: Source) -> _Pattern | None:
     written = assigned(source.body if isinstance(source.body, list) else [])
     changing = [
         name
-        for name in [*names, *(parameter.arg for parameter in (*source.args.kwonlyargs, *source.args.posonlyargs))]
+        for name in [
+            *names,
+            *(parameter.arg for parameter in (*source.args.kwonlyargs, *source.args.posonlyargs)),
+        ]
         if name in written or any(getattr(call.get(name), "id", None) != name for call in calls)
     ]
 

@@ -161,7 +161,9 @@ def equal(logic: Logic, a: Any, b: Any, any_kind: bool) -> Number:
             if isinstance(side, Lazy) and side.pieces:
                 return _equal_by_pieces(logic, *side.pieces, other)
         if shorter.known is None and shorter.high <= MOST_SHORT:
-            return logic.every(shorter.high, lambda at: logic.branch(shorter > at, lambda: same_item(at), lambda: True))
+            return logic.every(
+                shorter.high, lambda at: logic.branch(shorter > at, lambda: same_item(at), lambda: True)
+            )
         return logic.every(shorter, same_item)
 
     return logic.branch(counts[0] == counts[1], same_items, lambda: False)  # type: ignore[no-any-return]

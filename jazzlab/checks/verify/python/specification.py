@@ -32,7 +32,13 @@ _EXPRESSIONS = (
 )
 _STATEMENTS = (ast.Assign, ast.AugAssign, ast.AnnAssign, ast.If, ast.For, ast.While, ast.Return, ast.Expr)
 _STATEMENTS += (ast.Pass, ast.Assert)  # type: ignore[assignment]
-_SPELLINGS = {"Div": "`/`", "Is": "`is`", "IsNot": "`is not`", "NamedExpr": "`:=`", "JoinedStr": "an f-string"}
+_SPELLINGS = {
+    "Div": "`/`",
+    "Is": "`is`",
+    "IsNot": "`is not`",
+    "NamedExpr": "`:=`",
+    "JoinedStr": "an f-string",
+}
 _HINT = "docs/contracts.md lists the Python that a contract and its functions may use."
 
 
@@ -129,7 +135,9 @@ def model_name(value: Any) -> str | None:
 
 def outer_names(function: FunctionType) -> Mapping[str, Any]:
     cells = (cell.cell_contents for cell in function.__closure__ or ())
-    return vars(builtins) | function.__globals__ | dict(zip(function.__code__.co_freevars, cells, strict=True))
+    return (
+        vars(builtins) | function.__globals__ | dict(zip(function.__code__.co_freevars, cells, strict=True))
+    )
 
 
 def parameters(arguments: ast.arguments, owner: str) -> frozenset[str]:

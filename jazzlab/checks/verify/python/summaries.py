@@ -37,7 +37,9 @@ class Summaries:
         self.logic.disown((arguments, result))  # Python's result might share a list with them.
         return opaque(self.theory, (shape, split(result, [])), numbers, result)
 
-    def recall(self, function: Hashable, arguments: tuple[Any, ...], run: Callable[[tuple[Any, ...]], Any]) -> Any:
+    def recall(
+        self, function: Hashable, arguments: tuple[Any, ...], run: Callable[[tuple[Any, ...]], Any]
+    ) -> Any:
         """The same without running a function that is known to be costly. None if it must be run."""
         if function not in self._costly or not is_plain(arguments):
             return None
@@ -51,7 +53,11 @@ class Summaries:
         results = [theory.number(number) for number in numbers_of(summary.result)]
 
         def define() -> Definition:
-            pairs = ((p.word, n) for p, n in zip(summary.parameters, numbers, strict=True) if isinstance(p, Integer))
+            pairs = (
+                (p.word, n)
+                for p, n in zip(summary.parameters, numbers, strict=True)
+                if isinstance(p, Integer)
+            )
             values = {word: theory.number(n).bits(word.bits) for word, n in pairs if word is not None}
             words = substitute([result.bits(exact_width(result)[0]) for result in results], values)
             return Definition(theory.true, [Integer.of(word) for word in words])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from collections import ChainMap
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -55,7 +56,7 @@ class Closure:
     """A lambda, with the values that its variables had when it was made."""
 
     node: ast.Lambda
-    names: Mapping[str, Any]
+    names: ChainMap[str, Any]
     identity: tuple[Any, ...]
 
 
