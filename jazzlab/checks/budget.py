@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import signal
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from time import monotonic
@@ -54,6 +55,20 @@ class Budget:
             yield
         finally:
             self.seconds, self._deadline = outer
+
+    @contextmanager
+    def interrupting(self) -> Iterator[None]:
+        """Enforces the deadline on Python code that does not poll it. Only for a child process."""
+
+        def stop(*_: object) -> None:
+            raise _out_of_time(self.seconds)
+
+        signal.signal(signal.SIGALRM, stop)
+        signal.setitimer(signal.ITIMER_REAL, max(self.seconds_left, 0.001))
+        try:
+            yield
+        finally:
+            signal.setitimer(signal.ITIMER_REAL, 0)
 
     def check(self) -> None:
         if monotonic() > self._deadline:

@@ -167,3 +167,50 @@ def test_a_python_predicate_may_join_its_conditions_with_and_signs():
         program.prove("f", requires=f"{name}(a, b)", ensures="res == a * b", where=where) for name in where
     ]
     assert [verdict.status for verdict in verdicts] == ["holds", "fails"]
+
+
+def _rotated(word, count):
+    return (word << count | word >> (32 - count)) & 0xFFFFFFFF
+
+
+def _rotated_by_adding(word, count):
+    return word * 2**count % 2**32 + word // 2 ** (32 - count)
+
+
+@pytest.mark.parametrize("rotated", [_rotated, _rotated_by_adding])
+def test_quarter_rounds_equal_python_that_masks_and_shifts(rotated):
+    def six_rounds(x):
+        a, b, c, d = x
+        for first, second in 6 * [(16, 12), (8, 7)]:
+            a = (a + b) & 0xFFFFFFFF
+            d = rotated(d ^ a, first)
+            c = (c + d) % 2**32
+            b = rotated(b ^ c, second)
+        return [a, b, c, d]
+
+    source = """inline fn f(reg u32[4] x) -> reg u32[4] {
+      inline int i;
+      for i = 0 to 6 {
+        x[0] += x[1]; x[3] ^= x[0]; x[3] <<r= 16;  x[2] += x[3]; x[1] ^= x[2]; x[1] <<r= 12;
+        x[0] += x[1]; x[3] ^= x[0]; x[3] <<r= 8;   x[2] += x[3]; x[1] ^= x[2]; x[1] <<r= 7;
+      }
+      return x;
+    }"""
+    contract = {"ensures": "res == six_rounds(x)", "where": {"six_rounds": six_rounds}}
+    assert Program(source).prove("f", **contract)
+    assert Program(source.replace("<<r= 7", "<<r= 6")).prove("f", **contract).status == "fails"
+
+
+def test_signed_montgomery_multiplication():
+    source = """inline fn f(reg u16 a b) -> reg u16 {
+      reg u32 x y;
+      x = (32s) a; y = (32s) b; x *= y;
+      a = x; a *= 62209; y = (32s) a; y *= 3329;
+      x -= y; x >>s= 16; a = x;
+      return a;
+    }"""
+    ensures = "(signed(res) * 2**16 - signed(a) * signed(b)) % 3329 == 0 and abs(signed(res)) < 3329"
+    assert Program(source).prove("f", requires="abs(signed(b)) < 3329", ensures=ensures)
+    assert Program(source).prove("f", requires="abs(signed(b)) < 4000", ensures=ensures).status == "fails"
+    wrong = Program(source.replace("62209", "62207"))
+    assert wrong.prove("f", requires="abs(signed(b)) < 3329", ensures=ensures).status == "fails"

@@ -102,6 +102,9 @@ class Case:
     def expect_prove(self, status, requires, ensures):
         self._verdict(status, Program.prove, requires=requires or None, ensures=ensures)
 
+    def expect_verify(self, status):
+        self._verdict(status, Program.verify, cache=False)
+
     def expect_model(self, outcome):
         self._verdict({"differs": "fails", "agrees": "holds"}[outcome], Program.check_model)
 

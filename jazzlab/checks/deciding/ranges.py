@@ -106,6 +106,8 @@ class Ranges:
         if (low, high) == (-1, 0):  # Only the sign matters, so a borrow is the same at every width.
             divisor = min(divisor, 1 << max(-value.low - 1, value.high).bit_length())
         whole, rest = divmod(value.polynomial, divisor)
+        if not rest:  # The division is exact, as in a Montgomery reduction, so nothing is rounded down.
+            return self._remember(self.exact(whole, -(-value.low // divisor), high))
         if self.each_carry and rest:
             whole, rest = Polynomial(), value.polynomial
         common = gcd(rest.content, divisor)
@@ -139,6 +141,7 @@ class Ranges:
     def restrict(self, value: Exact, low: int, high: int) -> None:
         """Learns from a precondition that a value lies in a range, and what follows for its variables."""
         value = self._remember(self.exact(value.polynomial, max(low, value.low), min(high, value.high)))
+        self._remember(self.exact(value.polynomial * -1, -value.high, -value.low))
         least, most = self._bounds(value.polynomial)
         for monomial, factor in value.polynomial.terms.items():
             if len(monomial) == 1:

@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
+from time import monotonic
 from typing import Any
 
 from jazzlab.checks.budget import Budget
@@ -32,8 +33,8 @@ from jazzlab.language import ir
 from jazzlab.language.types import INT, U64, ArrayType, width
 from jazzlab.source import Span
 
-_ITERATIONS_CHECKED = 300
-"""The invariants of a longer loop are checked in its first iterations, and at its end."""
+_SHARE_FOR_INVARIANTS = 0.5
+"""After this share of its time, a run checks invariants only at the end of a loop, so that it may finish."""
 
 
 class Broken(Exception):
@@ -61,6 +62,7 @@ class Monitor(Observer):
     def __init__(self, machine: Machine, specification: Specification, budget: Budget) -> None:
         self.machine, self.graph = machine, Graph(budget)
         self.python = Interpreter(Theory(self.graph), specification, natively=True)
+        self._last_check = monotonic() + _SHARE_FOR_INVARIANTS * budget.seconds_left
         self.started = False
         """Whether the input satisfied the precondition."""
         self.slip: Broken | None = None
@@ -170,7 +172,7 @@ class Monitor(Observer):
             return
         count, last = call.loops.pop(id(statement), (0, None))
         measure = None
-        if count < _ITERATIONS_CHECKED or not taken:
+        if monotonic() < self._last_check or not taken:
             variables = visible(call.frame.function, statement).items()
             views = {name: _view(var, call.variables.get(var)) for name, var in variables}
             names = call.frame.in_loop(views, self._buffers(call))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import replace
@@ -54,7 +55,6 @@ LENGTHS = (
     1025,
     4100,
 )
-_BOUNDS = (4, 16, 64, 256, 1 << 12, 1 << 16, LARGEST_BUFFER)
 _SECONDS_FOR_A_SOLVER = 2.0
 
 
@@ -78,9 +78,13 @@ def short_lengths(unit: Unit, facts: Sequence[Integer], wishes: Mapping[str, int
     """Small values for the lengths with which the facts seem to hold, as near to the wishes as they allow."""
     lengths, context = lengths_of(unit), Arithmetic(unit.theory, facts)
     for name, length in lengths.items():
-        options = [length == wishes[name]] if wishes else []
-        options += [length <= bound for bound in _BOUNDS]
-        context.assume(next(([option] for option in options if context.model([option]) is not None), []))
+        if wishes and context.model([length == wishes[name]]) is not None:
+            context.assume([length == wishes[name]])
+            continue
+        least = bisect_left(
+            range(LARGEST_BUFFER), True, key=lambda n: context.model([length <= n]) is not None
+        )  # noqa: B023
+        context.assume([length <= least] * (least < LARGEST_BUFFER))
     model = context.model() or {}
     return {name: model.get(name, 0) for name in lengths}
 
@@ -159,7 +163,10 @@ class Runner:
         function, machine = self.setting.function, Machine(self.budget.seconds_left, self.random.randbytes)
         monitor = Monitor(machine, self.setting.specification, self.budget)
         try:
-            run_here(function, deepcopy(arguments), monitor, machine)
+            with self.budget.interrupting():
+                run_here(function, deepcopy(arguments), monitor, machine)
+        except RecursionError:
+            raise GaveUp("a function of the specification calls itself too deeply to be run") from None
         except NotAllowed:
             pass
         except Broken as broken:
