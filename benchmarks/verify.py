@@ -1,6 +1,6 @@
-"""Times `verify` on every export of the examples from an empty cache, and again after an edit to one function.
+"""Times `verify` on every export of the examples from an empty cache, and after an edit to one function.
 
-Run it with `python benchmarks/verify.py`. Memory is the most that this process and its children held together,
+Run it with `python benchmarks/verify.py`. Memory is the most that this process and its children held at once,
 with the pages that they share counted once.
 """
 

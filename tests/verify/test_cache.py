@@ -1,6 +1,7 @@
 from verify_helpers import PROGRAMS, without_runs
 
 from jazzlab import Program
+from jazzlab.checks.verify import worker
 
 CALLS = (PROGRAMS / "calls.jazz").read_text()
 SOURCE = """
@@ -32,6 +33,13 @@ def test_an_edit_proves_again_only_its_function():
     edited = Program(CALLS.replace("count = 4;", "count = 3; count += 1;")).verify("f")
     assert edited and edited.cached == sum(mark.function == "fill" for mark in edited.conditions)
     assert Program(CALLS).verify("f", cache=False).cached == 0
+
+
+def test_an_edit_proves_again_only_the_conditions_that_it_changes(monkeypatch):
+    assert Program(CALLS).verify("f")
+    monkeypatch.setattr(worker, "attempt", lambda *_: 1 / 0)
+    assert Program(CALLS.replace("i = 0;", "i = 1; i -= 1;")).verify("f")
+    assert "ZeroDivisionError" in Program(CALLS.replace("n >= 9", "n >= 10")).verify("f").message
 
 
 def test_no_change_is_hidden_by_the_cache():

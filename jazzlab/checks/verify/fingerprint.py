@@ -49,7 +49,7 @@ class Fingerprint:
                 raise GaveUp(error.message, error.span, error.hint)
             refuse_stray_clauses(module, used)
             self._python[used] = self._clauses(used)
-        text = repr((_prover(), module.target.name, self._function(function, whole=True)))
+        text = repr((prover_version(), module.target.name, self._function(function, whole=True)))
         self.digest = sha256(text.encode(errors="replace")).hexdigest()
 
     def _clauses(self, function: ir.Function) -> tuple[object, object]:
@@ -116,7 +116,7 @@ class Fingerprint:
 
 
 @cache
-def _prover() -> str:
+def prover_version() -> str:
     root = Path(jazzlab.__file__).parent
     files = sorted(
         path for part in ("checks", "language", "targets", "words") for path in (root / part).rglob("*.py")

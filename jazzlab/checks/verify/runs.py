@@ -83,7 +83,7 @@ def short_lengths(unit: Unit, facts: Sequence[Integer], wishes: Mapping[str, int
             continue
         least = bisect_left(
             range(LARGEST_BUFFER), True, key=lambda n: context.model([length <= n]) is not None
-        )  # noqa: B023
+        )
         context.assume([length <= least] * (least < LARGEST_BUFFER))
     model = context.model() or {}
     return {name: model.get(name, 0) for name in lengths}

@@ -7,7 +7,7 @@ import sys
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import groupby
 from typing import Any
@@ -17,7 +17,8 @@ from jazzlab.checks.budget import Budget, GaveUp
 from jazzlab.checks.unchecked import require_aligned_operands
 from jazzlab.checks.verify.conditions import Condition, Instance
 from jazzlab.checks.verify.diagnosis import Failure, attempt
-from jazzlab.checks.verify.fingerprint import Fingerprint
+from jazzlab.checks.verify.digest import digest
+from jazzlab.checks.verify.fingerprint import Fingerprint, prover_version
 from jazzlab.checks.verify.proving.arithmetic import Arithmetic
 from jazzlab.checks.verify.python.specification import Specification
 from jazzlab.checks.verify.report import Mark, Problem, Progress, Standing
@@ -45,7 +46,7 @@ def prove_instance(
     use_cache: bool,
 ) -> Iterator[Progress]:
     sys.setrecursionlimit(_DEEPEST_RECURSION)
-    worker = _Worker(module, instance, specification, budget, at_once)
+    worker = _Worker(module, instance, specification, budget, at_once, use_cache)
     try:
         fingerprint = Fingerprint(module, worker.function, specification)
         require_aligned_operands(worker.function)
@@ -68,6 +69,10 @@ def prove_instance(
     yield worker.progress(done=True)
 
 
+def _key(unit: Unit, condition: Condition) -> object:
+    return "condition", prover_version(), digest(condition, unit.theory, unit.setting.specification)
+
+
 def _stored(progress: Progress, fingerprint: Fingerprint) -> bytes:
     marks = [(mark.kind, fingerprint.spans.get(mark.span, 0), mark.text) for mark in progress.marks]
     return json.dumps([marks, progress.callees]).encode()
@@ -83,23 +88,18 @@ def _recalled(stored: bytes, instance: Instance, fingerprint: Fingerprint) -> Pr
     )
 
 
+@dataclass
 class _Worker:
-    def __init__(
-        self,
-        module: ir.Module,
-        instance: Instance,
-        specification: Specification,
-        budget: Budget,
-        at_once: int,
-    ) -> None:
-        self.instance, self.specification, self.budget, self.at_once = (
-            instance,
-            specification,
-            budget,
-            at_once,
-        )
-        self.function = module.function(instance.name)
-        self.sources = [function.span.source for function in module.functions.values()]
+    module: ir.Module
+    instance: Instance
+    specification: Specification
+    budget: Budget
+    at_once: int
+    use_cache: bool
+
+    def __post_init__(self) -> None:
+        self.function = self.module.function(self.instance.name)
+        self.sources = [function.span.source for function in self.module.functions.values()]
         self.failure: Problem | None = None
         self.standings: dict[Mark, Standing] = {}
         self.callees: dict[Instance, None] = {}
@@ -159,7 +159,8 @@ class _Worker:
                 if any(claim.known == 1 for claim in condition.claims):
                     continue
                 context = context or Arithmetic(unit.theory, condition.facts)
-                if not any(context.implies(implies(condition.path, claim)) for claim in condition.claims):
+                is_easy = any(context.implies(implies(condition.path, claim)) for claim in condition.claims)
+                if not is_easy and not (self.use_cache and host.recall(_key(unit, condition))):
                     self.hard.append((unit, condition))
                     self.open[self._mark(condition)] += 1
 
@@ -184,7 +185,10 @@ class _Worker:
         seconds = _SECONDS_AFTER_A_FAILURE if self.failure else self.budget.seconds * _SHARE_FOR_A_CONDITION
         for number in numbers:
             failure = attempt(*self.hard[number], seconds)
-            seconds = _SECONDS_AFTER_A_FAILURE if failure else seconds
+            if failure:
+                seconds = _SECONDS_AFTER_A_FAILURE
+            else:
+                host.remember(_key(*self.hard[number]), b"proved")
             yield number, failure
 
     # Runs.

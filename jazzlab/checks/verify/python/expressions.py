@@ -14,7 +14,7 @@ from jazzlab.checks.budget import GaveUp
 from jazzlab.checks.contracts import Number, against_negative
 from jazzlab.checks.symbolic.integers import Integer
 from jazzlab.checks.verify.python import sequences
-from jazzlab.checks.verify.python.library import METHODS, Library
+from jazzlab.checks.verify.python.library import METHODS, WIDTH_HELPERS, Library
 from jazzlab.checks.verify.python.logic import Logic, length
 from jazzlab.checks.verify.python.operators import ORDERS, arithmetic
 from jazzlab.checks.verify.python.recurrences import Recurrences
@@ -22,6 +22,7 @@ from jazzlab.checks.verify.python.specification import assigned, defaults, model
 from jazzlab.checks.verify.python.values import (
     SEQUENCES,
     Closure,
+    Constant,
     Group,
     Lazy,
     Stream,
@@ -30,6 +31,7 @@ from jazzlab.checks.verify.python.values import (
     kind_of,
     settled,
     snapshot,
+    widths_and_addresses,
 )
 from jazzlab.checks.verify.theory import Theory
 
@@ -49,6 +51,7 @@ class Expressions(Logic, ABC):
         """How many there have been on unknown numbers."""
         self.in_contract = True
         """The contract's own text may compare and join sequences of different types."""
+        self._constants: dict[int, Constant] = {}
         self._loaded: dict[int, tuple[Any, Any]] = {}
 
     @abstractmethod
@@ -294,7 +297,7 @@ class Expressions(Logic, ABC):
                     frozen.update({name: snapshot(names[name])} if is_variable else {})
                     # A table outside is the same object each time, which says more briefly that it is equal.
                     values.append(
-                        f"@{id(value)}"
+                        self._constants.setdefault(id(value), Constant(value))
                         if isinstance(value, list | tuple) and not is_variable
                         else snapshot(value)
                     )
@@ -314,6 +317,8 @@ class Expressions(Logic, ABC):
             return [shape(item, local) for item in node] if isinstance(node, list) else repr(node)
 
         text = repr((self.in_contract, shape(list(code), bound)))
+        if any(model_name(value) in WIDTH_HELPERS for value in values):
+            values.append(widths_and_addresses(list(values)))
         return ChainMap(frozen, names.maps[-1]), (text, *values)
 
     # Calls.

@@ -33,6 +33,8 @@ def address(buffer: Any) -> Number:
 
 
 HELPERS: dict[str, Any] = {**contracts.HELPERS, "address": address}
+WIDTH_HELPERS = ("lanes", "signed", "address")
+"""These see more of a value than its numbers."""
 FUNCTIONS: dict[Any, str] = {
     **{f: f.__name__ for f in (abs, all, any, bool, bytes, divmod, enumerate, int, len, list, map, max, min)},
     **{

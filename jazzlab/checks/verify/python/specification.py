@@ -19,8 +19,9 @@ from typing import Any, NoReturn
 from jazzlab.checks.budget import GaveUp
 from jazzlab.checks.contracts import ContractError
 from jazzlab.checks.slips import ARITHMETIC, slip_in_function
-from jazzlab.checks.verify.python.library import FUNCTIONS, HELPERS, METHODS
+from jazzlab.checks.verify.python.library import FUNCTIONS, HELPERS, METHODS, WIDTH_HELPERS
 from jazzlab.checks.verify.python.operators import ORDERS
+from jazzlab.language.ir import CLAUSES
 
 Source = ast.FunctionDef | ast.Lambda
 
@@ -50,6 +51,9 @@ class Specification:
     def describe(self, expression: ast.expr, bound: frozenset[str], role: str) -> object:
         """Admits an expression. The result's `repr` spells out all the Python that its value depends on."""
         return self._uses([expression], self.names, bound, f"`{role}`", _EXPRESSIONS)
+
+    def describe_value(self, value: Any) -> object:
+        return self._data(value, "a value", CLAUSES[0])
 
     def _uses(
         self,
@@ -109,6 +113,8 @@ class Specification:
             return type(value).__name__, [self._data(item, name, owner) for item in value]
         if type(value) in (int, bool, bytes, bytearray, str, range, type(None)):
             return hex(value) if type(value) is int else value
+        if model_name(value) in WIDTH_HELPERS and owner.strip("`") not in CLAUSES:
+            raise GaveUp(f"{owner} uses `{name}`, which only a clause itself can", hint="Pass it the result.")
         if model_name(value):
             return model_name(value)
         if type(value) is not FunctionType:

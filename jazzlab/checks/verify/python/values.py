@@ -61,6 +61,13 @@ class Closure:
 
 
 @dataclass(frozen=True, eq=False)
+class Constant:
+    """A table of the specification. It is compared as one object, and not item by item."""
+
+    value: Any
+
+
+@dataclass(frozen=True, eq=False)
 class Group:
     """`old`, `now` or `after`."""
 
@@ -109,6 +116,18 @@ def numbers_of(value: Any) -> list[Number]:
     numbers: list[Number] = []
     split(value, numbers)
     return numbers
+
+
+def widths_and_addresses(value: Any) -> Any:
+    """What `split` leaves out."""
+    parts = (
+        value.identity
+        if isinstance(value, Lazy | Closure)
+        else value
+        if isinstance(value, list | tuple)
+        else ()
+    )
+    return getattr(value, "width", None), getattr(value, "address", None), *map(widths_and_addresses, parts)
 
 
 def is_plain(value: Any) -> bool:
