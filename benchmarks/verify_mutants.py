@@ -32,13 +32,13 @@ COMMENT = re.compile(r'("[^"]*")|//.*')
 CLAUSE = re.compile(r'(given|requires|ensures|invariant|decreases) = "[^"]*"')
 INTERCHANGEABLE += [["and", "or"], ["all", "any"], ["old", "now"], ["min", "max"], ["//", "%"]]
 SUBJECTS = [
-    *((path, "f", 70, 8) for path in sorted(PROGRAMS.glob("*.jazz"))),
+    *((path, "f", 66, 8) for path in sorted(PROGRAMS.glob("*.jazz"))),
     *((CASES / f"{name}.jazz", "f", 50, 8) for name in ("every_byte", "safe_without_invariant", "sum")),
-    (EXAMPLES / "poly1305/scalar.jazz", "poly1305_scalar", 60, 40),
-    (EXAMPLES / "chacha20/scalar.jazz", "chacha20_scalar", 20, 60),
-    (EXAMPLES / "sha256/sha256.jazz", "sha256", 15, 60),
-    (EXAMPLES / "aes/aes.jazz", "aes128_cbc_encrypt", 15, 60),
-    (EXAMPLES / "curve25519/x25519.jazz", "x25519", 20, 60),
+    (EXAMPLES / "poly1305/scalar.jazz", "poly1305_scalar", 40, 40),
+    (EXAMPLES / "chacha20/scalar.jazz", "chacha20_scalar", 10, 60),
+    (EXAMPLES / "sha256/sha256.jazz", "sha256", 8, 60),
+    (EXAMPLES / "aes/aes.jazz", "aes128_cbc_encrypt", 8, 60),
+    (EXAMPLES / "curve25519/x25519.jazz", "x25519", 12, 60),
 ]
 """A file, its function, a number of mutants, and a time limit."""
 

@@ -18,7 +18,7 @@ FORMAT = 1
 _VERDICT = re.compile(r"(?:.*?: )??(?:holds|fails|unknown)(?= \()|[\w-]+: (?:solved|not yet)$", re.MULTILINE)
 # A verdict that is displayed, printed, or the value of a cell. Indented lines are the opinions behind one.
 _NOT_HOLDS = re.compile(
-    r"^(?:\S[^\n]*?: )??(?P<status>fails|unknown) \(.*|\b[A-Z]\w+\(status='(?P<field>fails|unknown)'.*",
+    r"^(?!\s).*?\b(?P<status>fails|unknown) \(.*|\b[A-Z]\w+\(status='(?P<field>fails|unknown)'.*",
     re.MULTILINE,
 )
 _LONGEST_QUOTE = 200

@@ -287,6 +287,8 @@ class While:
     annotations: Annotations = field(default_factory=dict)
     keyword: Span | None = None
     """The word `while`. If there is a block before the condition, `span` is only the condition."""
+    named: Mapping[str, Var | Const] = field(default_factory=dict)
+    """The variables and constants in scope that its clauses name."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -311,6 +313,8 @@ class SafetyContract:
     ensures: tuple[Expr, ...]
     buffers: tuple[tuple[Var, Expr], ...]
     """The pointer and the size of each `is_mem_init` that is required."""
+    initialised: tuple[tuple[Var, Expr, Expr], ...]
+    """The array, the offset and the size of each `is_arr_init` that is required."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -34,6 +34,13 @@ def test_a_param_of_the_source_hides_a_python_name():
     assert verify('ensures = "res == N"', "x = N;", N=8)
 
 
+def test_an_invariant_names_the_variable_that_is_in_scope():
+    body = (
+        'reg u64 k; k = 1; if (x > 5) { reg u64 k; k = 0; } #[invariant = "k == 0"] while (x > 0) { x -= 1; }'
+    )
+    assert verify('requires = "5 < x < 9"', body).cause == "annotation"
+
+
 def test_no_ensures_is_said():
     assert "it has no `ensures`" in verify('requires = "x < 9"').message
 
@@ -70,6 +77,7 @@ def test_a_clause_that_would_be_misread_is_an_error(annotation, body, message):
         "().__class__",
         "with_effect(x)",
         "with_effect.__globals__",
+        "(lambda *, with_effect: with_effect(x))()",
         "2 ^ os.mkdir('{marker}')",
         "list(map(os.mkdir, ['{marker}']))",
     ],

@@ -39,6 +39,8 @@ def test_no_python_is_run_unless_it_is_named(capsys):
     "text",
     [
         "fn f() { }",
+        '#[ensures = "False"] fn g() { }\nexport fn f() { if (false) { g(); } }',
+        '#[ensures = "k == 0"] inline fn g(inline int k) { }\nexport fn f() { if (false) { g(1); } }',
         'export fn f() { }\n#[ensures = "False"] fn g() { }',
         'export fn f() { }\n#[ensure = "False"] fn g() { }',
     ],

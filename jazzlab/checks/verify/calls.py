@@ -23,7 +23,7 @@ from jazzlab.checks.verify.python.sequences import extreme
 from jazzlab.checks.verify.python.values import settled
 from jazzlab.language import ir
 from jazzlab.language.flows import Flows, variables
-from jazzlab.language.types import INT, U64
+from jazzlab.language.types import INT, U64, ArrayType
 from jazzlab.source import Span
 
 
@@ -97,6 +97,18 @@ class CallGenerator(Generator):
         values = [self.value(node) for node in nodes]
         self.variables = outer
         return [Integer.of(value) if isinstance(value, Node) else value for value in values]
+
+    def promised_bytes(self, function: ir.Function, arguments: Sequence[Value]) -> dict[int, list[Node]]:
+        """By the position of each array of which `is_arr_init` is required, which of its bytes are set."""
+        contract, promised = contract_of(function).safety, dict[int, list[Node]]()
+        for array, *ends in contract.initialised if contract else ():
+            assert contract is not None and isinstance(array.type, ArrayType)
+            start, size = map(self.theory.number, self.safety_values(function, ends, arguments))
+            flags = promised.setdefault(
+                contract.parameters.index(array), [self.graph.false] * array.type.size
+            )
+            flags[:] = [flag | (start <= at).flag & (start + size > at).flag for at, flag in enumerate(flags)]
+        return promised
 
     def safety_clauses(
         self,
@@ -178,7 +190,8 @@ class CallGenerator(Generator):
 
     def _instance(self, function: ir.Function, values: Mapping[str, Value], span: Span) -> Instance:
         integers, unset = [], []
-        for parameter in function.parameters:
+        promised = self.promised_bytes(function, list(values.values()))
+        for place, parameter in enumerate(function.parameters):
             value = settled(values[parameter.name])
             if parameter.type == INT and not isinstance(value, int):
                 raise GaveUp(
@@ -186,6 +199,15 @@ class CallGenerator(Generator):
                 )
             if isinstance(value, int):
                 integers.append((parameter.name, int(value)))
+            elif isinstance(value, list) and place in promised:
+                pairs = zip(promised[place], value, strict=True)
+                kept = self.graph.all(~flag | word_of([cell], flag)[1] for flag, cell in pairs)
+                self.claim(
+                    "precondition",
+                    span,
+                    f"`{parameter.name}` is set where `{function.name}` requires",
+                    Integer.of(kept),
+                )
             elif isinstance(value, list) and (defined := word_of(value, self.path)[1]).known == 0:
                 unset.append(parameter.name)
             elif isinstance(value, list):

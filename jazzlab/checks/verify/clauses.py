@@ -33,6 +33,10 @@ class ClauseError(JasminError):
     """A clause that cannot be read or evaluated, as opposed to a fault in the code."""
 
 
+class ClauseRaised(ClauseError):
+    """A clause that has no value on one input, as for an index out of range."""
+
+
 @dataclass(frozen=True, eq=False)
 class Clause:
     """One expression. The parts of a conjunction are separate clauses."""

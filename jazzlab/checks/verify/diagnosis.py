@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from jazzlab.checks.budget import GaveUp
@@ -69,6 +70,19 @@ def _explained(unit: Unit, condition: Condition, stop: Unproved) -> Failure:
     parameters = {node.data: stop.value(node) for node in unit.graph.variables if "#" not in node.data}
     suspect = Suspect(lengths, parameters, known_bytes(unit, stop.sample))
     return Failure(_weakness(unit, condition, stop), (suspect,))
+
+
+def unfinished(condition: Condition, lengths: Case, weak: Problem) -> Problem:
+    """The run that would tell a bug from a weak invariant did not end."""
+    inputs = ", ".join(f"{name} = {value}" for name, value in lengths.items())
+    run = f"a run with {inputs}" if inputs else "a run"
+    message = f"it is not proved that {condition.text}, and {run} that may break it did not finish"
+    hint = (
+        "The loop may never end on that input."
+        if condition.kind == "termination"
+        else "Try that input yourself."
+    )
+    return replace(weak, cause="limit", message=message, hint=hint)
 
 
 def _weakness(unit: Unit, condition: Condition, stop: Unproved) -> Problem:

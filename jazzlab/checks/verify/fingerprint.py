@@ -27,7 +27,6 @@ from jazzlab.checks.verify.clauses import (
     loops_of,
     refuse_stray_clauses,
 )
-from jazzlab.checks.verify.frames import visible
 from jazzlab.checks.verify.python.specification import Specification
 from jazzlab.errors import JazzLabError
 from jazzlab.language import ir
@@ -55,7 +54,7 @@ class Fingerprint:
     def _clauses(self, function: ir.Function) -> tuple[object, object]:
         contract = contract_of(function)
         names = {
-            *function.constants,
+            *map(python_name, function.constants),
             *(python_name(parameter.name) for parameter in function.parameters),
             "old",
         }
@@ -72,7 +71,7 @@ class Fingerprint:
         for loop in loops_of(function):
             found, local = (
                 contract_of_loop(loop),
-                {*function.constants, *visible(function, loop), "old", "now"},
+                {*map(python_name, loop.named), "old", "now"},
             )
             inside.append(
                 [self._admit(clause, local) for clause in (*found.invariants, found.decreases) if clause]

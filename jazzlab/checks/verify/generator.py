@@ -86,7 +86,16 @@ class Generator(Executor):
 
     def assume_clauses(self, clauses: Sequence[Clause], names: Mapping[str, Any]) -> None:
         for clause in clauses:
-            self.assume(self.python.condition(clause, names)[0])
+            truth, defined = self.python.condition(clause, names)
+            self.assume(truth)
+            if clause.role != "requires":  # That it raises no error has been proved, or will be.
+                self._assume_plain(defined)
+
+    def _assume_plain(self, fact: Integer) -> None:
+        """Leaves out what is said of every index, which would only slow later proofs."""
+        for part in fact.conjuncts():
+            if not any(isinstance(found, Quantifier) for found in self.theory.mentioned([part])):
+                self.assume(part)
 
     def claim_clauses(
         self,
@@ -101,9 +110,9 @@ class Generator(Executor):
         for clause in clauses:
             truth, defined = self.python.condition(clause, names)
             self.claim_defined(kind, clause, defined, span or clause.span)
+            self._assume_plain(defined)
             self.claim(kind, span or clause.span, text.format(clause.text), truth)
-            if not any(isinstance(found, Quantifier) for found in self.theory.mentioned([truth])):
-                self.assume(truth)
+            self._assume_plain(truth)
         self.facts = facts
 
     def claim_defined(self, kind: Kind, clause: Clause, defined: Integer, span: Span) -> None:

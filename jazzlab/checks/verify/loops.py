@@ -131,7 +131,7 @@ class LoopGenerator(CallGenerator):
         return self.theory.number(self.python.integer(measure, names))
 
     def _names(self, node: ir.While) -> dict[str, Any]:
-        variables = visible(self.frame.function, node).items()
+        variables = visible(node).items()
         views = {name: self.view(var.type, self.variables.get(var)) for name, var in variables}
         # The head of a loop has no value for an int that the loop changes.
         views |= {
@@ -139,7 +139,7 @@ class LoopGenerator(CallGenerator):
             for name, var in variables
             if var.type == INT and self.variables.get(var) is None
         }
-        return self.frame.in_loop(views, self.views(self.windows))
+        return self.frame.in_loop(node, views, self.views(self.windows))
 
     def _all(self, templates: Sequence[Template], values: dict[Node, Node]) -> Integer:
         return self.theory.all(template.at(values) for template in templates)

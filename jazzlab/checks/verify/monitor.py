@@ -20,8 +20,7 @@ from jazzlab.checks.symbolic.node import Node
 from jazzlab.checks.symbolic.storage import Value, cells_of
 from jazzlab.checks.verify import given
 from jazzlab.checks.verify.calls import written_parameters
-from jazzlab.checks.verify.clauses import Clause, contract_of, contract_of_loop, loops_of
-from jazzlab.checks.verify.conditions import Kind
+from jazzlab.checks.verify.clauses import Clause, ClauseRaised, contract_of, contract_of_loop, loops_of
 from jazzlab.checks.verify.frames import Frame, from_bytes, visible
 from jazzlab.checks.verify.python.interpreter import Interpreter
 from jazzlab.checks.verify.python.specification import Specification
@@ -38,9 +37,11 @@ _SHARE_FOR_INVARIANTS = 0.5
 
 
 class Broken(Exception):
-    def __init__(self, kind: Kind, span: Span, message: str) -> None:
+    """A clause is false. If it is a `slip`, in an invariant or a measure, the code may still be right."""
+
+    def __init__(self, span: Span, message: str, slip: bool = False) -> None:
         super().__init__(message)
-        self.kind, self.span, self.message = kind, span, message
+        self.span, self.message, self.slip = span, message, slip
 
 
 class NotAllowed(Exception):
@@ -67,7 +68,6 @@ class Monitor(Observer):
         """Whether the input satisfied the precondition."""
         self.slip: Broken | None = None
         """The first invariant or measure that was false. The run goes on, in case the code is wrong too."""
-        self.evaluated: set[Span] = set()
         self._calls: list[_Call | None] = []
         self._watched: dict[ir.Function, bool] = {}
 
@@ -96,7 +96,7 @@ class Monitor(Observer):
 
         def need(condition: Any, span: Span, text: str) -> None:
             if not condition:
-                raise Broken("precondition", span, f"`{function.name}` is called in breach of {text}")
+                raise Broken(span, f"`{function.name}` is called in breach of {text}")
 
         for var, clause in given.value_clauses(function).items():
             inside, _ = given.allowed(var, clause, self.python, frame.before())
@@ -141,10 +141,10 @@ class Monitor(Observer):
         names = call.frame.after(views, self._buffers(call)) if contract.ensures else {}
         for clause in contract.ensures:
             if not self._holds(clause, names):
-                raise Broken("postcondition", clause.span, f"`{function.name}` breaks: {clause.text}")
+                raise Broken(clause.span, f"`{function.name}` breaks: {clause.text}")
         for node in contract.safety.ensures if contract.safety else ():
             if not self._jasmin(call, node, results):
-                raise Broken("postcondition", node.span, f"`{function.name}` breaks: {node.span.text}")
+                raise Broken(node.span, f"`{function.name}` breaks: {node.span.text}")
 
     def step(self, statement: ir.Statement, written: Sequence[Written]) -> None:
         if call := self._calls[-1]:
@@ -173,29 +173,30 @@ class Monitor(Observer):
         count, last = call.loops.pop(id(statement), (0, None))
         measure = None
         if monotonic() < self._last_check or not taken:
-            variables = visible(call.frame.function, statement).items()
+            variables = visible(statement).items()
             views = {name: _view(var, call.variables.get(var)) for name, var in variables}
-            names = call.frame.in_loop(views, self._buffers(call))
+            names = call.frame.in_loop(statement, views, self._buffers(call))
             when = f"after {count} iteration{'s' * (count > 1)}" if count else "on entry to the loop"
             if false := next(
                 (clause for clause in contract.invariants if not self._holds(clause, names)), None
             ):
                 message = f"the invariant `{false.text}` is false {when}"
-                self.slip = Broken("preserved" if count else "entry", false.span, message)
+                self.slip = Broken(false.span, message)
             elif falling := contract.decreases:
-                self.evaluated.add(falling.span)
                 measure = self.python.integer(falling, names).__index__()
                 if (taken and measure < 0) or (last is not None and measure >= last):
                     message = f"`{falling.text}` is {measure} {when}" + f", and was {last} before" * (
                         last is not None
                     )
-                    self.slip = Broken("termination", falling.span, message)
+                    self.slip = Broken(falling.span, message)
         if taken:
             call.loops[id(statement)] = count + 1, measure
 
     def _holds(self, clause: Clause, names: Mapping[str, Any]) -> bool:
-        self.evaluated.add(clause.span)
-        truth, defined = self.python.condition(clause, names)
+        try:
+            truth, defined = self.python.condition(clause, names)
+        except ClauseRaised as error:
+            raise Broken(error.span or clause.span, error.message, clause.role == "invariant") from None
         return bool(truth) and bool(defined)
 
     def _buffers(self, call: _Call) -> dict[str, Bytes]:

@@ -26,7 +26,7 @@ from jazzlab.checks.verify.unit import Setting, Unit
 from jazzlab.errors import JasminError, TooLarge, Unsupported
 from jazzlab.interpreter import Machine, OutOfTime
 from jazzlab.interpreter.run import run_here
-from jazzlab.language.roles import length_parameters
+from jazzlab.language.roles import length_parameters, pointer_parameters
 
 LENGTHS = (
     35,
@@ -170,12 +170,17 @@ class Runner:
         except NotAllowed:
             pass
         except Broken as broken:
-            return self._failure(arguments, broken.message, broken, "bug")
+            return self._failure(arguments, broken.message, broken, "annotation" if broken.slip else "bug")
         except (OutOfTime, TooLarge, Unsupported) as stop:
             raise GaveUp(f"the interpreter could not finish a run: {stop.message}", stop.span) from None
         except JasminError as error:
             if isinstance(error, ClauseError):
                 raise
+            if "in no buffer" in error.message and (unstated := self._unstated_pointers()):
+                hint = f'State it, as in #[given = "{unstated[0]}=buffer(n)"].'
+                raise GaveUp(
+                    f"`{unstated[0]}` is used as an address, but its size is not given", error.span, hint
+                ) from None
             failure = self._failure(arguments, f"`{function.name}` faults: {error.message}", error, "bug")
             return replace(failure, hint=error.hint, steps=error.related)
         finally:
@@ -183,6 +188,10 @@ class Runner:
             if monitor.slip and not self.slip:
                 self.slip = self._failure(arguments, monitor.slip.message, monitor.slip, "annotation")
         return None
+
+    def _unstated_pointers(self) -> list[str]:
+        layout, pointers = self.setting.layout, pointer_parameters(self.setting.function)
+        return [pointer.name for pointer in pointers if layout.owner(pointer.name) not in layout.sizes]
 
     def _failure(
         self, arguments: Sequence[Any], message: str, place: Broken | JasminError, cause: Cause

@@ -42,7 +42,9 @@ def settings(
     function: ir.Function, instance: Instance, specification: Specification, budget: Budget
 ) -> Iterator[Setting]:
     python = Interpreter(Theory(Graph(budget)), specification, natively=True)
-    names = constants(function) | {python_name(parameter.name): None for parameter in function.parameters}
+    names = constants(function.constants) | {
+        python_name(parameter.name): None for parameter in function.parameters
+    }
     for layout in given.layouts(function):
         for case in given.cases(function, layout, python, names, dict(instance.integers)):
             yield Setting(function, instance, layout, case, specification)
@@ -62,6 +64,12 @@ class Unit(LoopGenerator):
             [None] * len(value) if isinstance(value, list) and p.name in setting.instance.unset else value
             for p, value in zip(function.parameters, inputs.arguments, strict=True)
         ]
+        for place, promised in self.promised_bytes(function, self.arguments).items():
+            cells = self.arguments[place]
+            assert isinstance(cells, list)
+            self.arguments[place] = [
+                cell and cell._replace(defined=flag) for cell, flag in zip(cells, promised, strict=True)
+            ]
         self.frame, self.windows = self.frame_of(function, self.arguments, {}), {}
         for var, clause in given.value_clauses(function).items():
             self.assume(given.allowed(var, clause, self.python, self.frame.before())[0])

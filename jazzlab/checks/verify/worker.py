@@ -16,7 +16,7 @@ from jazzlab import host
 from jazzlab.checks.budget import Budget, GaveUp
 from jazzlab.checks.unchecked import require_aligned_operands
 from jazzlab.checks.verify.conditions import Condition, Instance
-from jazzlab.checks.verify.diagnosis import Failure, attempt
+from jazzlab.checks.verify.diagnosis import Failure, attempt, unfinished
 from jazzlab.checks.verify.digest import digest
 from jazzlab.checks.verify.fingerprint import Fingerprint, prover_version
 from jazzlab.checks.verify.proving.arithmetic import Arithmetic
@@ -223,15 +223,21 @@ class _Worker:
 
     def _diagnose(self, failures: dict[int, Failure]) -> None:
         self.budget.allow(2 * _SECONDS_OF_SEARCH)
+        first, (problem, _) = next(iter(failures.items()))
         suspects = [(number, suspect) for number, failure in failures.items() for suspect in failure.suspects]
         for number, (lengths, sample, buffers) in suspects[:_MOST_SUSPECTS]:
-            runner = self.runners[self.hard[number][0].setting]
+            unit, condition = self.hard[number]
+            runner = self.runners[unit.setting]
             if self.failure is None or self.failure.cause != "bug":
-                with suppress(GaveUp), self.budget.at_most(_SECONDS_OF_SEARCH / _MOST_SUSPECTS):
-                    self.failure = runner.at(lengths, 4, sample, buffers) or self.failure
+                try:
+                    with self.budget.at_most(_SECONDS_OF_SEARCH / _MOST_SUSPECTS):
+                        self.failure = runner.at(lengths, 4, sample, buffers) or self.failure
+                except GaveUp:
+                    if number == first and problem.cause == "weak":
+                        problem = unfinished(condition, lengths, problem)
                 self.failure = self.failure or runner.slip
         self._search(_SECONDS_OF_SEARCH / 2, rounds=len(LENGTHS), samples=2)
-        self.failure = self.failure or next(iter(failures.values())).problem
+        self.failure = self.failure or problem
 
 
 def _overlap(mark: Mark, failure: Problem) -> bool:

@@ -16,6 +16,7 @@ from jazzlab.cli.options import Include, include_folders
 from jazzlab.errors import JazzLabError
 
 if TYPE_CHECKING:
+    from jazzlab.language import ir
     from jazzlab.program import Program
     from jazzlab.source import Span
     from jazzlab.verdict import Verdict
@@ -49,11 +50,12 @@ def main(
     options = {"where": _names_in(where or []), "cache": cache} | ({"timeout": timeout} if timeout else {})
     results: list[dict[str, Any]] = []
     for file in dict.fromkeys(files):
-        name = None
+        name, proved = None, set[str]()
         try:
             program = Program.load(file, include=include_folders(include))
-            for name in function or _functions_of(program, file):
+            for name in function or _functions_of(program, file, proved):
                 verdict = program.verify(name, **options)
+                proved.update(mark.function for mark in getattr(verdict, "conditions", ()))
                 results.append({"file": str(file), "function": name, **_as_data(verdict)})
                 text = str(verdict).split("\n")[0] if verdict else verification_view(verdict, "").text
                 print(
@@ -84,9 +86,10 @@ def _names_in(paths: list[Path]) -> dict[str, Any]:
     return names
 
 
-def _functions_of(program: Program, file: Path) -> Iterator[str]:
-    """The exports, and the file's own functions with clauses, unless another of these calls them."""
+def _functions_of(program: Program, file: Path, proved: set[str]) -> Iterator[str]:
+    """The exports, and the file's own functions with clauses. `proved` grows as they are verified."""
     from jazzlab.checks.verify import has_clauses, refuse_stray_clauses
+    from jazzlab.checks.verify.clauses import contract_of
     from jazzlab.language import ir
 
     functions = program.module.functions.values()
@@ -98,7 +101,21 @@ def _functions_of(program: Program, file: Path) -> Iterator[str]:
         hint = "Name a function with --function."
         raise JazzLabError("there is no export and no contract to verify", hint=hint)
     called = {callee for f in chosen for callee in ir.reachable(f) if callee is not f}
-    return (f.name for f in chosen if f.kind == "export" or f not in called)
+    # These two kinds can be proved only as they are used.
+    dependent = [
+        f
+        for f in chosen
+        if f in called and f.kind != "export" and (not contract_of(f) or _has_open_integer(f))
+    ]
+    yield from (f.name for f in chosen if f not in dependent)
+    yield from (f.name for f in dependent if contract_of(f) and f.name not in proved)
+
+
+def _has_open_integer(function: ir.Function) -> bool:
+    from jazzlab.checks.verify.clauses import contract_of
+    from jazzlab.language.types import INT
+
+    return any(p.type == INT and p.name not in contract_of(function).given for p in function.parameters)
 
 
 def _place(span: Span | None) -> dict[str, Any]:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import keyword
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import cast
+from typing import NamedTuple, cast
 
 from jazzlab.errors import JasminError
 from jazzlab.language import ir, syntax
@@ -16,10 +17,16 @@ from jazzlab.language.types import BOOL, INT, ArrayType
 _FORM = "Write #[safety = { args = {...}, res = {...}, requires = ..., ensures = ... }]."
 
 
-def named_constants(scope: Scope, annotations: Iterable[ir.Annotations]) -> dict[str, ir.Const | ir.Var]:
-    """The `param`s and globals whose names appear in the clauses among these annotations."""
-    groups = (cast(Sequence[ir.Clause], found.get(key, ())) for found in annotations for key in ir.CLAUSES)
-    names = (name for group in groups for clause in group for name in re.findall(r"\w+", clause.text or ""))
+class _Stated(NamedTuple):
+    buffers: list[tuple[ir.Var, ir.Expr]]
+    arrays: list[tuple[ir.Var, ir.Expr, ir.Expr]]
+
+
+def named_in_clauses(scope: Scope, annotations: ir.Annotations) -> dict[str, ir.Const | ir.Var]:
+    """The variables, `param`s and globals in scope whose names appear in these clauses, `in` as `in_`."""
+    clauses = (c for key in ir.CLAUSES for c in cast(Sequence[ir.Clause], annotations.get(key, ())))
+    words = [word for clause in clauses for word in re.findall(r"\w+", clause.text or "")]
+    names = [word[:-1] if keyword.iskeyword(word[:-1]) and word[-1] == "_" else word for word in words]
     values = {name: scope.values.bindings.get(name) for name in names}
     return {name: value for name, value in values.items() if isinstance(value, ir.Const | ir.Var)}
 
@@ -52,12 +59,14 @@ def _contract(
             if entry.key.text not in fields:
                 raise JasminError(f"`{entry.key.text}` is no part of a contract", entry.key.span, hint=_FORM)
             fields[entry.key.text].append(entry)
-    expressions, buffers = Expressions(scope), list[tuple[ir.Var, ir.Expr]]()
+    expressions, stated = Expressions(scope), _Stated([], [])
     inputs = _declare(scope, parameters, fields["args"])
-    requires = [c for entry in fields["requires"] for c in _conditions(expressions, _value(entry), buffers)]
+    requires = [c for entry in fields["requires"] for c in _conditions(expressions, _value(entry), stated)]
     outputs = _declare(scope, results, fields["res"])
     ensures = [c for entry in fields["ensures"] for c in _conditions(expressions, _value(entry), None)]
-    return ir.SafetyContract(inputs, outputs, tuple(requires), tuple(ensures), tuple(buffers))
+    return ir.SafetyContract(
+        inputs, outputs, tuple(requires), tuple(ensures), tuple(stated.buffers), tuple(stated.arrays)
+    )
 
 
 def _declare(
@@ -79,26 +88,26 @@ def _value(entry: syntax.Annotation) -> syntax.Expr:
     return entry.value
 
 
-def _conditions(
-    expressions: Expressions, node: syntax.Expr, buffers: list[tuple[ir.Var, ir.Expr]] | None
-) -> Iterator[ir.Expr]:
-    """The parts of a conjunction. `is_mem_init` goes into `buffers`."""
+def _conditions(expressions: Expressions, node: syntax.Expr, stated: _Stated | None) -> Iterator[ir.Expr]:
+    """The parts of a conjunction. What a precondition says of memory goes into `stated`."""
     match node:
         case syntax.Group():
-            yield from _conditions(expressions, node.inner, buffers)
+            yield from _conditions(expressions, node.inner, stated)
         case syntax.Infix(operator=syntax.Operator(symbol="&&")):
-            yield from _conditions(expressions, node.left, buffers)
-            yield from _conditions(expressions, node.right, buffers)
+            yield from _conditions(expressions, node.left, stated)
+            yield from _conditions(expressions, node.right, stated)
         case syntax.Apply(syntax.Name("is_mem_init"), arguments=(syntax.Name() as pointer, size)) if (
-            buffers is not None
+            stated is not None
         ):
-            buffers.append((expressions.local(pointer), _integer(expressions, size)))
+            stated.buffers.append((expressions.local(pointer), _integer(expressions, size)))
         case syntax.Apply(syntax.Name("is_arr_init"), arguments=(syntax.Name() as name, offset, size)):
-            # The arrays that a contract speaks of are wholly set, so only the bounds are left to say.
+            # A result must be wholly set anyway, so only the bounds are left to say here.
             array, span = expressions.local(name), node.span
             if not isinstance(array.type, ArrayType):
                 raise JasminError(f"`{name.text}` is not an array", name.span, hint=_FORM)
             start, length = _integer(expressions, offset), _integer(expressions, size)
+            if stated is not None:
+                stated.arrays.append((array, start, length))
             end, zero = ir.Binary("+", start, length, INT, span), ir.Const(0, INT, span)
             inside = ir.Binary("<=", end, ir.Const(array.type.size, INT, span), BOOL, span)
             inside = ir.Binary("&&", ir.Binary("<=", zero, start, BOOL, span), inside, BOOL, span)

@@ -6,7 +6,7 @@ from jazzlab.errors import JasminError
 from jazzlab.language import ir, syntax
 from jazzlab.language.checker import flags
 from jazzlab.language.checker.annotations import read_annotations
-from jazzlab.language.checker.contracts import named_constants, read_safety_contract
+from jazzlab.language.checker.contracts import named_in_clauses, read_safety_contract
 from jazzlab.language.checker.conversions import mismatch, same_size_arrays
 from jazzlab.language.checker.expressions import count
 from jazzlab.language.checker.scope import Scope
@@ -56,7 +56,7 @@ def check_function(
         annotations,
         tuple(read_annotations(result.annotations) for result in node.results),
         read_safety_contract(scope, node, parameters, results),
-        named_constants(scope, [annotations, *(statement.annotations for statement in ir.walk(body))]),
+        named_in_clauses(scope, annotations),
     )
     _check_kind(function)
     return function

@@ -8,6 +8,7 @@ from jazzlab.errors import JasminError
 from jazzlab.language import ir, syntax
 from jazzlab.language.checker import flags
 from jazzlab.language.checker.annotations import read_annotations
+from jazzlab.language.checker.contracts import named_in_clauses
 from jazzlab.language.checker.conversions import convert
 from jazzlab.language.checker.expressions import Expressions
 from jazzlab.language.checker.intrinsics import as_intrinsic, intrinsic, receivers
@@ -76,6 +77,7 @@ class Statements:
                         span,
                         notes,
                         node.keyword,
+                        named_in_clauses(self.scope, notes),
                     )
                 ]
             case syntax.Assert():

@@ -247,7 +247,9 @@ class Rewriter:
                 Integer.of((x.bits(width) - y.bits(width)).eq(0)) if width <= 64 else x == y
             ):
                 return False
-        pairs = [(x, y) for x, y in zip(a.arguments, b.arguments, strict=True) if x is not a.index]
+        pairs = list(zip(a.arguments, b.arguments, strict=True))
+        if a.index is not None and a.measure is None:
+            pairs.pop()  # That is the index.
         return all(self._equal(x, y, at_any_cost=len(pairs) <= _FEW_ARGUMENTS) for x, y in pairs)
 
     def _equal(self, a: Integer, b: Integer, at_any_cost: bool) -> bool:

@@ -28,6 +28,7 @@ from jazzlab.checks.verify.python.values import (
     Stream,
     described,
     from_python,
+    has_closure,
     kind_of,
     settled,
     snapshot,
@@ -49,8 +50,6 @@ class Expressions(Logic, ABC):
         self.library = Library(self, self.recurrences, self.call)
         self.operations = 0
         """How many there have been on unknown numbers."""
-        self.in_contract = True
-        """The contract's own text may compare and join sequences of different types."""
         self._constants: dict[int, Constant] = {}
         self._loaded: dict[int, tuple[Any, Any]] = {}
 
@@ -65,6 +64,8 @@ class Expressions(Logic, ABC):
     def iterable(self, node: ast.expr, names: Names, streams: bool = True) -> Any:
         """The value of an expression in a place that consumes an iterator at once."""
         value = self._value(node, names)
+        if isinstance(lazy := value.items if isinstance(value, Stream) else value, Lazy):
+            self.disown(lazy)  # Its items are computed later, from lists that must not change meanwhile.
         if isinstance(value, Stream) and not streams:
             raise TypeError("an iterator cannot be kept or passed on; put list(...) round it")
         return value.items if isinstance(value, Stream) else settled(value)
@@ -109,9 +110,7 @@ class Expressions(Logic, ABC):
             case ast.GeneratorExp():
                 return Stream(self._comprehension(node, names))
             case ast.Lambda():
-                if defaults(node.args):
-                    raise GaveUp("a lambda cannot have default arguments here")
-                return Closure(node, *self.capture([node], names))
+                raise TypeError("a lambda can only be called, or passed to a function, where it is written")
             case ast.Attribute():
                 return self._member(value(node.value), node.attr)
             case ast.Call():
@@ -207,13 +206,19 @@ class Expressions(Logic, ABC):
 
         return self.negation(self.every(count, differs))
 
-    def _elements(self, nodes: Sequence[ast.expr], names: Names, streams: bool) -> list[Any]:
+    def _elements(
+        self, nodes: Sequence[ast.expr], names: Names, streams: bool, are_arguments: bool = False
+    ) -> list[Any]:
         items = []
         for node in nodes:
             if isinstance(node, ast.Starred):
                 items += sequences.spelt_out(self, self.iterable(node.value, names))
             else:
-                items.append(self.iterable(node, names, streams))
+                items.append(
+                    self._function(node, names)
+                    if are_arguments and isinstance(node, ast.Lambda)
+                    else self.iterable(node, names, streams)
+                )
         return items
 
     # Comprehensions.
@@ -231,7 +236,9 @@ class Expressions(Logic, ABC):
         else:
             raise GaveUp(f"a specification cannot assign to `{ast.unparse(target)}`")
 
-    def _comprehension(self, node: ast.ListComp | ast.GeneratorExp, names: Names, level: int = 0) -> Any:
+    def _comprehension(
+        self, node: ast.ListComp | ast.GeneratorExp, names: Names, level: int = 0, is_consumed: bool = False
+    ) -> Any:
         clause = node.generators[level]
         source, last = self.iterable(clause.iter, names), level + 1 == len(node.generators)
         item, identity = self.library.items(source)
@@ -244,6 +251,8 @@ class Expressions(Logic, ABC):
                 assigned([clause.target]),
             )
             compute = self.later(partial(self._element, node.elt, clause.target, frozen))
+            if not is_consumed:
+                self.require_each(source.length, lambda at: compute(item(at)))
             return Lazy(list, source.length, lambda at: compute(item(at)), ("for", key, identity))
         found: list[Any] = []
         for at in range(length(source).__index__()):
@@ -294,6 +303,7 @@ class Expressions(Logic, ABC):
                 if name not in local and text not in places:
                     is_variable = any(name in scope for scope in names.maps[:-1])
                     value = self.value(node, names)
+                    self.disown(value)
                     frozen.update({name: snapshot(names[name])} if is_variable else {})
                     # A table outside is the same object each time, which says more briefly that it is equal.
                     values.append(
@@ -334,7 +344,7 @@ class Expressions(Logic, ABC):
             else:
                 function = self._member(owner, head.attr)
         else:
-            function = self.value(head, names)
+            function = self._function(head, names)
         model = (
             head.attr
             if isinstance(function, partial) and isinstance(head, ast.Attribute)
@@ -342,11 +352,23 @@ class Expressions(Logic, ABC):
         )
         match model, node.args:
             case "all" | "any" | "sum", [ast.GeneratorExp() | ast.ListComp() as items] if not node.keywords:
-                return self.library.model(model)(self._comprehension(_unnested(items, head, model), names))
-        arguments = self._elements(node.args, names, streams=model not in (None, "append"))
-        return self.call(
-            function, *arguments, **{str(k.arg): self.value(k.value, names) for k in node.keywords}
-        )
+                return self.library.model(model)(
+                    self._comprehension(_unnested(items, head, model), names, is_consumed=True)
+                )
+        keeps = model in ("append", "extend")
+        arguments = self._elements(node.args, names, bool(model) and not keeps, are_arguments=not keeps)
+        named = {str(keyword.arg): self._function(keyword.value, names) for keyword in node.keywords}
+        result = self.call(function, *arguments, **named)
+        if has_closure(result):  # Python's would see later changes to its variables.
+            raise TypeError("a lambda cannot be returned")
+        return result
+
+    def _function(self, node: ast.expr, names: Names) -> Any:
+        if not isinstance(node, ast.Lambda):
+            return self.value(node, names)
+        if defaults(node.args) or node.args.kwonlyargs or node.args.posonlyargs:
+            raise GaveUp("a lambda can have only plain parameters here")
+        return Closure(node, *self.capture([node], names))
 
     def call(self, function: Any, /, *arguments: Any, **named: Any) -> Any:
         if isinstance(function, partial):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import inspect
+import re
 from collections import ChainMap
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -13,7 +14,7 @@ from typing import Any, NamedTuple
 from jazzlab.checks.budget import GaveUp
 from jazzlab.checks.contracts import Number
 from jazzlab.checks.symbolic.integers import Integer
-from jazzlab.checks.verify.clauses import Clause, ClauseError
+from jazzlab.checks.verify.clauses import Clause, ClauseError, ClauseRaised
 from jazzlab.checks.verify.python.expressions import UNAVAILABLE, Expressions, Names
 from jazzlab.checks.verify.python.logic import NOTHING, length
 from jazzlab.checks.verify.python.recurrences import MOST_UNROLLED
@@ -26,6 +27,7 @@ from jazzlab.checks.verify.python.values import (
     described,
     from_python,
     is_plain,
+    kind_of,
     snapshot,
     to_python,
 )
@@ -59,8 +61,11 @@ class Interpreter(Expressions):
         except Exception as error:
             if isinstance(error, Undefined) and not self.natively and clause.role != "given":
                 return 0, self.theory.number(0)
-            problem = f"there is no `{error.args[0]}` here" if isinstance(error, KeyError) else error
-            raise ClauseError(f"`{clause.text}` cannot be evaluated: {problem}", clause.span) from None
+            problem = f"there is no `{error.args[0]}` here" if isinstance(error, KeyError) else str(error)
+            problem = re.sub(r"Library\.(\w+)_", r"\1", problem) or type(error).__name__
+            is_about_values = isinstance(error, Undefined | IndexError | AssertionError | ArithmeticError)
+            kind = ClauseRaised if is_about_values and clause.role != "given" else ClauseError
+            raise kind(f"`{clause.text}` cannot be evaluated: {problem}", clause.span) from None
 
     def integer(self, clause: Clause, names: Mapping[str, Any]) -> Number:
         value, _ = self.evaluate(clause, names)
@@ -79,6 +84,7 @@ class Interpreter(Expressions):
     # Calls.
 
     def call_function(self, function: FunctionType, arguments: Sequence[Any], named: dict[str, Any]) -> Any:
+        self.specification.describe_value(function)  # Raises unless the function is admitted.
         if self.natively:
             named = {name: to_python(value) for name, value in named.items()}
             return from_python(function(*map(to_python, arguments), **named))
@@ -202,7 +208,9 @@ class Interpreter(Expressions):
         _refuse_return(node)
         source = self.iterable(node.iter, names)
         (item, identity), count = self.library.items(source), length(source)
-        self.disown(source)  # Python's loop would see a change to it.
+        self.disown(source)  # Python's loop would see a change to it, or to a list behind an iterator.
+        for name in ast.walk(node.iter) if kind_of(source) is not range else ():
+            self.disown(names.maps[0].get(getattr(name, "id", "")))
         if not isinstance(source, Lazy) and (count <= MOST_UNROLLED or _changes_lists(node)):
             for at in range(count.__index__()):
                 self.bind(node.target, item(at), names)

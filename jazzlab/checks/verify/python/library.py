@@ -178,6 +178,8 @@ class Library:
             self.logic.require(self.logic.theory.all([value >= 0, value < 256]), "a byte is out of range")
             return settled(Bytes.of([value])[0])
 
+        if isinstance(source, Lazy):
+            self.logic.require_each(source.length, byte)
         return make(Bytes, length(source), byte, ("bytes", identity))
 
     def join_(self, separator: Any, pieces: Any) -> Any:
@@ -206,7 +208,10 @@ class Library:
     # Iterators.
 
     def _stream(self, count: Number, item: Callable[[Number], Any], *identity: Any) -> Stream:
-        return Stream(make(list, count, item, snapshot(identity)))
+        items = make(list, count, item, identity)
+        if isinstance(items, Lazy):
+            self.logic.require_each(count, item)
+        return Stream(items)
 
     def enumerate_(self, sequence: Any, start: Number = 0) -> Stream:
         item, identity = self.items(sequence)
@@ -254,7 +259,7 @@ class Library:
     def accumulate_(self, sequence: Any, function: Any, *, initial: Any) -> Stream:
         after = self._folder(function, sequence, snapshot(initial))
         identity = self.items(sequence)[1]
-        return self._stream(length(sequence) + 1, after, "accumulate", function, identity, initial)
+        return Stream(make(list, length(sequence) + 1, after, ("accumulate", function, identity, initial)))
 
     def _folder(self, function: Any, sequence: Any, initial: Any) -> Callable[[Number], Any]:
         item, identity = self.items(sequence)
@@ -262,7 +267,7 @@ class Library:
         def step(state: Any, at: Number) -> Any:
             return self.call(function, state, item(at))
 
-        return partial(self.recurrences.fold, ("reduce", function, identity), initial, step)
+        return self.recurrences.states(("reduce", function, identity), initial, step, length(sequence))
 
 
 def _little(byteorder: str) -> bool:

@@ -48,6 +48,8 @@ class Logic:
         self.guard = theory.true
         self.needs: list[Integer] = []
         self.longest_list = 0
+        self.in_contract = True
+        """A clause may compare and join sequences of different types, but not take one for a condition."""
         self._last_table: tuple[Any, Any] = None, None
         self.owned: dict[int, list[Any]] = {}
         """The lists that may be changed: those made in this branch, and not merged with another since."""
@@ -60,6 +62,8 @@ class Logic:
             raise Undefined(message)
 
     def truth(self, value: Any) -> bool | Integer:
+        if isinstance(value, SEQUENCES) and not self.in_contract:
+            value = length(value)
         if not isinstance(value, int | Integer):
             raise TypeError(f"expected true or false, not {described(value)}; use all(), any() or len()")
         value = settled(value.truth() if isinstance(value, Integer) else value)
@@ -75,6 +79,8 @@ class Logic:
         return value
 
     def disown(self, value: Any) -> None:
+        if isinstance(value, Lazy):
+            self.disown(value.identity)
         if isinstance(value, list | tuple):
             self.owned.pop(id(value), None)
             for item in value:
@@ -155,6 +161,7 @@ class Logic:
             word = index.bits(8).lookup(table, max(8, max(table).bit_length()))
             return Integer.sized(word) if isinstance(sequence, Bytes) else Integer.of(word)
         self.longest_list = max(self.longest_list, len(sequence))
+        self.disown(tuple(sequence))  # Python's item would be one of them, and see a change to it.
         items = snapshot(sequence)
         search = partial(self._search, items, index, low, high)
         if len(items) <= _MOST_CHOICES_IN_VIEW or not all(isinstance(item, int | Integer) for item in items):
@@ -193,6 +200,10 @@ class Logic:
         halves = self._search(items, index, low, middle), self._search(items, index, middle + 1, high)
         return self.merge(index <= middle, *halves)
 
+    def require_each(self, count: Number, compute: Callable[[Number], Any]) -> None:
+        """Python computes every item of a sequence, and every step of a loop, even if only some are used."""
+        self._for_any_index(count, lambda index: (compute(index), True)[1])
+
     def every(self, count: Number, body: Callable[[Number], Any]) -> Number:
         """Whether `body(j)` is true for each j in `range(count)`."""
         count = settled(count)
@@ -203,25 +214,31 @@ class Logic:
                 if parts[-1] is False:
                     break
             return settled(self.theory.all(parts))  # type: ignore[no-any-return]
+        return self._for_any_index(count, body)
 
-        def at(index: Integer, part: int) -> Integer:
-            value = self.apart(lambda: self.truth(body(settled(index))))[part]
-            return self.theory.number(0 if value is NOTHING else value)
-
-        self.require(self._quantify(count, partial(at, part=1)), "an item has no value")
-        return self._quantify(count, partial(at, part=0))
-
-    def _quantify(self, count: Number, body: Callable[[Integer], Integer]) -> Number:
+    def _for_any_index(self, count: Number, body: Callable[[Number], Any]) -> Number:
         theory, count = self.theory, self.theory.number(count)
+
+        def at(index: Integer) -> tuple[Integer, Integer]:
+            value, defined = self.apart(lambda: self.truth(body(settled(index))))
+            return theory.number(0 if value is NOTHING else value), defined
+
         index = theory.fresh("j", max(64, (count.high - 1).bit_length()))
         outer, self.longest_list = self.longest_list, 0
-        example = body(Integer.of(index))
+        examples = at(Integer.of(index))
         longest, self.longest_list = self.longest_list, max(outer, self.longest_list)
-        if example.known == 1:
-            return True
-        flag, witness = theory.fresh("all", 1), Integer.of(theory.fresh("j", index.bits))
-        theory.origin[flag] = Quantifier(Integer.of(flag), count, body, witness, index, example, longest)
-        return Integer.of(flag)
+
+        def quantified(part: int) -> Number:
+            if examples[part].known == 1:
+                return True
+            flag, witness = theory.fresh("all", 1), Integer.of(theory.fresh("j", index.bits))
+            theory.origin[flag] = Quantifier(
+                Integer.of(flag), count, lambda j: at(j)[part], witness, index, examples[part], longest
+            )
+            return Integer.of(flag)
+
+        self.require(quantified(1), "an item has no value")
+        return quantified(0)
 
 
 def length(sequence: Any) -> Number:

@@ -7,6 +7,7 @@ induction. Its defining equation is guarded by the termination of each call, so 
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
+from functools import partial
 from typing import Any
 
 from jazzlab.checks.budget import GaveUp
@@ -31,12 +32,32 @@ class Recurrences:
     def __init__(self, logic: Logic) -> None:
         self.logic, self.theory = logic, logic.theory
         self._ranges: dict[Hashable, list[Range]] = {}
+        self._defined: dict[Hashable, Integer] = {}
 
     def fold(self, key: Any, initial: Any, step: Callable[[Any, Number], Any], count: Number) -> Any:
         """The state after `count` steps. `key` holds all else that a step depends on."""
+        return self.states(key, initial, step, count)(count)
+
+    def states(
+        self, key: Any, initial: Any, step: Callable[[Any, Number], Any], count: Number
+    ) -> Callable[[Number], Any]:
+        """Requires that `count` steps raise no error, and gives the state after any number of them."""
+        after, numbers = partial(self._after_steps, key, initial, step), list[Number]()
+        if not self._is_unrolled(key, initial, settled(count)):
+            known = (split((key, initial, count), numbers), *map(self.theory.identity, numbers))
+            if known not in self._defined:
+                each = partial(self.logic.require_each, count, lambda index: step(after(index), index))
+                self._defined[known] = self.logic.apart(each)[1]
+            self.logic.require(self._defined[known], "a step of a loop raises an error")
+        return after
+
+    def _is_unrolled(self, key: Any, initial: Any, count: Number) -> bool:
+        return isinstance(count, int) and (count <= MOST_UNROLLED or not self._has_unknowns((key, initial)))
+
+    def _after_steps(self, key: Any, initial: Any, step: Callable[[Any, Number], Any], count: Number) -> Any:
         logic, theory, count = self.logic, self.theory, settled(count)
-        if isinstance(count, int) and (count <= MOST_UNROLLED or not self._has_unknowns((key, initial))):
-            for index in range(count):
+        if self._is_unrolled(key, initial, count):
+            for index in range(count.__index__()):
                 initial = step(initial, index)
             return initial
         steps, arguments = theory.number(count), list[Number]()
@@ -47,12 +68,10 @@ class Recurrences:
             self._ranges[known] = self.ranges(initial, lambda earlier: step(earlier(), any_index))
         logic.disown(initial)
 
-        def unfold() -> Any:
-            def last() -> Any:
-                return step(self.fold(key, initial, step, steps - 1), settled(steps - 1))
+        def last() -> Any:
+            return step(self._after_steps(key, initial, step, steps - 1), settled(steps - 1))
 
-            return logic.branch(steps <= 0, lambda: initial, last)
-
+        unfold = partial(logic.branch, steps <= 0, lambda: initial, last)
         return self.apply(symbol.key, [*arguments, steps], initial, self._ranges[known], unfold, steps)
 
     @staticmethod

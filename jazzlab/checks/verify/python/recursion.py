@@ -73,8 +73,16 @@ class Recursion:
 
         numbers: list[Number] = []
         key = (function, split(tuple(arguments.values()), numbers), split(shape, []))
-        unfold = partial(self._body, function, arguments, again)
-        return self.recurrences.apply(key, numbers, shape, ranges, unfold, measure)
+
+        def unfold() -> tuple[Any, bool]:
+            return self._body(function, arguments, again), True
+
+        # The flag is known to be set only where the calls below are proved to end, and to raise no error.
+        value, returns = self.recurrences.apply(
+            key, numbers, (shape, True), [*ranges, (0, 1)], unfold, measure
+        )
+        self.logic.require(returns, f"`{function.__name__}` does not return")
+        return value
 
     def _result(
         self, function: FunctionType, arguments: Arguments, pattern: _Pattern

@@ -73,6 +73,9 @@ def part(logic: Logic, sequence: Any, start: Number | None, stop: Number | None,
     if not isinstance(sequence, Lazy) and not any(isinstance(end, Integer) for end in (start, stop, step)):
         found = sequence[start:stop:step]
         return Bytes(found) if isinstance(sequence, Bytes) else found
+    if start is None and stop is None and isinstance(step, int) and step == -1:
+        backwards = ("reversed", sequence.identity, count)
+        return make(kind_of(sequence), count, lambda at: logic.item(sequence, count - 1 - at), backwards)
     if not (step is None or (isinstance(step, int) and step == 1)):
         raise GaveUp("a slice with a step needs known ends")
 

@@ -70,7 +70,9 @@ class Specification:
                 name = type(node).__name__
                 _refuse(f"{owner} uses {_SPELLINGS.get(name, f'`{name.lower()}`')}")
             match node:
-                case ast.Attribute(value=ast.Name(id="old" | "now" | "after" as group)) if group in bound:
+                case ast.Attribute(value=ast.Name(id="old" | "now" | "after" as group)) if (
+                    group in bound and allowed is _EXPRESSIONS
+                ):
                     return
                 case ast.Attribute(value=ast.Name(id=name), attr=member) if name not in local and isinstance(
                     names.get(name), ModuleType | SimpleNamespace
@@ -82,6 +84,8 @@ class Specification:
                 case ast.Name(id=name) if name not in local:
                     found.append(self._value(names, name, owner))
                 case ast.Lambda(args=arguments):
+                    if arguments.kwonlyargs or arguments.posonlyargs:
+                        _refuse(f"{owner} uses a lambda with `*` or `/`")
                     for default in defaults(arguments):
                         visit(default, local)
                     return visit(node.body, local | parameters(arguments, owner))
@@ -121,7 +125,11 @@ class Specification:
             _refuse(f"{owner} uses `{name}`" + f", a {type(value).__name__}" * (not callable(value)))
         if value not in self._descriptions:
             self._descriptions[value] = value.__name__, value.__code__.co_firstlineno  # It may call itself.
-            self._descriptions[value] = self._function(value)
+            try:
+                self._descriptions[value] = self._function(value)
+            except BaseException:
+                self._descriptions.clear()  # Others were admitted on the strength of this one.
+                raise
         return self._descriptions[value]
 
     def _function(self, function: FunctionType) -> object:

@@ -130,6 +130,12 @@ def widths_and_addresses(value: Any) -> Any:
     return getattr(value, "width", None), getattr(value, "address", None), *map(widths_and_addresses, parts)
 
 
+def has_closure(value: Any) -> bool:
+    if isinstance(value, list | tuple) and not isinstance(value, Bytes):
+        return any(map(has_closure, value))
+    return isinstance(value, Closure)
+
+
 def is_plain(value: Any) -> bool:
     """Whether it is a number, or lists and tuples of numbers."""
     return all(map(is_plain, value)) if isinstance(value, list | tuple) else isinstance(value, int | Integer)
