@@ -17,7 +17,7 @@ from jazzlab.verdict import Verdict
 _SIGNS: dict[Standing, tuple[str, str, str]] = {
     "proved": ("✓", "good", "proved"),
     "waiting": ("…", "muted", "waiting"),
-    "borrowed": ("~", "warn", "resting on an unproved contract"),
+    "borrowed": ("~", "warn", "resting on what is not proved"),
     "unproved": ("?", "warn", "not proved"),
     "false": ("✗", "bad", "false"),
 }

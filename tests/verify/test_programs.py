@@ -73,6 +73,7 @@ def test_a_real_bug_comes_with_an_input_that_replays():
 def test_a_weak_invariant_comes_with_the_state_that_breaks_it():
     verdict = edited("fibonacci", " and b == fibonacci(i + 1)", "").verify("f", where=SPEC, timeout=20)
     assert (verdict.status, verdict.cause, verdict.witness) == ("unknown", "weak", None)
+    assert [mark.standing for mark in verdict.conditions if mark.kind == "postcondition"] == ["borrowed"]
     assert verdict.state["b"] != SPEC["fibonacci"](verdict.state["i"] + 1)
 
 

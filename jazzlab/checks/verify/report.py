@@ -14,7 +14,7 @@ Cause = Literal["bug", "annotation", "weak", "limit"]
 """A run faults or breaks a contract; a run breaks only an `invariant` or `decreases`; an invariant or a
 callee's contract says too little; or the proof gave up. The first two are "fails", and the rest "unknown"."""
 Standing = Literal["proved", "waiting", "borrowed", "unproved", "false"]
-"""A "false" condition was seen broken in a run. A "borrowed" one rests on a contract that is not proved."""
+"""A "false" condition was seen broken in a run. A "borrowed" one rests on another that is not proved."""
 STANDINGS: tuple[Standing, ...] = get_args(Standing)
 """From best to worst."""
 

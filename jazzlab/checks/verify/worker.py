@@ -102,14 +102,30 @@ class _Worker:
         self.sources = [function.span.source for function in self.module.functions.values()]
         self.failure: Problem | None = None
         self.standings: dict[Mark, Standing] = {}
+        self.past_a_cut: set[Mark] = set()
         self.callees: dict[Instance, None] = {}
         self.hard: list[tuple[Unit, Condition]] = []
         self.open: dict[Mark, int] = defaultdict(int)
         self.runners: dict[object, Runner] = {}
 
     def progress(self, done: bool = False) -> Progress:
-        marks = tuple(mark._replace(standing=standing) for mark, standing in self.standings.items())
-        return Progress(marks, tuple(self.callees), done, self.failure)
+        unproved = {mark.kind for mark, standing in self.standings.items() if standing != "proved"}
+        # Past a cut, a proof assumes invariants and contracts, and that nothing before it went wrong.
+        is_shaky = self.failure is not None and not (
+            unproved and unproved <= {"postcondition", "termination"}
+        )
+        marks = []
+        for mark, standing in self.standings.items():
+            if (
+                standing == "proved"
+                and is_shaky
+                and (mark in self.past_a_cut or mark.kind == "postcondition")
+            ):
+                standing = "borrowed"
+            if standing == "unproved" and self.failure and _is_shown_false(mark, self.failure):
+                standing = "false"
+            marks.append(mark._replace(standing=standing))
+        return Progress(tuple(marks), tuple(self.callees), done, self.failure)
 
     def _mark(self, condition: Condition) -> Mark:
         return Mark(self.function.name, condition.kind, condition.span, condition.text)
@@ -139,14 +155,6 @@ class _Worker:
         elif self.failure:
             hint = "Either the prover or the interpreter is wrong here. Please report it."
             self.failure = replace(self.failure, hint=hint) if not self.callees else self.failure
-        for mark, standing in self.standings.items():
-            if (
-                standing == "unproved"
-                and self.failure
-                and self.failure.witness
-                and _overlap(mark, self.failure)
-            ):
-                self.standings[mark] = "false"
 
     def _generate(self, unit: Unit) -> None:
         """Collects the conditions of one case, and proves at once those that are about lengths."""
@@ -156,6 +164,7 @@ class _Worker:
             conditions, context = list(group), None
             for condition in conditions:
                 self.standings[self._mark(condition)] = "waiting"
+                self.past_a_cut.update([self._mark(condition)] * bool(condition.cuts))
                 if any(claim.known == 1 for claim in condition.claims):
                     continue
                 context = context or Arithmetic(unit.theory, condition.facts)
@@ -240,6 +249,6 @@ class _Worker:
         self.failure = self.failure or problem
 
 
-def _overlap(mark: Mark, failure: Problem) -> bool:
-    span = failure.span
+def _is_shown_false(mark: Mark, failure: Problem) -> bool:
+    span = failure.span if failure.witness else None
     return span is not None and span.source is mark.span.source and span.line == mark.span.line
