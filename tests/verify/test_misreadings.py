@@ -54,6 +54,28 @@ def row_alias(x):
     return row[0]
 
 
+def pick(condition, first, second):
+    return first if condition else second
+
+
+def alias_through_a_helper(x):
+    first, second = [0], [0]
+    chosen = pick(x, first, second)
+    first[0] = 1
+    return chosen[0]
+
+
+def repeats(n, /, x):
+    return x if n == 0 else repeats(n - 1, 10)
+
+
+def depth(n):
+    total = 0
+    for _ in range(min(n, 1)):
+        total = (depth(n - 1) + 1) % 256
+    return total
+
+
 @pytest.mark.parametrize(
     "ensures",
     [
@@ -65,6 +87,11 @@ def row_alias(x):
         "len([p[j + 1] for j in range(n)]) == n",
         "len(bytes(x + 1 for x in p)) == n",
         "endless(n) == 0",
+        "repeats(n, 1) <= 1",
+        "depth(n) <= 5",
+        "alias_through_a_helper(int(n == 77777)) == 0",
+        "n != 1 or signed(limbs(p[:2], 8)) >= 0",
+        "a != b or sum(signed(x) for x in [a][:n]) == sum(signed(x) for x in [b][:n])",
         *(
             f"{name}(int(n == 77777)) == 0"
             for name in ("prefix_sums", "extended", "late_binding", "row_alias")

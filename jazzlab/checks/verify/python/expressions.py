@@ -14,13 +14,14 @@ from jazzlab.checks.budget import GaveUp
 from jazzlab.checks.contracts import Number, against_negative
 from jazzlab.checks.symbolic.integers import Integer
 from jazzlab.checks.verify.python import sequences
-from jazzlab.checks.verify.python.library import METHODS, WIDTH_HELPERS, Library
+from jazzlab.checks.verify.python.library import METHODS, Library
 from jazzlab.checks.verify.python.logic import Logic, length
 from jazzlab.checks.verify.python.operators import ORDERS, arithmetic
 from jazzlab.checks.verify.python.recurrences import Recurrences
 from jazzlab.checks.verify.python.specification import assigned, defaults, model_name, parameters
 from jazzlab.checks.verify.python.values import (
     SEQUENCES,
+    Bytes,
     Closure,
     Constant,
     Group,
@@ -28,11 +29,10 @@ from jazzlab.checks.verify.python.values import (
     Stream,
     described,
     from_python,
-    has_closure,
     kind_of,
+    parts_of,
     settled,
     snapshot,
-    widths_and_addresses,
 )
 from jazzlab.checks.verify.theory import Theory
 
@@ -327,8 +327,6 @@ class Expressions(Logic, ABC):
             return [shape(item, local) for item in node] if isinstance(node, list) else repr(node)
 
         text = repr((self.in_contract, shape(list(code), bound)))
-        if any(model_name(value) in WIDTH_HELPERS for value in values):
-            values.append(widths_and_addresses(list(values)))
         return ChainMap(frozen, names.maps[-1]), (text, *values)
 
     # Calls.
@@ -359,7 +357,9 @@ class Expressions(Logic, ABC):
         arguments = self._elements(node.args, names, bool(model) and not keeps, are_arguments=not keeps)
         named = {str(keyword.arg): self._function(keyword.value, names) for keyword in node.keywords}
         result = self.call(function, *arguments, **named)
-        if has_closure(result):  # Python's would see later changes to its variables.
+        if not isinstance(result, Lazy | Bytes) and any(
+            isinstance(part, Closure) for part in parts_of(result)
+        ):  # Python's would see later changes to its variables.
             raise TypeError("a lambda cannot be returned")
         return result
 

@@ -33,8 +33,6 @@ def address(buffer: Any) -> Number:
 
 
 HELPERS: dict[str, Any] = {**contracts.HELPERS, "address": address}
-WIDTH_HELPERS = ("lanes", "signed", "address")
-"""These see more of a value than its numbers."""
 FUNCTIONS: dict[Any, str] = {
     **{f: f.__name__ for f in (abs, all, any, bool, bytes, divmod, enumerate, int, len, list, map, max, min)},
     **{
@@ -116,7 +114,10 @@ class Library:
             else digit
             for digit in digits
         ]
-        return contracts.limbs(sized if any(isinstance(d, Integer) for d in digits) else digits, bits)
+        number = contracts.limbs(sized if any(isinstance(d, Integer) for d in digits) else digits, bits)
+        if isinstance(words, Lazy) and isinstance(number, Integer) and number.word is not None:
+            return Integer.of(number.word)  # Its width would be that of the longest, and not of this one.
+        return int(number) if isinstance(words, Lazy) and isinstance(number, int) else number
 
     def from_bytes_(self, data: Any, byteorder: str = "big") -> Any:
         data = self.bytes_(data) if not isinstance(data, int | Integer) else length(data)
@@ -198,7 +199,7 @@ class Library:
         self.changeable(items).extend(spelt_out(self.logic, more))
 
     def changeable(self, items: Any) -> list[Any]:
-        if id(items) not in self.logic.owned:
+        if id(items) not in self.logic.owned or id(items) in self.logic.shared:
             raise GaveUp(
                 f"a function changes {described(items)} that it did not make, or on an unknown condition",
                 hint="Build a new list instead, or copy it first with list(...).",

@@ -52,7 +52,9 @@ class Logic:
         """A clause may compare and join sequences of different types, but not take one for a condition."""
         self._last_table: tuple[Any, Any] = None, None
         self.owned: dict[int, list[Any]] = {}
-        """The lists that may be changed: those made in this branch, and not merged with another since."""
+        """The lists that may be changed: those made in this branch and this call, and not `shared`."""
+        self.shared: dict[int, list[Any]] = {}
+        """The lists of which a copy now stands for the list itself, and would miss a change."""
 
     def require(self, condition: Number, message: str) -> None:
         condition = settled(condition)
@@ -81,8 +83,9 @@ class Logic:
     def disown(self, value: Any) -> None:
         if isinstance(value, Lazy):
             self.disown(value.identity)
-        if isinstance(value, list | tuple):
-            self.owned.pop(id(value), None)
+        if isinstance(value, list):
+            self.shared[id(value)] = value
+        if isinstance(value, list | tuple) and not isinstance(value, Bytes):
             for item in value:
                 self.disown(item)
 

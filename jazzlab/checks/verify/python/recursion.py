@@ -14,7 +14,17 @@ from jazzlab.checks.symbolic.integers import Integer
 from jazzlab.checks.verify.python.logic import NOTHING, Logic, length
 from jazzlab.checks.verify.python.recurrences import MOST_STEPS, Recurrences, growth
 from jazzlab.checks.verify.python.specification import Source, assigned, outer_names
-from jazzlab.checks.verify.python.values import Bytes, Lazy, Undefined, kind_of, settled, snapshot, split
+from jazzlab.checks.verify.python.values import (
+    Bytes,
+    Closure,
+    Lazy,
+    Undefined,
+    kind_of,
+    parts_of,
+    settled,
+    snapshot,
+    split,
+)
 from jazzlab.checks.verify.theory import Range
 
 Arguments = Mapping[str, Any]
@@ -45,6 +55,8 @@ class Recursion:
         return self._patterns[function] is not None
 
     def call(self, function: FunctionType, arguments: Arguments) -> Any:
+        if any(callable(part) or isinstance(part, Closure) for part in parts_of(tuple(arguments.values()))):
+            raise GaveUp(f"`{function.__name__}` calls itself, and so cannot be given a function")
         if function in self._inside:
             return self._inside[function](arguments)
         return self._apply(function, arguments)
@@ -90,9 +102,7 @@ class Recursion:
         """An example of the result, and its ranges for any values of the parameters that change."""
         general = {**arguments, **{name: self._any_like(arguments[name], set()) for name in pattern.changing}}
         unknowns = {id(general[name].word) for name in pattern.changing if _is_number(general[name])}
-        numbers: list[Number] = []
-        fixed = [v if name not in pattern.changing else _is_number(v) for name, v in arguments.items()]
-        key = (function, split(fixed, numbers), *map(self.theory.identity, numbers))
+        key = (function, self._unchanging(arguments, pattern))
         if key not in self._results:
 
             def stop(_: Arguments) -> Any:
@@ -100,8 +110,10 @@ class Recursion:
 
             def step(earlier: Callable[[], Any]) -> Any:
                 def again(inner: Arguments) -> Any:
-                    if any(_is_number(inner[name]) != _is_number(general[name]) for name in pattern.changing):
-                        raise GaveUp(f"`{function.__name__}` calls itself with other types of argument")
+                    if self._unchanging(inner, pattern) != key[1]:
+                        raise GaveUp(
+                            f"it is not clear which arguments change when `{function.__name__}` calls itself"
+                        )
                     for name in pattern.changing:
                         self._any_like(inner[name], unknowns)
                     return earlier()
@@ -113,6 +125,14 @@ class Recursion:
                 raise GaveUp(f"`{function.__name__}` has no case in which it does not call itself")
             self._results[key] = base, self.recurrences.ranges(base, step)
         return self._results[key]
+
+    def _unchanging(self, arguments: Arguments, pattern: _Pattern) -> Hashable:
+        """The values of the parameters that are passed on, and the types of the others."""
+        numbers: list[Number] = []
+        fixed = [
+            _is_number(value) if name in pattern.changing else value for name, value in arguments.items()
+        ]
+        return split(fixed, numbers), *map(self.theory.identity, numbers)
 
     def _any_like(self, value: Any, unknowns: set[int]) -> Any:
         """A value that stands for this argument at any depth, if it outgrows `unknowns` only by a step."""
@@ -139,6 +159,24 @@ def _size(value: Any) -> Any:
     return settled(value if _is_number(value) else length(value))
 
 
+def _refers(node: ast.AST, function: FunctionType, outside: Mapping[str, Any]) -> bool:
+    if isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name):
+        return getattr(outside.get(node.value.id), node.attr, None) is function
+    return isinstance(node, ast.Name) and outside.get(node.id) is function
+
+
+def _plain_calls(node: ast.AST, function: FunctionType, outside: Mapping[str, Any]) -> int:
+    """What is learnt of a loop is kept, so no loop may depend on a guess at the function's result."""
+    if isinstance(node, ast.For | ast.While | ast.ListComp | ast.GeneratorExp | ast.Lambda):
+        return 0
+    own = (
+        isinstance(node, ast.Call)
+        and isinstance(node.func, ast.Name)
+        and _refers(node.func, function, outside)
+    )
+    return own + sum(_plain_calls(child, function, outside) for child in ast.iter_child_nodes(node))
+
+
 def _pattern(function: FunctionType, source: Source) -> _Pattern | None:
     names, outside = [parameter.arg for parameter in source.args.args], outer_names(function)
     calls = [
@@ -147,9 +185,15 @@ def _pattern(function: FunctionType, source: Source) -> _Pattern | None:
         if isinstance(node, ast.Call) and isinstance(node.func, ast.Name)
         if outside.get(node.func.id) is function
     ]
-    if not calls:
+    body = source.body if isinstance(source.body, list) else [source.body]
+    mentions = sum(_refers(node, function, outside) for node in ast.walk(source))
+    if not mentions:
         return None
-    written = assigned(source.body if isinstance(source.body, list) else [])
+    if mentions != sum(_plain_calls(node, function, outside) for node in body):
+        raise GaveUp(
+            f"`{function.__name__}` must call itself by name, and outside loops, comprehensions and lambdas"
+        )
+    written = assigned(body)
     changing = [
         name
         for name in [

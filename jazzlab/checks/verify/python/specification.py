@@ -19,8 +19,9 @@ from typing import Any, NoReturn
 from jazzlab.checks.budget import GaveUp
 from jazzlab.checks.contracts import ContractError
 from jazzlab.checks.slips import ARITHMETIC, slip_in_function
-from jazzlab.checks.verify.python.library import FUNCTIONS, HELPERS, METHODS, WIDTH_HELPERS
+from jazzlab.checks.verify.python.library import FUNCTIONS, HELPERS, METHODS
 from jazzlab.checks.verify.python.operators import ORDERS
+from jazzlab.checks.verify.python.values import WIDTH_HELPERS
 from jazzlab.language.ir import CLAUSES
 
 Source = ast.FunctionDef | ast.Lambda
@@ -47,6 +48,8 @@ class Specification:
     def __init__(self, where: Mapping[str, Any]) -> None:
         self.names: Mapping[str, Any] = {**vars(builtins), **HELPERS, **where}
         self._descriptions: dict[FunctionType, object] = {}
+        self._open: list[FunctionType] = []
+        """The functions that are being read, outermost first."""
 
     def describe(self, expression: ast.expr, bound: frozenset[str], role: str) -> object:
         """Admits an expression. The result's `repr` spells out all the Python that its value depends on."""
@@ -110,9 +113,9 @@ class Specification:
                 f"{owner} uses `{name}`, which is not defined",
                 hint="Define it in the notebook, pass it in `where=`, or name its file with `--where`.",
             )
-        return name, self._data(names[name], name, owner)
+        return name, self._data(names[name], name, owner, is_named=True)
 
-    def _data(self, value: Any, name: str, owner: str) -> object:
+    def _data(self, value: Any, name: str, owner: str, is_named: bool = False) -> object:
         if type(value) in (list, tuple):
             return type(value).__name__, [self._data(item, name, owner) for item in value]
         if type(value) in (int, bool, bytes, bytearray, str, range, type(None)):
@@ -123,13 +126,16 @@ class Specification:
             return model_name(value)
         if type(value) is not FunctionType:
             _refuse(f"{owner} uses `{name}`" + f", a {type(value).__name__}" * (not callable(value)))
+        if value in self._open:
+            if value is not self._open[-1] or not is_named:
+                _refuse(f"`{value.__name__}` calls itself by way of something else")
+            return "itself"
         if value not in self._descriptions:
-            self._descriptions[value] = value.__name__, value.__code__.co_firstlineno  # It may call itself.
+            self._open.append(value)
             try:
                 self._descriptions[value] = self._function(value)
-            except BaseException:
-                self._descriptions.clear()  # Others were admitted on the strength of this one.
-                raise
+            finally:
+                self._open.pop()
         return self._descriptions[value]
 
     def _function(self, function: FunctionType) -> object:

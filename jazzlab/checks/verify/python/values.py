@@ -75,6 +75,8 @@ class Group:
     members: Mapping[str, Any]
 
 
+WIDTH_HELPERS = ("lanes", "signed", "address")
+"""These see more of a value than its numbers."""
 SEQUENCES = (list, tuple, range, Lazy)
 
 
@@ -98,17 +100,34 @@ def described(value: Any) -> str:
 
 def split(value: Any, numbers: list[Number]) -> Hashable:
     """The shape of a value. Its numbers are added to `numbers`; the two together determine it."""
+    sees_more = any(getattr(part, "__name__", None) in WIDTH_HELPERS for part in parts_of(value))
+    more = (
+        [(getattr(p, "width", None), getattr(p, "address", None)) for p in parts_of(value)]
+        if sees_more
+        else None
+    )
+    return _split((value, more), numbers) if sees_more else _split(value, numbers)
+
+
+def parts_of(value: Any) -> Iterator[Any]:
+    yield value
+    inside = value.identity if isinstance(value, Lazy | Closure) else value
+    for part in inside if isinstance(inside, list | tuple) else ():
+        yield from parts_of(part)
+
+
+def _split(value: Any, numbers: list[Number]) -> Hashable:
     if isinstance(value, int | Integer):
         numbers.append(value)
         return int
     if isinstance(value, Lazy):
-        return Lazy, value.kind, split((value.length, value.identity), numbers)
+        return Lazy, value.kind, _split((value.length, value.identity), numbers)
     if isinstance(value, Closure):
-        return Closure, split(value.identity, numbers)
+        return Closure, _split(value.identity, numbers)
     if isinstance(value, Group):
-        return Group, tuple(value.members), split(tuple(value.members.values()), numbers)
+        return Group, tuple(value.members), _split(tuple(value.members.values()), numbers)
     if isinstance(value, list | tuple):
-        return type(value), *(split(item, numbers) for item in value)
+        return type(value), *(_split(item, numbers) for item in value)
     return None, value
 
 
@@ -116,24 +135,6 @@ def numbers_of(value: Any) -> list[Number]:
     numbers: list[Number] = []
     split(value, numbers)
     return numbers
-
-
-def widths_and_addresses(value: Any) -> Any:
-    """What `split` leaves out."""
-    parts = (
-        value.identity
-        if isinstance(value, Lazy | Closure)
-        else value
-        if isinstance(value, list | tuple)
-        else ()
-    )
-    return getattr(value, "width", None), getattr(value, "address", None), *map(widths_and_addresses, parts)
-
-
-def has_closure(value: Any) -> bool:
-    if isinstance(value, list | tuple) and not isinstance(value, Bytes):
-        return any(map(has_closure, value))
-    return isinstance(value, Closure)
 
 
 def is_plain(value: Any) -> bool:
