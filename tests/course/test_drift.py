@@ -1,4 +1,7 @@
-"""A definition that a lesson shows has the tokens of the one with its name in examples/."""
+"""A definition that a lesson shows has the tokens of the one with its name in examples/.
+
+It may leave out the whole of its contract, which most lessons come too early for.
+"""
 
 from collections import defaultdict
 from difflib import SequenceMatcher
@@ -6,6 +9,7 @@ from difflib import SequenceMatcher
 import pytest
 from course_helpers import LESSONS, answers, read_lesson, shown_definitions, stem, text_definitions
 
+from jazzlab.course.clauses import without_clauses
 from jazzlab.course.exercises import find_exercise
 from jazzlab.resources import EXAMPLES, NOTEBOOKS
 
@@ -31,7 +35,7 @@ def drifted(definitions, originals):
     found = []
     for language, name, words in definitions:
         versions = originals.get((language, name), [words])
-        if words not in versions:
+        if words not in versions and words not in map(without_clauses, versions):
             changes = SequenceMatcher(None, words, versions[0], autojunk=False).get_opcodes()
             _, ours, _, theirs, _ = next(change for change in changes if change[0] != "equal")
             here, there = " ".join(words[ours : ours + 8]), " ".join(versions[0][theirs : theirs + 8])
@@ -70,3 +74,10 @@ def test_an_edit_to_the_tour_is_noticed_unless_it_is_a_variation(old, new, culpr
     assert [line.split(":")[0] for line in drifted(shown_definitions(tour), examples)] == [culprit]
     cell.metadata["tags"] = ["variation"]
     assert drifted(shown_definitions(tour), examples) == []
+
+
+def test_a_contract_that_is_shown_must_be_the_examples(examples):
+    lab = read_lesson(NOTEBOOKS / "18-x25519.ipynb")
+    cell = next(cell for cell in lab.cells if 'requires = "bit <= 1"' in cell.source)
+    cell.source = cell.source.replace('requires = "bit <= 1"', 'requires = "bit <= 0"')
+    assert [line.split(":")[0] for line in drifted(shown_definitions(lab), examples)] == ["swap4"]
