@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 _PIECE = re.compile(
-    r"""(?P<skip>\s+|//[^\n]*) | (?P<comment>/\*) | "(?:\\.|[^"\\\n])*" | \w+ | .""", re.VERBOSE
+    r"""(?P<skip>\s+|//[^\n]*) | (?P<comment>/\*) | "(?:\\[\s\S]|[^"\\])*+" | \w+ | .""", re.VERBOSE
 )
 _COMMENT_EDGE = re.compile(r"/\*|\*/")
 _COMMAND = re.compile(r"%%?[A-Za-z_]")

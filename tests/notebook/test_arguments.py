@@ -58,3 +58,9 @@ def test_a_percent_sign_inside_code_is_not_a_command(code):
 )
 def test_a_command_is_found_between_definitions(before):
     assert commands_in(f"{before}\n  %call f(1,\n 2)\n%asm f") == ["%call f(1,\n 2)", "%asm f"]
+
+
+@pytest.mark.parametrize("clause", ["all(t[n // 16]\n  for n in x)", "all(t[n]\n  for n in range(x // 16))"])
+def test_a_command_may_follow_a_clause_of_several_lines(clause):
+    code = f'fn f() {{ #[invariant = "{clause}"]\n  while (true) {{}} }}'
+    assert commands_in(f'{code}\n%call f("a")') == ['%call f("a")']
