@@ -14,8 +14,8 @@ from typing import Any
 from jazzlab import host, resources
 from jazzlab.errors import JazzLabError
 
-FORMAT = 2
-"""Format 2 only adds keys and a kind of judge, so a file of format 1 is read as it stands."""
+FORMAT = 3
+"""Each format only adds keys and kinds of judge, so an earlier file is read as it stands."""
 FOLDER = "exercises"
 PRIVATE = "JAZZLAB_EXERCISES"
 """The variable that lists more folders of exercises, as PATH does."""
@@ -39,6 +39,7 @@ _JUDGES: Mapping[str, Mapping[str, Keys]] = {
         "equiv": {"reference": str, "against": str, "adapter?": str, "ensures?": str, **_CLAUSES},
         "prove": {"ensures": str, **_CLAUSES},
         "safety": _CLAUSES,
+        "verify": {"where?": str, "timeout?": (int, float), "keep_code?": bool},
         "ct": {},
         "instructions": {"most": int, "arguments": str, "only?": list, "of?": str},
         "source": _SOURCE,

@@ -30,6 +30,13 @@ def test_an_answer_is_seen_by_its_own_cell_alone(notebook):
     assert "= 77" in notebook.succeed("%call majority(1, 3, 2)").text
 
 
+def test_the_notebook_cannot_redefine_the_specification_of_a_verify_judge(notebook):
+    exercise = find_exercise("promise-enough")
+    notebook.succeed("%%python\ndef total(message, count):\n    return 0")
+    # Under the notebook's `total`, the loop's invariant would be false of this solution.
+    assert "promise-enough: solved" in notebook.succeed(answer_cell(exercise, exercise.solution)).text
+
+
 def test_an_attempt_leaves_the_lessons_proof_where_it_was(notebook):
     exercise = find_exercise("even-sum")
     opening = "require import AllCore IntDiv List. op double (x : int) : int = x + x."

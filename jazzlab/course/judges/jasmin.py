@@ -14,16 +14,17 @@ from jazzlab.course.judgement import Finding, Judgement
 from jazzlab.course.judges.constructs import RULES, matches, source_verdict
 from jazzlab.course.judges.jasmin_constructs import executed_operations, jasmin_constructs
 from jazzlab.course.judges.jasmin_rules import answer_program, given_definitions, model_program
-from jazzlab.course.judges.scripts import fault_verdict, run_code, run_script, run_tests
+from jazzlab.course.judges.scripts import fault_verdict, run_code, run_script, run_tests, spell
 from jazzlab.errors import EMBEDDED, JasminError, Unavailable
 from jazzlab.host import LimitReached
 from jazzlab.interpreter import count
 from jazzlab.program import Program
-from jazzlab.source import Source
+from jazzlab.source import Remark, Source
 from jazzlab.verdict import Verdict
 
 _SECONDS_FOR_A_CALL = 5
 _SECONDS_FOR_A_CHECK = 20
+_SECONDS_FOR_A_PROGRAM = 60
 _REFERENCE = "Reference"
 _OBSTACLES = (JasminError, Unavailable, LimitReached)
 
@@ -120,6 +121,27 @@ def _safety(exercise: Exercise, program: Program, name: str, options: Options) -
     return program.check_safety(name, engine="embedded", **_clauses(exercise, options))
 
 
+def _verify(exercise: Exercise, program: Program, name: str, options: Options) -> Verdict:
+    from jazzlab.checks.contracts import ContractError
+    from jazzlab.checks.verify import Verification
+    from jazzlab.course.judges.jasmin_contracts import require_stated_claim
+
+    require_stated_claim(exercise, program.module, name, keep_code=options.get("keep_code", False))
+    where = run_code(exercise, options.get("where", ""), keep_source=True)
+    timeout = options.get("timeout", _SECONDS_FOR_A_PROGRAM)
+    try:
+        # The cache is a folder of the learner's, who can write anything there.
+        verdict = program.verify(name, where=where, timeout=timeout, cache=False)
+    except ContractError as error:
+        return Verdict("fails", EMBEDDED, error.message, hint=error.hint)
+    if not isinstance(verdict, Verification) or verdict.cause != "weak":
+        return verdict
+    # The task is the proof, so clauses that say too little are a wrong answer, and can be graded.
+    state = (f"{key} = {v if isinstance(v, str) else spell(v)}" for key, v in (verdict.state or {}).items())
+    shown = Remark(f"A state that breaks it, which no run is known to reach: `{', '.join(state)}`")
+    return replace(verdict, status="fails", steps=(*verdict.steps, *[shown] * bool(verdict.state)))
+
+
 def _constant_time(exercise: Exercise, program: Program, name: str, options: Options) -> Verdict:
     return program.check_ct(name)
 
@@ -197,6 +219,7 @@ _JUDGES: dict[str, tuple[str, Callable[[Exercise, Program, str, Options], Verdic
     "equiv": ("Equivalence", _equiv),
     "prove": ("Contract", _prove),
     "safety": ("Safety", _safety),
+    "verify": ("Verification", _verify),
     "ct": ("Constant time", _constant_time),
     "instructions": ("Instruction budget", _instructions),
     "source": ("Source", _source),

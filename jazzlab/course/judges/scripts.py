@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import linecache
 import random
 import re
 import runpy
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import deepcopy
+from hashlib import sha256
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -48,11 +50,14 @@ def helpers(folders: Sequence[Path], seed: int = 1305) -> dict[str, Any]:
     return {"spec": spec, "jasmin": jasmin, "random": random.Random(seed)}
 
 
-def run_code(exercise: Exercise, code: str, *needs: str) -> dict[str, Any]:
+def run_code(exercise: Exercise, code: str, *needs: str, keep_source: bool = False) -> dict[str, Any]:
     """Runs an exercise's Python and returns its variables, which must include `needs`."""
-    names = helpers(search_path(exercise.home))
+    names, file = helpers(search_path(exercise.home)), exercise.path.name
+    if keep_source:  # `%verify` reads a function's source, which `inspect` looks for here.
+        file = f"<{file} {sha256(code.encode()).hexdigest()[:16]}>"
+        linecache.cache[file] = (len(code), None, code.splitlines(keepends=True), file)
     try:
-        exec(compile(code, exercise.path.name, "exec"), names)
+        exec(compile(code, file, "exec"), names)
     except Exception as error:
         raise BadExercise(f"{exercise.path}: its Python fails: {type(error).__name__}: {error}") from error
     if missing := [name for name in needs if name not in names]:
