@@ -14,6 +14,8 @@ from jazzlab.errors import JazzLabError
 from jazzlab.prover.checking import GOALS_TYPE
 
 FORMAT = 1
+VARIES = "verdict-varies"
+"""The tag of a cell whose verdict depends on the processor or on timing. It is neither stored nor judged."""
 # The first line of a check's answer, or of an exercise's. Measurements do not match, since they vary.
 _VERDICT = re.compile(r"(?:.*?: )??(?:holds|fails|unknown)(?= \()|[\w-]+: (?:solved|not yet)$", re.MULTILINE)
 # A verdict that is displayed, printed, or the value of a cell. Indented lines are the opinions behind one.
@@ -26,9 +28,8 @@ _LONGEST_QUOTE = 200
 
 def verdicts_of(notebook: Any) -> list[str]:
     """What each check, lemma and exercise of an executed notebook came to, in order."""
-    return [
-        verdict for cell in notebook.cells for output in cell.get("outputs", ()) for verdict in _in(output)
-    ]
+    cells = (cell for cell in notebook.cells if VARIES not in cell.metadata.get("tags", ()))
+    return [verdict for cell in cells for output in cell.get("outputs", ()) for verdict in _in(output)]
 
 
 def _in(output: Any) -> Iterator[str]:
@@ -47,6 +48,8 @@ def unexpected(notebook: Any) -> list[str]:
     lines = []
     for number, cell in enumerate(notebook.cells, 1):
         tags, outputs = cell.metadata.get("tags", ()), cell.get("outputs", ())
+        if VARIES in tags:
+            continue
         texts = (output.get("text") or output.get("data", {}).get("text/plain", "") for output in outputs)
         found = [
             (match["status"] or match["field"], match[0])

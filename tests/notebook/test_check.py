@@ -61,6 +61,14 @@ def test_a_changed_verdict_fails_though_no_cell_raises(jazzlab, tmp_path):
     assert "not a file of verdicts" in jazzlab("check", lesson, "--save", lesson)[1]
 
 
+def test_a_verdict_that_varies_is_neither_stored_nor_judged(jazzlab, tmp_path):
+    lesson, verdicts = tmp_path / "a.ipynb", tmp_path / "verdicts.json"
+    varying = new_code_cell(PAIR.replace("SHIFT", "2"), metadata={"tags": ["verdict-varies"]})
+    write(lesson, new_code_cell(PAIR.replace("SHIFT", "1")), varying)
+    assert jazzlab("check", lesson, "--strict", "--save", verdicts)[0] == 0
+    assert json.loads(verdicts.read_text())["notebooks"] == {"a.ipynb": ["Equivalence of f and g: holds"]}
+
+
 @pytest.mark.parametrize(
     ("found", "agrees"), [("ab", True), ("axb", True), ("a", False), ("ba", False), ("", False)]
 )
