@@ -2,10 +2,14 @@
 # Copies the course into the home folder and tries it with the tools that were installed.
 set -euo pipefail
 
+here=$(cd "$(dirname "$0")" && pwd)
 everything=(notebooks)
+# Without the official tools lemmas are only recorded, and some checks give up.
+verdicts=$here/verdicts-embedded.json
 if [[ -n $TOOLCHAIN_REPOSITORY ]]; then
     export JAZZLAB_TOOLCHAIN=required
     everything+=(examples)
+    verdicts=$here/verdicts-official.json
     easycrypt why3config # for those who run EasyCrypt in a terminal
 fi
 
@@ -22,4 +26,4 @@ scratch=$(mktemp --directory)
 trap 'rm -rf "$scratch"' EXIT
 jazzlab start --copy-only "$scratch"
 cd "$scratch"
-jazzlab check "${paths[@]}"
+jazzlab check --strict --expect "$verdicts" "${paths[@]}"

@@ -52,6 +52,22 @@ def test_the_entry_point_fills_a_volume_and_keeps_edits(tmp_path):
 
 
 @pytest.mark.skipif(not shutil.which("bash"), reason="needs bash")
+def test_the_course_check_fails_on_a_verdict_that_it_does_not_expect(tmp_path):
+    image = shutil.copytree(ROOT / "deploy/image", tmp_path / "image")
+    verdicts = image / "verdicts-embedded.json"
+    verdicts.write_text(verdicts.read_text().replace("warm-up: not yet", "warm-up: solved"))
+    environment = os.environ | {
+        "HOME": str(tmp_path),
+        "PATH": f"{os.path.dirname(sys.executable)}{os.pathsep}{os.environ['PATH']}",
+        "JAZZLAB_TOOLCHAIN": "none",
+        "TOOLCHAIN_REPOSITORY": "",
+        "COURSE_CHECK": "notebooks/00-start.ipynb",
+    }
+    run = subprocess.run(["bash", image / "check-course.sh"], env=environment, capture_output=True, text=True)
+    assert run.returncode == 1 and "but got warm-up: not yet" in run.stdout, run
+
+
+@pytest.mark.skipif(not shutil.which("bash"), reason="needs bash")
 @pytest.mark.parametrize(
     ("wanted", "if_missing", "chosen"),
     [

@@ -6,14 +6,20 @@ import nbformat
 import pytest
 from course_helpers import LESSONS, answers, read_lesson, stem
 
+from jazzlab.cli.expected_verdicts import read_expected, unexpected, verdicts_of
 from jazzlab.cli.notebooks import run_notebook
 from jazzlab.course.exercises import find_exercise
 from jazzlab.course.lessons import answer_cell, statement_cell
+from jazzlab.resources import COURSE
 from jazzlab.settings import toolchain_mode
 
 each_lesson = pytest.mark.parametrize("path", LESSONS, ids=stem)
 # Both ways would double the time of `make test`, so the tools take their turn only when they are required.
 MODES = ["none", "required"] if toolchain_mode() == "required" else ["none"]
+VERDICTS = {
+    "none": COURSE / "deploy/image/verdicts-embedded.json",
+    "required": COURSE / "deploy/image/verdicts-official.json",
+}
 
 
 @each_lesson
@@ -63,3 +69,11 @@ def test_it_runs_with_no_exercise_solved(path, mode, monkeypatch):
     for position, answer in answers(lesson):
         texts = [output.get("data", {}).get("text/plain", "") for output in lesson.cells[position].outputs]
         assert any(text.startswith(f"{answer.exercise}: not yet") for text in texts), texts
+    assert unexpected(lesson) == []
+    stored = read_expected(VERDICTS[mode]).get(path.name)
+    assert verdicts_of(lesson) == stored, f"If that is meant: jazzlab check {path} --save {VERDICTS[mode]}"
+
+
+@pytest.mark.parametrize("file", VERDICTS.values(), ids=stem)
+def test_the_image_expects_verdicts_of_every_lesson_and_no_other(file):
+    assert list(read_expected(file)) == [path.name for path in LESSONS]
