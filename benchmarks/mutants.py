@@ -19,7 +19,7 @@ from jazzlab.language import flatten, needed
 from jazzlab.resources import EXAMPLES
 
 SECONDS = 30
-TOKEN = re.compile(r"//.*|/\*[\s\S]*?\*/|#\[.*?\]|<<r|>>r|<<|>>|[<>=!]=|->|#?\w+|\S")
+TOKEN = re.compile(r'//.*|/\*[\s\S]*?\*/|#\[(?:"[^"]*"|[^]])*\]|<<r|>>r|<<|>>|[<>=!]=|->|#?\w+|\S')
 INTERCHANGEABLE = [
     ["+", "-", "*", "^", "|", "&"],
     ["<<", ">>", "<<r", ">>r"],

@@ -20,7 +20,7 @@ MUTANTS = {
     "final reduction": 15,
     "scalar product": 25,
     "four-lane product": 6,
-    "Poly1305 safety": 12,
+    "Poly1305 safety": 4,
 }
 
 

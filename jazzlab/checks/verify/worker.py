@@ -245,7 +245,7 @@ class _Worker:
                     if number == first and problem.cause == "weak":
                         problem = unfinished(condition, lengths, problem)
                 self.failure = self.failure or runner.slip
-        self._search(_SECONDS_OF_SEARCH / 2, rounds=len(LENGTHS), samples=2)
+        self._search(_SECONDS_OF_SEARCH / 4, rounds=len(LENGTHS), samples=2)
         self.failure = self.failure or problem
 
 
