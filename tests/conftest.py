@@ -26,6 +26,8 @@ def pytest_runtest_setup(item):
     for need in (need for mark in item.iter_markers("needs") for need in mark.args):
         if need in OFFICIAL_TOOLS:
             _check_tool(need)
+        elif need == "llvm-mca":
+            _check_llvm_mca()
         else:
             _check_machine(need)
 
@@ -34,6 +36,16 @@ def _check_tool(tool):
     mode = toolchain_mode()
     if mode == "none" or shutil.which(tool) is None:
         (pytest.fail if mode == "required" else pytest.skip)(f"needs the official {tool}")
+
+
+def _check_llvm_mca():
+    from jazzlab.errors import Unavailable
+    from jazzlab.mca import processor
+
+    try:
+        processor("znver4")
+    except Unavailable as error:
+        (pytest.fail if toolchain_mode() == "required" else pytest.skip)(error.message)
 
 
 def _check_machine(need):
