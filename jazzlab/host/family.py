@@ -50,15 +50,16 @@ class Family:
         self._seen = set(filter(is_alive, self._seen))
         return set(self._seen)
 
-    def megabytes(self) -> float:
-        """The resident memory of the whole family."""
+    def megabytes(self, exactly: bool = False) -> float:
+        """The resident memory of the whole family. Counting shared pages `exactly` once is slower."""
         if time.monotonic() > self._next_search:
             self.descendants()
             self._next_search = time.monotonic() + _SEARCH_SECONDS
         total = 0
         for member in (self.leader, *self._seen):
             with suppress(psutil.Error):
-                total += member.memory_info().rss
+                is_part = exactly and member is not self.leader
+                total += member.memory_full_info().uss if is_part else member.memory_info().rss
         return total / 2**20
 
     def wait_for(self, ready: Callable[[float], object], limits: Limits, name: str) -> None:
@@ -68,8 +69,9 @@ class Family:
             self.check(limits, name, start)
 
     def check(self, limits: Limits, name: str, start: float) -> None:
-        if limits.megabytes is not None and self.megabytes() > limits.megabytes:
-            raise OutOfMemory(f"{name} was stopped for using more than {limits.megabytes:g} MB of memory")
+        most = limits.megabytes
+        if most is not None and self.megabytes() > most and self.megabytes(exactly=True) > most:
+            raise OutOfMemory(f"{name} was stopped for using more than {most:g} MB of memory")
         if limits.seconds is not None and time.monotonic() - start > limits.seconds:
             raise TimedOut(f"{name} was stopped after {limits.seconds:g} seconds")
 

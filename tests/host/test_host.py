@@ -70,3 +70,20 @@ def test_a_damaged_cache_entry_is_made_again(tmp_path, monkeypatch):
     (entry,) = host.cache_folder().iterdir()
     entry.write_bytes(entry.read_bytes()[:-1])
     assert host.cached("key", lambda: b"third") == b"third"
+
+
+def test_memory_that_forks_share_with_a_large_parent_is_not_held_against_them():
+    inherited = b"x" * 300_000_000
+
+    def fork_again():
+        return host.run_forked(lambda: time.sleep(1.5) or len(inherited), host.Limits(), "the inner one")
+
+    assert host.run_forked(fork_again, host.Limits(megabytes=100), "the outer one") == len(inherited)
+
+
+def test_the_memory_limit_counts_what_a_fork_of_a_fork_takes():
+    def fork_again():
+        host.run_forked(lambda: (b"x" * 200_000_000, time.sleep(600)), host.Limits(), "the inner one")
+
+    with pytest.raises(host.OutOfMemory, match="the outer one"):
+        host.run_forked(fork_again, host.Limits(300, 100), "the outer one")
