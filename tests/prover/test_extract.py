@@ -64,6 +64,31 @@ def test_the_lemma_written_for_the_leakage_form_tells_a_leak_from_none(tmp_path)
             assert f"a theory {name}" in notebook.run(f"%extract by_public --as {name}").error
 
 
+HOPS = """
+fn twice(reg u64 x) -> reg u64 { x += x; return x; }
+fn by_product(reg u64 in) -> reg u64 { in *= 2; return in; }
+fn and_store(reg u64 x) -> reg u64 { [x] = x; x += x; return x; }
+fn narrow(reg u32 x) -> reg u32 { return x; }
+"""
+
+
+@pytest.mark.needs("easycrypt", "jasmin2ec")
+def test_the_lemma_written_for_two_functions_holds_only_if_they_are_equivalent(tmp_path):
+    def written(shown):
+        return "%%easycrypt\n" + "\n".join(shown.text.split("\n\n")[1:3])
+
+    with Notebook("jasmin", cwd=tmp_path) as notebook:
+        lemma = written(notebook.succeed(f"{HOPS}\n%extract twice by_product --equiv"))
+        assert "x{1} = in_0{2} ==> ={res}." in lemma
+        assert "[proved]" not in notebook.succeed(lemma, cell_id="proof").text
+        finished = f"{lemma} by auto => &1 &2 ->; ring. qed."
+        assert "[proved] twice_is_by_product" in notebook.succeed(finished, cell_id="proof").text
+        lemma = written(notebook.succeed("%extract twice and_store --equiv --as Store"))
+        assert "={x, Glob.mem} ==> ={res, Glob.mem}." in lemma
+        assert "incomplete proof" in notebook.run(f"{lemma} auto. qed.", cell_id="proof").error
+        assert "their types differ" in notebook.run("%extract twice narrow --equiv").error
+
+
 MANIFEST = 'format = 1\n[Bump]\nsource = "bump.jazz"\nfunctions = ["bump"]\n'
 
 
@@ -105,4 +130,7 @@ def test_bad_arguments_are_named(tmp_path):
         assert "Did you mean bump" in notebook.run("%extract bumps").error
         assert "N is not a function" in notebook.run("%extract N").error
         assert "cannot be the name" in notebook.run("%extract bump --as ../Up").error
+        assert "two different functions" in notebook.run("%extract bump --equiv").error
+        assert "two different functions" in notebook.run("%extract bump bump --equiv").error
+        assert "cannot go with --leakage" in notebook.run("%extract bump other --equiv --leakage").error
         assert "needs `jasmin2ec`" in notebook.run("%extract bump").error

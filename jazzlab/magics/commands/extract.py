@@ -21,13 +21,14 @@ from jazzlab.language.types import Storage
 from jazzlab.magics import CommandError, Option, Session, Usage
 from jazzlab.magics.arguments import unquoted
 from jazzlab.magics.proofs import Proofs
-from jazzlab.prover import noninterference
+from jazzlab.prover import equivalence, noninterference
 from jazzlab.prover.models import Recipe
 from jazzlab.prover.theories import Model
 
 USAGE = Usage(
     (
         Option("leakage", "The form whose procedures also return their branches and addresses"),
+        Option("equiv", "Also writes the lemma that two functions are equivalent, ready to prove"),
         Option("as", "The theory's name", "NAME"),
         Option("save", "Also writes the theory's files", "FOLDER"),
     ),
@@ -44,12 +45,24 @@ def run(session: Session, line: str) -> None:
     names, leakage = arguments.words, "leakage" in arguments.flags
     if not names:
         raise CommandError("%extract needs the name of a function", hint="Write it as in %extract f.")
+    is_hop = "equiv" in arguments.flags
+    if is_hop and (len(names) != 2 or names[0] == names[1]):
+        raise CommandError(
+            "--equiv needs two different functions", hint="Write it as in %extract f g --equiv."
+        )
+    if is_hop and leakage:
+        raise CommandError(
+            "--equiv compares results, and cannot go with --leakage", hint="Leave one of them out."
+        )
     functions = _functions(session, names)
     theory = _theory_name(unquoted(arguments.options.get("as", "")), functions[0], leakage)
     recipe, proofs = Recipe(theory, names, leakage), session.slot(Proofs)
     model = recipe.model(session.program(*names).listing, proofs.prover.recorded_models)
+    if is_hop:
+        usage, notes = _equivalence_usage(model, functions)
+    else:
+        usage, notes = _leakage_usage(model, functions) if leakage else _usage(model)
     proofs.install(model, lambda: recipe.fingerprint(session.program(*names).listing))
-    usage, notes = _leakage_usage(model, functions) if leakage else _usage(model)
     if "save" in arguments.options:
         notes.append(_save(model, session.folder / Path(unquoted(arguments.options["save"])).expanduser()))
     session.show(model_view(model, usage, notes))
@@ -77,6 +90,17 @@ def _theory_name(given: str, function: ir.Function, leakage: bool) -> str:
 def _usage(model: Model) -> tuple[str, list[str]]:
     note = "Its procedures are in the module M. The model is faithful only if the program is safe."
     return f"from Jasmin require import JModel_x86.\nrequire import {model.theory}.", [note]
+
+
+def _equivalence_usage(model: Model, functions: Sequence[ir.Function]) -> tuple[str, list[str]]:
+    requires, notes = _usage(model)
+    lemma = equivalence.statement(model, *(function.symbol for function in functions))
+    meaning = (
+        "This says that from equal arguments and memory the two functions end alike, or neither ends. "
+        "It has no other premise: add any that they need, such as buffers that do not overlap. "
+        "It is not proved until you finish the proof and an EasyCrypt cell accepts it."
+    )
+    return f"{requires}\n\n{lemma}", [meaning, *notes]
 
 
 def _leakage_usage(model: Model, functions: Sequence[ir.Function]) -> tuple[str, list[str]]:
