@@ -45,6 +45,27 @@ MUTATIONS = {
         "GimliEquivalence",
         "vector_is_reference",
     ),
+    "wrong round constant": (
+        "gimli/reference.jazz",
+        "0x9e377900 + round",
+        "0x9e377901 + round",
+        "GimliCorrect",
+        "reference_if_it_ends",
+    ),
+    "reference skips a block": (
+        "chacha20/reference.jazz",
+        "state[COUNTER] += 1;",
+        "state[COUNTER] += 2;",
+        "ChaCha20Reference",
+        "reference_if_it_ends",
+    ),
+    "scalar code repeats a block": (
+        "chacha20/scalar.jazz",
+        "state[COUNTER] += 1;",
+        "state[COUNTER] += 0;",
+        "ChaCha20Scalar",
+        "scalar_if_it_ends",
+    ),
     "branch on the tag": (
         "poly1305/verify.jinc",
         "equal = no if expected[0] != 0;",
@@ -55,14 +76,26 @@ MUTATIONS = {
 }
 
 
+def with_one_proof(text, lemma):
+    """Admits the lemmas before this one, which saves the time to check them again."""
+    start = re.search(rf"^(?:lemma|equiv) {lemma}\b", text, re.MULTILINE).start()
+    return (
+        re.sub(r"^proof\..*?\bqed\.", "admitted.", text[:start], flags=re.MULTILINE | re.DOTALL)
+        + text[start:]
+    )
+
+
 @needs_tools
 @pytest.mark.parametrize(("source", "old", "new", "theory", "lemma"), MUTATIONS.values(), ids=MUTATIONS)
 def test_broken_code_breaks_its_lemma(source, old, new, theory, lemma, tmp_path):
-    folder = shutil.copytree((EXAMPLES / source).parent, (tmp_path / source).parent)
+    shutil.copytree(EXAMPLES, tmp_path, dirs_exist_ok=True)
+    with (tmp_path / "easycrypt.project").open("a") as project:
+        project.write("rdirs = .\n")  # So that a proof finds the copies of other folders, not the originals.
     text = (tmp_path / source).read_text()
     assert text.count(old) == 1
     (tmp_path / source).write_text(text.replace(old, new))
-    proof = folder / f"{theory}.ec"
+    (proof,) = tmp_path.glob(f"*/{theory}.ec")
+    proof.write_text(with_one_proof(proof.read_text(), lemma))
     verdict = check_file(proof)
     assert verdict.status == "fails", verdict
     above = "\n".join(proof.read_text().splitlines()[: verdict.line])
@@ -95,6 +128,7 @@ def batch_command(tmp_path_factory):
                 (scratch / name).write_text(text)
     installed = Installation("easycrypt", scratch)
     paths = ["-I", f"Jasmin:{installed.jasmin_library}", "-I", scratch, "-why3", installed.why3_configuration]
+    paths += ["-R", EXAMPLES]
     return ["easycrypt", "compile", "-no-eco", "-p", "Z3", *paths]
 
 
