@@ -1,4 +1,4 @@
-# JazzLab with the official Jasmin and EasyCrypt. docs/hosting.md explains the arguments.
+# JazzLab with the official Jasmin and EasyCrypt, and llvm-mca. docs/hosting.md explains the arguments.
 # Binder reads binder/Dockerfile, which must be a real file. A test keeps the two the same.
 
 ARG BASE_IMAGE=debian:trixie-slim

@@ -73,7 +73,8 @@ if [[ $IF_VERSION_MISSING != newest && $IF_VERSION_MISSING != fail ]]; then
     exit 1
 fi
 apt-get update --quiet
-install_packages bubblewrap ca-certificates gcc libc6-dev libsodium-dev libssl-dev openssl python3 python3-venv tini
+install_packages bubblewrap ca-certificates gcc libc6-dev libsodium-dev libssl-dev llvm-19 openssl python3 \
+    python3-venv tini
 if [[ -n $TOOLCHAIN_REPOSITORY ]]; then
     install_toolchain
 fi

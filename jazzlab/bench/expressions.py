@@ -9,10 +9,12 @@ from jazzlab.bench.candidates import Arguments, randbytes
 from jazzlab.errors import JazzLabError
 from jazzlab.native.memory import unaligned
 
+HELPERS = {"randbytes": randbytes, "unaligned": unaligned}
+
 
 def evaluate(expression: str, names: Mapping[str, Any]) -> Any:
     try:
-        return eval(expression.strip(), {"randbytes": randbytes, "unaligned": unaligned, **names})
+        return eval(expression.strip(), {**HELPERS, **names})
     except JazzLabError:
         raise
     except Exception as error:

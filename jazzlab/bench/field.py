@@ -95,6 +95,7 @@ class Field:
                     self._enter(peer)
                 if peers and (primitive.names(model) or self._any_agrees(own, peers[0])):
                     self.multiple_of = lcm(self.multiple_of, primitive.block)
+                    self.notes += libraries.notes(primitive)
                     return peers
             for peer in peers:
                 self._withdraw(peer)

@@ -12,17 +12,20 @@ from jazzlab.bench.candidates import Arguments, Candidate, foreign, randbytes
 from jazzlab.language import ir
 from jazzlab.language.types import WordType
 from jazzlab.native import guarded
+from jazzlab.native.encodings import sampled_encodings
 from jazzlab.native.invocation import Invocation
 from jazzlab.native.library import Library, build_once
+from jazzlab.native.machine import cpu_features
 from jazzlab.native.memory import Region
 
 _SOURCES = Path(__file__).with_name("c")
-# Bits of OPENSSL_ia32cap: AVX-512 F, DQ, IFMA, BW and VL; then SSSE3 and AVX, with AVX2, BMI2 and SHA.
-_NO_AVX512 = '-DFEATURE_MASK="~0x0:~0xc0230000"'
+# Bits of OPENSSL_ia32cap: XOP, with AVX-512 F, DQ, IFMA, BW and VL; then SSSE3 and AVX, with AVX2, BMI2, SHA.
+_ONLY_AVX2 = '-DFEATURE_MASK="~0x80000000000:~0xc0230000"'
 _NO_VECTORS = '-DFEATURE_MASK="~0x1000020000000000:~0x20000120"'
+_AVX2 = "OpenSSL (AVX2)"
 _Peers = dict[str, tuple[str, ...]]
 _OPENSSL: _Peers = {"OpenSSL (unrestricted)": ("openssl.c",)}
-_PEERS: _Peers = {"OpenSSL (AVX2)": ("openssl.c", _NO_AVX512), **_OPENSSL, "libsodium": ("sodium.c",)}
+_PEERS: _Peers = {_AVX2: ("openssl.c", _ONLY_AVX2), **_OPENSSL, "libsodium": ("sodium.c",)}
 _OWN_PEERS: dict[str, _Peers] = {
     "x25519": {"OpenSSL (unrestricted)": ("openssl_x25519.c",), "libsodium": ("sodium_x25519.c",)},
     "sha256": {"OpenSSL (scalar)": ("openssl.c", _NO_VECTORS), **_OPENSSL},
@@ -83,9 +86,33 @@ def installed(primitive: str | None = None) -> dict[str, tuple[Library, str]]:
         library = Library(build_once(sources, ["-O2", "-shared", "-fPIC", *flags, "-ldl"]))
         out = Region("version", bytearray(64))
         version = guarded.call(Invocation(library, "peer_version", (out,))).contents[out].rstrip(b"\0")
-        if version:
+        if version and (label != _AVX2 or runs_avx2(library, primitive or "chacha20")):
             found[label] = library, version.decode()
     return found
+
+
+def runs_avx2(library: Library, name: str) -> bool:
+    """Whether a peer is seen to spend its time on a long message in 256-bit code, and not in AVX-512.
+
+    A mask cannot promise that: the processor may lack AVX2, and the library may be built without assembly.
+    """
+    arguments = next(primitive for primitive in PRIMITIVES if primitive.name == name).arguments(1 << 16)
+    words = tuple(value if isinstance(value, int) else Region("", value) for value in arguments)
+    seen = sampled_encodings(Invocation(library, name, words))
+    # The C library may copy a few bytes with AVX-512.
+    return (
+        "avx2" in cpu_features()
+        and seen["256-bit"] > seen.total() / 4
+        and seen["AVX-512"] < seen.total() / 10
+    )
+
+
+def notes(primitive: Primitive) -> list[str]:
+    """Why a peer that might be expected is not there."""
+    found = installed(primitive.name)
+    if primitive.name not in _OWN_PEERS and found.keys() & _OPENSSL and _AVX2 not in found:
+        return [f"{_AVX2} is left out, since OpenSSL was not seen to run AVX2 code on this machine."]
+    return []
 
 
 def peers(primitive: Primitive, model: ir.Function, arguments: Arguments) -> list[Candidate]:

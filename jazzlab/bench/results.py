@@ -5,16 +5,17 @@ from __future__ import annotations
 import csv
 import io
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from itertools import combinations, pairwise
 from typing import Literal
 
 from jazzlab.errors import JazzLabError
 
-Role = Literal["jasmin", "file", "library", "earlier"]
-State = Literal["measuring", "done", "interrupted"]
+Role = Literal["jasmin", "file", "library", "earlier", "modelled"]
+State = Literal["measuring", "modelling", "done", "interrupted"]
 
+MODELLED = "modelled cycles"
 CSV_FORMAT = 1
 _CSV_COLUMNS = "candidate role by length median_per_byte q1 median q3 samples unit cpu format"
 _LEAST_LEAD = 1.02
@@ -42,7 +43,7 @@ class Series:
     role: Role
     points: tuple[Point, ...]
     version_of: str = ""
-    """For an earlier version, the label of the present one."""
+    """For an earlier version or a modelled line, the label of the function as it was measured."""
 
     def at(self, length: int) -> Point | None:
         return next((point for point in self.points if point.length == length), None)
@@ -60,11 +61,34 @@ class Crossover:
 
 
 @dataclass(frozen=True)
+class ModelError:
+    """How llvm-mca's model for this machine compares with what was measured on it."""
+
+    model: str
+    """Which model that is, as a sentence."""
+    errors: Mapping[str, Mapping[int, float]]
+    """By label and length: the modelled cycles divided by the measured ones, less 1."""
+
+    def __str__(self) -> str:
+        parts = []
+        for label, errors in self.errors.items():
+            if len(errors) > 1:
+                spread = f"{min(errors.values()):+.0%} to {max(errors.values()):+.0%}"
+                parts.append(
+                    f"{label} {errors[max(errors)]:+.0%} at {max(errors)} bytes ({spread} over all lengths)"
+                )
+            else:
+                parts += (f"{label} {error:+.0%}" for error in errors.values())
+        found = "; ".join(parts) or "the calls are too short to tell"
+        return f"{self.model}. That model's error against the cycles measured here: {found}."
+
+
+@dataclass(frozen=True)
 class Results:
     series: tuple[Series, ...]
     lengths: tuple[int, ...]
     unit: str
-    """One of "core cycles", "time-stamp ticks" and "instructions"."""
+    """One of "core cycles", "time-stamp ticks", "modelled cycles" and "instructions"."""
     cpu: str
     state: State = "done"
     progress: float = 1.0
@@ -74,6 +98,17 @@ class Results:
     notes: tuple[str, ...] = ()
     per_call: bool = False
     """The work has no length, so it is shown as the cost of a call."""
+    modelled: Mapping[str, Results] = field(default_factory=dict)
+    """For each processor that was asked for, by LLVM's name, what llvm-mca predicts."""
+    counted: Results | None = None
+    """The instructions executed, if any processor was asked for."""
+    model_error: ModelError | None = None
+
+    @property
+    def heading(self) -> str:
+        if self.unit == MODELLED:
+            return f"Modelled, not measured: cycles per {'call' if self.per_call else 'byte'} on {self.cpu}"
+        return f"Median {self.measure} on {self.cpu}" if self.cpu else f"Counted {self.measure}"
 
     @property
     def measure(self) -> str:
@@ -108,11 +143,12 @@ class Results:
         return [crossover for first, second in pairs for crossover in _crossovers(first, second)]
 
     def to_csv(self) -> str:
-        """One row for each point. The quartiles are per call."""
+        """One row for each point, measured or modelled. The quartiles are per call."""
         text = io.StringIO()
         writer = csv.writer(text, lineterminator="\n")
         writer.writerow(_CSV_COLUMNS.split())
-        for series in self.series:
+        lines = [(part, series) for part in (self, *self.modelled.values()) for series in part.series]
+        for part, series in lines:
             for point in series.points:
                 figures = (point.median / point.length, point.low, point.median, point.high)
                 writer.writerow(
@@ -120,7 +156,7 @@ class Results:
                         *map(_inert, (series.label, series.role, series.by)),
                         point.length,
                         *(f"{figure:.6g}" for figure in figures),
-                        *(point.samples, self.unit, _inert(self.cpu), CSV_FORMAT),
+                        *(point.samples, part.unit, _inert(part.cpu), CSV_FORMAT),
                     ]
                 )
         return text.getvalue()
@@ -150,11 +186,13 @@ class Results:
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         return "\n".join(
             [
-                f"Median {self.measure} on {self.cpu} ({self.producers})",
+                f"{self.heading} ({self.producers})",
                 *("  ".join(map(str.rjust, row, widths)) for row in rows),
                 *(f"WRONG OUTPUT: {reason}" for reason in self.wrong),
                 *(f"Warning: {warning}" for warning in self.warnings),
                 *self.remarks,
+                *(f"\n{part}" for part in (self.counted, *self.modelled.values()) if part),
+                *([f"\n{self.model_error}"] if self.model_error else []),
             ]
         )
 

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 from jazzlab.bench.candidates import Arguments, Candidate, FilePeer, History, jasmin
 from jazzlab.bench.field import Field
 from jazzlab.bench.libraries import usual_arguments
+from jazzlab.bench.prediction import Predictor
 from jazzlab.bench.results import Results
 from jazzlab.bench.sweep import Sweep, noise_warnings, resolution_notes
 from jazzlab.engines import COMPILERS, Engines
@@ -54,6 +55,7 @@ def bench(
     history: History | None = None,
     progress: Progress = lambda results: None,
     multiple_of: int = 1,
+    cpu: str | Sequence[str] | None = None,
 ) -> Results:
     """Races the named functions. An interrupt while timing returns what has been measured.
 
@@ -61,6 +63,7 @@ def bench(
     "jasminc", "embedded" or "both". `progress` is given the results so far, after each length.
     `per_call` is for work that has no length: it is timed at n = 1 only, and shown as the cost of a call.
     Outputs are also compared at lengths that are not timed, all of them multiples of `multiple_of`.
+    `cpu` names processors, in a list or with commas between, for which llvm-mca is to predict the figures.
     """
     if not names:
         raise JazzLabError("there is no function to time", hint="Name at least one Jasmin function.")
@@ -74,6 +77,7 @@ def bench(
         timed = (1,) if lengths is None else lengths
     if per_call and lengths is not None:
         raise JazzLabError("a cost per call has no lengths", hint="Leave out --lengths or --per-call.")
+    predictor = None if cpu is None else Predictor(cpu)
     engines, chosen = program.engines, _checked(timed)
     makers = _argument_makers([engines.function(name) for name in names], arguments)
     own = _jasmin_candidates(engines, makers, engine)
@@ -90,6 +94,8 @@ def bench(
         warning = (
             f"These are instruction counts from the interpreter, not times, because {obstacle.message}. "
             "Each executed statement counts as one instruction, and there are no peers."
+            + " Nothing is modelled either, since that follows a native run."
+            * (predictor is not None)
         )
         start = Results((), chosen, counts.unit, "the interpreter", warnings=(warning, *warnings))
         return _measure(counts, replace(start, per_call=per_call), seconds, progress)
@@ -103,11 +109,21 @@ def bench(
         sweep = Sweep(stopwatch, field.calls, chosen)
         start = Results((), chosen, sweep.unit, cpu_name(), wrong=tuple(field.wrong), notes=notes)
         results = _measure(sweep, replace(start, warnings=warnings, per_call=per_call), seconds, progress)
-    return replace(
+    results = replace(
         results,
         warnings=(*warnings, *noise_warnings(results.series)),
         notes=(*notes, *resolution_notes(results.series)),
     )
+    return _predict(predictor, sweep, results, progress) if predictor and results.state == "done" else results
+
+
+def _predict(predictor: Predictor, sweep: Sweep, measured: Results, progress: Progress) -> Results:
+    try:
+        for share in predictor.follow(sweep):
+            progress(replace(measured, state="modelling", progress=share))
+    except KeyboardInterrupt:
+        return replace(measured, state="interrupted")
+    return predictor.added_to(measured, sweep)
 
 
 def _measure(source: Sweep | Counts, start: Results, seconds: float, progress: Progress) -> Results:

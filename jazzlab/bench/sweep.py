@@ -36,6 +36,7 @@ class Sweep:
         self.unit = stopwatch.unit
         self._samples: dict[tuple[Candidate, int], list[float]] = defaultdict(list)
         self._points: dict[tuple[Candidate, int], Point] = {}
+        self._speeds: dict[int, list[float]] = defaultdict(list)
         self._order = random.Random(0)
 
     def measure(self, seconds: float) -> Iterator[float]:
@@ -71,18 +72,25 @@ class Sweep:
         script = Script()
         samples: dict[Candidate, list[slice]] = defaultdict(list)
         overheads: dict[Candidate, list[slice]] = defaultdict(list)
+        speeds: list[tuple[slice, ...]] = []
         for _ in range(rounds):
             for candidate in self._order.sample(list(repeats), len(repeats)):
                 call, count = self.calls[candidate][length].invocation, repeats[candidate]
                 overheads[candidate] += self.stopwatch.time_nothing(script, count, 3)
                 samples[candidate] += self.stopwatch.time(script, call, count, 1 + _SAMPLES_PER_TURN)[1:]
+            speeds.append((self.stopwatch.time_additions(script), *self.stopwatch.time_nothing(script, 1, 1)))
         reply = self.stopwatch.read(script)
 
-        def ticks(places: list[slice]) -> list[int]:
+        def ticks(places: Sequence[slice]) -> list[int]:
             return [struct.unpack("<Q", reply[place])[0] for place in places]
 
+        self._speeds[length] += (self.stopwatch.cycles_per_unit(*ticks(pair)) for pair in speeds)
         overhead = {candidate: statistics.median(ticks(places)) for candidate, places in overheads.items()}
         return {c: [(total - overhead[c]) / repeats[c] for total in ticks(samples[c])] for c in repeats}
+
+    def cycles_per_unit(self, length: int) -> float:
+        """How fast the core ran against the clock, while this length was timed."""
+        return statistics.median(self._speeds[length])
 
     def series(self) -> tuple[Series, ...]:
         return tuple(

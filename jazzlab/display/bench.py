@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import csv
 import re
+from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from itertools import cycle
 from pathlib import Path
 from textwrap import fill, shorten
@@ -15,6 +18,7 @@ from jazzlab.bench.results import is_exported_csv
 from jazzlab.display.figure import INK, PALETTE, new_axes, picture, plain, svg
 from jazzlab.display.view import View, render
 from jazzlab.errors import JazzLabError
+from jazzlab.mca import BLIND_SPOTS
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -28,6 +32,8 @@ _LIBRARY_STYLES = {
     "OpenSSL (unrestricted)": ("#4f9fa8", "^:"),
     "libsodium": ("#b08968", "x-."),
 }
+_MODELLED_STYLES = ("o--", "s:", "^-.", "D--", "v:", "x-.")
+"""One for each processor."""
 _LEAST_COST = 0.5
 """A logarithmic axis has no zero, so a call that costs less than this is drawn at it."""
 
@@ -37,7 +43,32 @@ def plot_view(results: Results) -> View:
 
 
 def summary_view(results: Results) -> View:
-    return View(render("bench.html", results=results, rows=results.table()), str(results))
+    measured = replace(results, modelled={}, counted=None, model_error=None)
+    return View(render("bench.html", results=results), str(measured))
+
+
+def prediction_views(results: Results) -> list[View]:
+    """What `--cpu` adds: a plot of the modelled figures, then their tables and the model's error."""
+    parts = [*results.modelled.values(), *filter(None, [results.counted])]
+    if not parts:
+        return []
+    text = "\n\n".join(map(str, [*parts, *filter(None, [results.model_error])]))
+    tables = View(render("prediction.html", whole=results, blind_spots=BLIND_SPOTS), text)
+    if not results.modelled:
+        return [tables]
+    titles = ", ".join(each.cpu for each in results.modelled.values())
+    return [picture(plot(_together(results)), f"Plot of {parts[0].measure} on {titles}"), tables]
+
+
+def _together(results: Results) -> Results:
+    """All the predictions as one set of lines, in which a function keeps one colour."""
+    parts = list(results.modelled.values())
+    series = (
+        replace(series, label=f"{series.label} on {part.cpu}", role="modelled", version_of=series.label)
+        for part in parts
+        for series in part.series
+    )
+    return replace(parts[0], series=tuple(series), cpu="MODELLED, NOT MEASURED")
 
 
 def check_overwrite(csv_path: Path | None, svg_path: Path | None) -> None:
@@ -74,11 +105,12 @@ def plot(results: Results) -> Figure:
     _scale(axes, results)
     palette = cycle(PALETTE)
     colours: dict[str, str] = {}
+    styles: dict[str, Iterator[str]] = defaultdict(lambda: cycle(_MODELLED_STYLES))
     for series in results.series:
         owner = series.version_of or series.label
         if owner not in colours:
             colours[owner] = _LIBRARY_STYLES[owner][0] if series.role == "library" else next(palette)
-        _draw(axes, series, colours[owner])
+        _draw(axes, series, colours[owner], next(styles[owner]))
     for number, crossover in enumerate(results.crossovers):
         place = (crossover.length, crossover.per_byte)
         label = "crossover" if number == 0 else None
@@ -100,10 +132,13 @@ def _bars(results: Results) -> Figure:
     height = 1.2 + 0.45 * len(results.series)
     figure, axes = new_axes(9.0, height, (0.26, 0.6 / height, 0.68, 1 - 1.1 / height))
     palette = cycle(PALETTE)
+    colours: dict[str, str] = defaultdict(lambda: next(palette))
     for row, series in enumerate(results.series):
-        colour = _LIBRARY_STYLES[series.label][0] if series.role == "library" else next(palette)
+        owner = series.version_of or series.label
+        colour = _LIBRARY_STYLES[owner][0] if series.role == "library" else colours[owner]
+        alpha = 0.45 if series.role in ("earlier", "modelled") else 1
         for point in series.points:
-            axes.barh(row, point.median, 0.6, color=colour, alpha=0.45 if series.role == "earlier" else 1)
+            axes.barh(row, point.median, 0.6, color=colour, alpha=alpha)
             axes.plot([point.low, point.high], [row, row], color=INK)
             axes.text(point.high, row, f"  {point.median:,.0f}", color=INK, va="center")
     axes.set_yticks(range(len(results.series)), [plain(fill(label, 28)) for label in results.labels])
@@ -142,7 +177,7 @@ def _label_costs(axes: Axes) -> None:
     axes.set_ylim(low, high)
 
 
-def _draw(axes: Axes, series: Series, colour: str) -> None:
+def _draw(axes: Axes, series: Series, colour: str, modelled_style: str) -> None:
     lengths = [point.length for point in series.points]
     low, median, high = (
         [max(getattr(point, quartile), _LEAST_COST) / point.length for point in series.points]
@@ -151,6 +186,9 @@ def _draw(axes: Axes, series: Series, colour: str) -> None:
     label = plain(fill(shorten(series.label, 90), 32))
     if series.role == "earlier":
         axes.plot(lengths, median, color=colour, alpha=0.45, linewidth=1.3, label=label)
+        return
+    if series.role == "modelled":
+        axes.plot(lengths, median, modelled_style, color=colour, markersize=5, fillstyle="none", label=label)
         return
     if series.role == "library":
         style = _LIBRARY_STYLES[series.label][1]

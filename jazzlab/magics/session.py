@@ -136,10 +136,10 @@ class Session:
         shown.publish(view)
         return shown
 
-    def evaluate(self, expression: str) -> Any:
-        """The value of a Python expression among the notebook's variables."""
+    def evaluate(self, expression: str, helpers: Mapping[str, Any] | None = None) -> Any:
+        """The value of a Python expression among the notebook's variables, which hide any `helpers`."""
         try:
-            return eval(expression.strip(), {**self.namespace, **self.locals})
+            return eval(expression.strip(), {**(helpers or {}), **self.namespace, **self.locals})
         except JazzLabError:
             raise
         except Exception as error:
@@ -149,7 +149,7 @@ class Session:
                 hint="Arguments are Python expressions. Define their variables in a %%python cell.",
             ) from error
 
-    def evaluate_call(self, text: str) -> Call:
+    def evaluate_call(self, text: str, helpers: Mapping[str, Any] | None = None) -> Call:
         """Reads `f(arguments)`, where `f` is a Jasmin name and the arguments are Python."""
         name, bracket, rest = text.partition("(")
         source = f"f({rest}" if bracket else "f()"
@@ -166,11 +166,11 @@ class Session:
         for argument in call.args:
             written = ast.get_source_segment(source, argument) or ""
             if isinstance(argument, ast.Starred):
-                spread = self.evaluate(f"[{written}]")
+                spread = self.evaluate(f"[{written}]", helpers)
                 values += spread
                 texts += [f"{written[1:]}[{index}]" for index in range(len(spread))]
             else:
-                values.append(self.evaluate(f"({written})"))
+                values.append(self.evaluate(f"({written})", helpers))
                 texts.append(written)
         return Call(name.strip(), tuple(values), tuple(texts))
 

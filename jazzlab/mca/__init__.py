@@ -6,7 +6,21 @@ All that comes from here is modelled, not measured. It may import `host` and the
     loop.cycles, loop.limit  # about 3 for each pass, and "chain"
 """
 
+from jazzlab.mca.choice import choose
 from jazzlab.mca.loop import LoopModel, model_loop
 from jazzlab.mca.models import Processor, processor, processors, this_processor
+from jazzlab.mca.path import model_path
+from jazzlab.mca.tool import BLIND_SPOTS, Missing
 
-__all__ = ["LoopModel", "Processor", "model_loop", "processor", "processors", "this_processor"]
+__all__ = [
+    "BLIND_SPOTS",
+    "LoopModel",
+    "Missing",
+    "Processor",
+    "choose",
+    "model_loop",
+    "model_path",
+    "processor",
+    "processors",
+    "this_processor",
+]

@@ -14,6 +14,8 @@ Limit = Literal["port", "front end", "chain"]
 
 _SIMULATED = 20_000
 """Instructions: enough that filling the pipeline adds under 1%."""
+_TO_FILL = 1000
+"""Instructions: more than any processor holds at once."""
 _SATURATED = 0.85
 """A port or a front end that is busy for this share of the cycles is the limit."""
 _AS_BUSY = 0.95
@@ -33,7 +35,7 @@ class LoopModel:
     ports: tuple[str, ...]
     """That port, and those that are about as busy."""
     port_users: tuple[str, ...]
-    """The mnemonics that occupy those ports, the heaviest first."""
+    """The mnemonics that chiefly occupy those ports, the heaviest first."""
 
     @property
     def limit(self) -> Limit:
@@ -43,14 +45,17 @@ class LoopModel:
         return "port" if self.port_cycles >= self.front_end_cycles else "front end"
 
     def critical_sequence(self) -> list[int]:
-        """The indices of the instructions that llvm-mca finds waiting longest for each other's results.
+        """The indices of the instructions on llvm-mca's costliest path of dependencies.
 
-        Jumps are left out, since nothing waits for them.
+        That path may start with instructions that hardly wait, and end in a jump. Those are left out.
         """
-        options = ("-bottleneck-analysis", "-resource-pressure=0", _iterations(len(self.instructions)))
+        size = len(self.instructions)
+        options = ("-bottleneck-analysis", "-resource-pressure=0", _iterations(size))
         report = self.processor.tool.report(self.processor.name, self.instructions, *options)
-        waiting = re.findall(r"^ \+-+> (\d+)\.\s+[^j\s].*## REGISTER", report, re.MULTILINE)
-        return sorted(set(map(int, waiting)))
+        path = re.findall(r"^ \+-+> (\d+)\.\s+[^j\s].*## REGISTER", report, re.MULTILINE)
+        last_pass = self.processor.timeline(self.instructions * (2 + _TO_FILL // size))[-size:]
+        waits = {n: last_pass[n]["CycleReady"] - last_pass[n]["CycleDispatched"] for n in map(int, path)}
+        return sorted(n for n, wait in waits.items() if wait >= max(waits.values()) / 4)
 
 
 def model_loop(assembly: str, processor: Processor) -> LoopModel:
@@ -93,4 +98,5 @@ def _busiest(views: dict[str, Any], processor: Processor) -> tuple[float, tuple[
         if port in busiest and index < len(mnemonics):
             users[mnemonics[index]] += cycles
     names = dict.fromkeys(processor.port_name(views["Resources"][port]) for port in busiest)
-    return most, tuple(names), tuple(mnemonic for mnemonic, _ in users.most_common())
+    chief = (mnemonic for mnemonic, cycles in users.most_common() if cycles >= max(users.values()) / 5)
+    return most, tuple(names), tuple(chief)

@@ -57,6 +57,14 @@ class Processor:
     def title(self) -> str:
         return _MODELS[self.name].title
 
+    @property
+    def as_host(self) -> str:
+        """What this model is to this machine, if it came from `this_processor`."""
+        if self.name == self.tool.host_cpu:
+            return f"{self.tool} takes this processor for {self.title}"
+        lacking = f"{self.tool} has no model of this processor ({self.tool.host_cpu})"
+        return f"{lacking}, and uses that of {self.title}"
+
     def port_name(self, resource: str) -> str:
         """As "Port5" for SKLPort5. Identical units, such as Zn4Load.0 and Zn4Load.1, share a name."""
         name = resource.removeprefix(_MODELS[self.name].prefix).partition(".")[0]
@@ -67,6 +75,11 @@ class Processor:
             if instruction.startswith(_MODELS[self.name].lacks):
                 raise JazzLabError(f"{self.title} has no instruction `{instruction.split()[0]}`")
         return self.tool.simulate(self.name, instructions, *options)
+
+    def timeline(self, instructions: Sequence[str]) -> list[dict[str, int]]:
+        """For each instruction of one run, the cycles at which it passes each stage."""
+        only = ("-timeline", "-timeline-max-cycles=0", "-instruction-info=0", "-resource-pressure=0")
+        return list(self.simulate(instructions, "-iterations=1", *only)["TimelineView"]["TimelineInfo"])
 
     def placeholders(self, instructions: Iterable[str]) -> tuple[str, ...]:
         """The mnemonics among these for which the model has no real figures, only "very slow"."""
@@ -100,7 +113,7 @@ def processor(name: str) -> Processor:
 def processors(names: str | Iterable[str]) -> list[Processor]:
     """As `processor`, for a list or for names with commas between. A wrong name is reported first."""
     found, absent = [], []
-    for name in names.split(",") if isinstance(names, str) else names:
+    for name in names.split(",") if isinstance(names, str) else list(names) or [""]:
         try:
             found.append(processor(name.strip()))
         except Unavailable as error:

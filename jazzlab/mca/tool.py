@@ -22,8 +22,16 @@ INSTALL = (
     "Install LLVM 19 or newer: `sudo apt install llvm-19` on Debian or Ubuntu, "
     "or `conda install -c conda-forge llvm-tools`."
 )
+BLIND_SPOTS = (
+    "llvm-mca sees no cache miss, no mispredicted branch and no load that waits for a store. It overcharges "
+    "a chain for operands in memory, and some of its figures for single instructions are wrong."
+)
 _OLDEST = 14
 _LIMITS = host.Limits(seconds=300)
+
+
+class Missing(Unavailable):
+    """This machine has no llvm-mca to use."""
 
 
 @dataclass(frozen=True)
@@ -65,19 +73,19 @@ def _simulable(instruction: str) -> str:
 
 
 def find() -> Tool:
-    """The newest llvm-mca on PATH, under that name or one such as llvm-mca-19. Raises `Unavailable`."""
+    """The newest llvm-mca on PATH, under that name or one such as llvm-mca-19. Raises `Missing`."""
     chosen = os.environ.get(SETTING, "").strip()
     if chosen == "none":
-        raise Unavailable(f"{SETTING}=none hides llvm-mca", hint="Unset it to use llvm-mca.")
+        raise Missing(f"{SETTING}=none hides llvm-mca", hint="Unset it to use llvm-mca.")
     paths = [shutil.which(chosen)] if chosen else _on_path()
     tools = [tool for path in paths if path and (tool := _identify(path, os.stat(path).st_mtime))]
     if not tools and chosen:
-        raise Unavailable(f"{SETTING} is {chosen!r}, which is not a working llvm-mca", hint=INSTALL)
+        raise Missing(f"{SETTING} is {chosen!r}, which is not a working llvm-mca", hint=INSTALL)
     if not tools:
-        raise Unavailable("llvm-mca is not installed", hint=INSTALL)
+        raise Missing("llvm-mca is not installed", hint=INSTALL)
     newest = max(tools, key=lambda tool: tool.version)
     if newest.version < (_OLDEST,):
-        raise Unavailable(f"{newest} is too old", hint=INSTALL)
+        raise Missing(f"{newest} is too old", hint=INSTALL)
     return newest
 
 

@@ -8,7 +8,7 @@ import struct
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 from jazzlab import host
@@ -34,26 +34,31 @@ class Library:
 
     def instruction_at(self, offset: int) -> tuple[str, Span | None] | None:
         """The instruction at this distance from `TEXT_START`, and the statement that it came from."""
-        if self.assembly is None:
+        if self.assembly is None or (number := self.line_at(offset)) is None:
             return None
-        lines = self.assembly.text.splitlines()
-        numbers = _instruction_lines(lines)
+        return " ".join(self.assembly.text.splitlines()[number].split()), self.assembly.origins[number]
+
+    def line_at(self, offset: int) -> int | None:
+        """The index of that instruction among the lines of the assembly."""
+        numbers, starts = self._table
+        return numbers[bisect_right(starts, offset) - 1] if starts[0] <= offset < starts[-1] else None
+
+    @cached_property
+    def _table(self) -> tuple[list[int], tuple[int, ...]]:
+        assert self.assembly is not None
+        numbers = instruction_lines(self.assembly.text.splitlines())
         table = self.image.rindex(_TABLE_MARK.encode()) + len(_TABLE_MARK)
-        starts = struct.unpack_from(f"<{len(numbers) + 1}I", self.image, table)
-        if not starts[0] <= offset < starts[-1]:
-            return None
-        number = numbers[bisect_right(starts, offset) - 1]
-        return " ".join(lines[number].split()), self.assembly.origins[number]
+        return numbers, struct.unpack_from(f"<{len(numbers) + 1}I", self.image, table)
 
 
-def _instruction_lines(lines: Sequence[str]) -> list[int]:
+def instruction_lines(lines: Sequence[str]) -> list[int]:
     return [number for number, line in enumerate(lines) if re.match(r"\s+[a-zA-Z]\w*(\s|$)", line)]
 
 
 def assemble(assembly: Assembly) -> Library:
     """Labels each instruction and appends a table of the labels, to trace a fault back to its line."""
     lines = assembly.text.splitlines()
-    numbers = _instruction_lines(lines)
+    numbers = instruction_lines(lines)
     for number in numbers:
         lines[number] = f".Ljazzlab{number}:{lines[number]}"
     text = [

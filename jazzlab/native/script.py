@@ -30,6 +30,8 @@ class Step(IntEnum):
     TIME = 8
     COUNT_CYCLES = 9
     NOTHING = 10
+    ADDITIONS = 11
+    SAMPLE = 12
 
 
 @dataclass(frozen=True)
@@ -93,6 +95,13 @@ class Script:
     def call(self, function: int, registers: Registers) -> slice:
         """Calls a function. The reply is the registers when it returns."""
         return self.add(Step.CALL, function, _REGISTERS_SIZE, data=registers.pack(), answer=_REGISTERS_SIZE)
+
+    def sample(self, count: int, nanoseconds: int) -> slice:
+        """Repeats all later steps until a timer with this mean interval has interrupted them `count` times.
+
+        The reply is the address of the next instruction at each interruption, or zeros if there is no timer.
+        """
+        return self.add(Step.SAMPLE, count, nanoseconds, answer=8 * count)
 
     def time(self, function: int, repeats: int, words: Sequence[int], vectors: int = 0) -> slice:
         """Times repeated calls.

@@ -2,8 +2,13 @@
 
 from __future__ import annotations
 
+import os
+from array import array
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import zip_longest
+
+import psutil
 
 from jazzlab.native import memory
 from jazzlab.native.faults import explain
@@ -12,17 +17,24 @@ from jazzlab.native.memory import Placement, Region
 from jazzlab.native.script import VECTOR_SIZE, Script, Step
 from jazzlab.native.worker import READ_WRITE, Fault, Worker
 
+CORE_CYCLES = "core cycles"
+_ADDITIONS = 10_000
+"""In the function of that name in c/enter.S."""
+
 
 class Stopwatch(Worker):
-    """Times native calls.
+    """Times native calls, on one core.
 
     All use the same addresses for their buffers, so that the caches treat them alike.
     """
 
     def __init__(self) -> None:
         super().__init__()
-        self.unit = "core cycles" if self.ask(Step.COUNT_CYCLES) else "time-stamp ticks"
-        self._nothing = self.ask(Step.NOTHING)
+        # The core that the scheduler chose, so that the users of one machine do not all take the same.
+        with suppress(OSError):  # Some sandboxes refuse.
+            os.sched_setaffinity(self.process.pid, {psutil.Process(self.process.pid).cpu_num()})
+        self.unit = CORE_CYCLES if self.ask(Step.COUNT_CYCLES) else "time-stamp ticks"
+        self._nothing, self._additions = self.ask(Step.NOTHING), self.ask(Step.ADDITIONS)
         self._starts: list[int] = []
         self._scheduled: list[tuple[int, Invocation, Placement]] = []
 
@@ -55,6 +67,21 @@ class Stopwatch(Worker):
     def time_nothing(self, script: Script, repeats: int, samples: int) -> list[slice]:
         """Times an empty function, to measure the overhead of the timing loop."""
         return [script.time(self._nothing, repeats, ()) for _ in range(samples)]
+
+    def time_additions(self, script: Script) -> slice:
+        """Times work that takes a known number of core cycles, for `cycles_per_unit`."""
+        return script.time(self._additions, 1, ())
+
+    def cycles_per_unit(self, additions: float, nothing: float) -> float:
+        """The core's speed against the clock's, from the readings of `time_additions` and `time_nothing`."""
+        return 1.0 if self.unit == CORE_CYCLES else _ADDITIONS / max(1.0, additions - nothing)
+
+    def sample(self, call: Invocation, count: int, nanoseconds: int) -> list[int]:
+        """Repeats the call on fresh inputs, and gives the address at each of `count` interruptions."""
+        script = Script()
+        addresses = script.sample(count, nanoseconds)
+        self.time(script, call, 1)
+        return [address for address in array("Q", self.read(script)[addresses]) if address]
 
     def read(self, script: Script) -> bytes:
         """Runs the script, and explains a fault by the call that was being timed."""

@@ -63,7 +63,7 @@ class Worker:
         self.slots: list[range] = []
         """The pages that hold buffers now, so that a like call need not map them again."""
         self._start()
-        self.stack = self._map_stack()
+        self.stack = self.map_between_guards(STACK_SIZE)
 
     def _start(self) -> None:
         image = _program()
@@ -86,16 +86,16 @@ class Worker:
         assert self.process.stdin and self.process.stdout
         self._requests, self._replies = self.process.stdin, self.process.stdout
 
-    def _map_stack(self) -> range:
+    def map_between_guards(self, size: int) -> range:
         script = Script()
-        script.reserve(0, GUARD + STACK_SIZE + GUARD)
+        script.reserve(0, GUARD + size + GUARD)
         if (base := self._word(script)) == _MAP_FAILED:
             self.close()
-            raise Unavailable("the process for native code has no memory for its stack")
+            raise Unavailable("the process for native code is out of memory")
         script = Script()
-        script.protect(base + GUARD, STACK_SIZE, READ_WRITE)
+        script.protect(base + GUARD, size, READ_WRITE)
         self.run(script)
-        return range(base + GUARD, base + GUARD + STACK_SIZE)
+        return range(base + GUARD, base + GUARD + size)
 
     def run(self, script: Script, timeout: float | None = None) -> bytes:
         """Runs a script and returns the reply.

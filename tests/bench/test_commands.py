@@ -1,4 +1,4 @@
-"""%bench, %timing and %residue in a real kernel."""
+"""%bench, %profile, %timing and %residue in a real kernel."""
 
 import pytest
 from notebook_helpers import Notebook
@@ -47,12 +47,27 @@ def test_an_interrupt_keeps_the_plot(notebook):
         ("f(nope, n)", "NameError"),
         ("f (bytes(n), n)", "does not follow a function's name"),
         ("f(bytes(n), n) f", "named twice"),
+        ("f(bytes(n), n) --cpu zen9", "no model of a processor called 'zen9'"),
         ("f(bytes(n), n) absent.c", "no file absent.c"),
         ("f(bytes(n), n) --lengths 8 --seconds 0.01 --csv nowhere/a.csv", "cannot write"),
     ],
 )
 def test_mistakes_are_explained(notebook, line, complaint):
     assert complaint in notebook.run(f"%bench {line}").error
+
+
+def test_profile(notebook):
+    result = notebook.succeed("%profile p = g(800, randbytes(800)) --samples 1")
+    assert "100 passes" in result.html
+    assert "101" in notebook.succeed("%%python\nprint(p.line('while').ran)").text
+    assert "expected a call" in notebook.run("%profile").error
+
+
+@pytest.mark.needs("llvm-mca")
+def test_the_prediction_is_a_plot_of_its_own(notebook):
+    result = notebook.succeed("%bench f --per-call --args (bytes(8), 8) --seconds 0.01 --cpu 'Zen 2'")
+    assert pictures(result).count("display_data") == 2
+    assert "Modelled, not measured: cycles per call on Zen 2" in result.html
 
 
 def test_timing_and_residue(notebook):

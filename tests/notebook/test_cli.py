@@ -118,6 +118,7 @@ def test_doctor_says_how_to_get_what_is_missing(jazzlab, monkeypatch, tmp_path, 
     assert re.search(r"ok +interpreter", output)
     assert "Install Jasmin" in output
     assert "Install EasyCrypt" in output
+    assert re.search(r"missing +llvm-mca", output)
 
 
 @pytest.mark.needs("jasminc", "easycrypt")

@@ -73,6 +73,12 @@ def test_a_chain_of_multiplications():
 
 
 @real
+def test_a_load_that_feeds_a_chain_is_not_on_it():
+    body = "movq (%rdi), %rcx\naddq %rcx, %rax\nimulq %rdx, %rax\n" * 4 + "addq $32, %rdi"
+    assert {index % 3 for index in model_loop(body, processor("skylake")).critical_sequence()} == {1, 2}
+
+
+@real
 def test_shuffles_queue_for_one_port_on_skylake():
     body = "\n".join(f"vpshufb %ymm0, %ymm1, %ymm{n}" for n in range(2, 10))
     loop = model_loop(f"{body}\nvpaddd %ymm0, %ymm1, %ymm10", processor("skylake"))

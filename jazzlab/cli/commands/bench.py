@@ -30,8 +30,11 @@ def main(
     multiple_of: Annotated[
         int, typer.Option(help="The block size of code that takes only whole blocks.")
     ] = 1,
+    cpu: Annotated[
+        str | None, typer.Option(help="Also predict these processors with llvm-mca, such as skylake,znver2.")
+    ] = None,
 ) -> None:
-    """Measure cycles per byte against message length. Fails if an output is wrong."""
+    """Measure cycles per byte against message length. Fails if an output is wrong, or if --cpu fails."""
     from rich.console import Console
     from rich.progress import Progress
 
@@ -64,9 +67,14 @@ def main(
             per_call=per_call,
             seconds=seconds,
             multiple_of=multiple_of,
-            progress=lambda so_far: bar.update(task, completed=so_far.progress, refresh=True),
+            cpu=cpu,
+            progress=lambda so_far: bar.update(
+                task, description=so_far.state.capitalize(), completed=so_far.progress, refresh=True
+            ),
         )
     print(results)
     export(results, csv, svg)
     if results.wrong or results.state == "interrupted":
         raise typer.Exit(1 if results.wrong else 130)
+    if cpu is not None and not results.modelled:
+        raise typer.Exit(1)

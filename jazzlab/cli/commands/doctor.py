@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import typer
 
-from jazzlab.errors import JazzLabError
+from jazzlab.errors import JazzLabError, Unavailable
 from jazzlab.settings import how_to_get, toolchain_mode
 
 _FEATURES = ("avx2", "bmi2", "adx", "aes", "pclmulqdq", "sha_ni")
@@ -27,7 +27,7 @@ class Finding(NamedTuple):
 
 
 def main() -> None:
-    """Report the engines, the solvers and the CPU, by trying each, and say how to get what is missing.
+    """Report the engines, the solvers, the CPU and llvm-mca by trying each, and how to get what is missing.
 
     Fails if something is broken, or if JAZZLAB_TOOLCHAIN=required and an official tool is missing.
     """
@@ -172,6 +172,28 @@ def _cpu() -> Iterator[Finding]:
         yield Finding("missing", "CPU features", f"{' '.join(absent)}: code that needs them is interpreted")
 
 
+def _llvm_mca() -> Iterator[Finding]:
+    from jazzlab import mca
+    from jazzlab.mca.models import modelled
+    from jazzlab.mca.tool import INSTALL, find
+
+    try:
+        tool = find()
+    except mca.Missing as reason:
+        yield Finding(
+            "missing", "llvm-mca", f"{reason.message}: %profile and --cpu model nothing", reason.hint
+        )
+        return
+    if not (names := modelled(tool)):
+        yield Finding("broken", "llvm-mca", f"{tool.path} models no x86-64 processor", INSTALL)
+        return
+    yield Finding("ok", "llvm-mca", f"{tool} models {', '.join(names)}")
+    try:
+        yield Finding("ok", "  this processor", mca.this_processor().as_host)
+    except Unavailable as reason:
+        yield Finding("missing", "  this processor", reason.message, reason.hint)
+
+
 _PARTS = {
     "Jupyter": _jupyter,
     "embedded engine": _embedded,
@@ -180,4 +202,5 @@ _PARTS = {
     "easycrypt": _easycrypt,
     "sandbox for grading": _sandbox,
     "CPU": _cpu,
+    "llvm-mca": _llvm_mca,
 }

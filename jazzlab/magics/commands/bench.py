@@ -3,6 +3,7 @@
 %bench f g --args (bytearray(16), randbytes(n), n, key)
 %bench f(out, randbytes(n), n) g(randbytes(n), n, out)
 %bench results = f poly.c:poly1305 --opt 0,3
+%bench f g --cpu skylake,znver2
 
 The arguments are Python: n is the length, and randbytes(k) gives k seeded bytes. A function without any
 takes those of the one before it. Outputs are compared before anything is timed, at awkward lengths too.
@@ -14,7 +15,7 @@ from pathlib import Path
 
 from jazzlab.bench import FilePeer, History, Results, bench, candidates
 from jazzlab.bench.expressions import arguments_from, evaluate
-from jazzlab.display.bench import check_overwrite, export, plot_view, summary_view
+from jazzlab.display.bench import check_overwrite, export, plot_view, prediction_views, summary_view
 from jazzlab.engines import COMPILERS
 from jazzlab.magics import Arguments, CommandError, Option, Session, Usage
 from jazzlab.magics.arguments import unquoted
@@ -27,6 +28,7 @@ USAGE = Usage(
         Option("multiple-of", "The block size of code that takes only whole blocks", "BYTES", default="1"),
         Option("per-call", "One bar each, for work that has no length"),
         Option("engine", "The compiler; jasminc where it is installed", choices=(*COMPILERS, "both")),
+        Option("cpu", "Also predicts these processors, with llvm-mca", "skylake,znver2"),
         Option("seconds", "How long to measure", "SECONDS", default="3"),
         Option("opt", "Optimisation levels for a C file, such as 0,3", "LEVELS", default="2"),
         Option("no-peers", "Leaves out OpenSSL and libsodium"),
@@ -69,9 +71,12 @@ def run(session: Session, line: str) -> None:
         seconds=evaluate(options["seconds"], session.namespace),
         history=history,
         multiple_of=evaluate(options["multiple-of"], session.namespace),
+        cpu=unquoted(options["cpu"]) if "cpu" in options else None,
         progress=live.offer,
     )
     live.draw(results)
+    for view in prediction_views(results):
+        session.show(view)
     if variable:
         session.namespace[variable] = results
     export(results, *exports)

@@ -100,6 +100,18 @@ repeat:
 nothing:
 	ret
 
+/* 10,000 additions, each waiting for the one before: as many core cycles, on any x86-64. */
+	.globl additions
+	.p2align 6
+additions:
+	movl $100, %ecx
+1:	.rept 100
+	addq %rax, %rax
+	.endr
+	decl %ecx
+	jnz 1b
+	ret
+
 	.bss
 	.p2align 3
 own_stack: .zero 8

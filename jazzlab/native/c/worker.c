@@ -17,7 +17,7 @@
 #include <ucontext.h>
 #include <unistd.h>
 
-enum step { LOAD, SYMBOL, RESERVE, PROTECT, WRITE, FILL, READ, CALL, TIME, COUNT_CYCLES, NOTHING };
+enum step { LOAD, SYMBOL, RESERVE, PROTECT, WRITE, FILL, READ, CALL, TIME, COUNT_CYCLES, NOTHING, ADDITIONS, SAMPLE };
 
 static int requests, replies;
 static uint8_t *script, *cursor, *answers;
@@ -88,8 +88,22 @@ static void load(void) {
   answer(error, sizeof error);
 }
 
+static void carry_out(enum step step);
+
+/* Repeats the rest of the script until it has been interrupted often enough. The addresses are the answer. */
+static void sample(void) {
+  uint64_t count = take_word(), nanoseconds = take_word(), answered = reply.size + 8 * count;
+  uint8_t *rest = cursor;
+  start_sampling(answers + reply.size, count, nanoseconds);
+  do
+    for (cursor = rest, reply.size = answered; cursor < answers;) carry_out(take_word());
+  while (still_sampling());
+}
+
 static void carry_out(enum step step) {
   if (step == LOAD) return load();
+  if (step == SAMPLE) return sample();
+  if (step == ADDITIONS) return answer_word((uint64_t)additions);
   if (step == COUNT_CYCLES) return answer_word(open_cycle_counter());
   if (step == NOTHING) return answer_word((uint64_t)nothing);
   if (step == TIME) {

@@ -19,7 +19,12 @@ extern uint8_t has_avx;
 void enter(uint64_t function, struct registers *registers);
 void repeat(const struct timed_call *call);
 void nothing(void);
+void additions(void);
 
 /* clock.c */
 int open_cycle_counter(void);
 uint64_t time_call(const struct timed_call *call);
+
+/* sampler.c */
+void start_sampling(uint8_t *out, uint64_t count, uint64_t nanoseconds);
+int still_sampling(void);
