@@ -9,6 +9,7 @@ from dataclasses import replace
 from jazzlab import mca
 from jazzlab.bench.results import MODELLED, ModelError, Point, Results, Series
 from jazzlab.bench.sweep import Sweep
+from jazzlab.errors import JazzLabError
 from jazzlab.native.tracer import TooLong, Trace, Tracer
 
 _Costs = dict[str, dict[int, float]]
@@ -24,7 +25,7 @@ class Predictor:
         self._warnings = list(self._choice.warnings)
         self._counts: _Costs = defaultdict(dict)
         self._cycles: dict[mca.Processor, _Costs] = {model: defaultdict(dict) for model in self._choice.all}
-        self._executed: dict[str, None] = {}
+        self._executed: dict[mca.Processor, dict[str, None]] = defaultdict(dict)
 
     def follow(self, sweep: Sweep) -> Iterator[float]:
         """Yields the share that is done, before each call."""
@@ -45,15 +46,21 @@ class Predictor:
 
     def _add(self, label: str, length: int, trace: Trace) -> None:
         self._counts[label][length] = trace.instructions
-        self._executed |= dict.fromkeys(trace.distinct_instructions)
         for model, cycles in self._cycles.items():
-            cycles[label][length] = mca.model_path(trace.code, trace.order, model)
+            try:
+                cycles[label][length] = mca.model_path(trace.code, trace.order, model)
+            except JazzLabError as error:
+                self._warnings.append(f"{label} is not modelled on {model.title}: {error.message}.")
+            else:
+                self._executed[model] |= dict.fromkeys(trace.distinct_instructions)
 
     def added_to(self, measured: Results, sweep: Sweep) -> Results:
-        results = replace(measured, warnings=(*measured.warnings, *self._warnings))
+        results = replace(measured, warnings=(*measured.warnings, *dict.fromkeys(self._warnings)))
         if not self._counts:
             return results
-        asked, here = self._choice.asked, self._choice.here
+        asked = [model for model in self._choice.asked if self._cycles[model]]
+        here = self._choice.here if asked else None
+        guesses = (model.placeholder_warning(executed) for model, executed in self._executed.items())
         others = asked and any(series.role != "jasmin" for series in measured.series)
         note = ("Only Jasmin functions are modelled, in their present versions.",) if others else ()
         return replace(
@@ -65,7 +72,7 @@ class Predictor:
             model_error=ModelError(here.as_host, _errors(self._cycles[here], measured, sweep))
             if here
             else None,
-            warnings=(*results.warnings, *self._choice.placeholder_warnings(self._executed)),
+            warnings=(*results.warnings, *filter(None, guesses)),
             notes=(*results.notes, *note),
         )
 

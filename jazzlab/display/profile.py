@@ -70,7 +70,7 @@ def _sampled(profile: Profile) -> bool:
 
 def _call_facts(profile: Profile) -> Iterator[Fact]:
     if profile.instructions is not None:
-        yield "counted", f"{profile.instructions:,} instructions."
+        yield "counted", f"{profile.instructions:,} instruction{'s' * (profile.instructions != 1)}."
     if measured := profile.measured:
         ticks = "" if measured.ticks is None else f", from {measured.ticks:,.0f} time-stamp ticks"
         yield "measured", f"{measured.cycles:,.0f} cycles on {measured.cpu}{ticks}."
@@ -103,9 +103,11 @@ def _loop_facts(profile: Profile, loop: Loop) -> Iterator[Fact]:
         each = _cycles(loop.share * profile.measured.cycles / loop.passes)
         yield "measured", f"{loop.share:.0%} of the cycles, or {each} a pass."
     if model := loop.model:
+        missed = model.limit != "chain" and model.reloads_from_stack
+        doubt = " It passes values through the stack, and the model misses any chain that way." * missed
         yield (
             "modelled",
-            f"{_cycles(model.cycles)} cycles a pass on {model.processor.title}. {_limit(loop, model)}",
+            f"{_cycles(model.cycles)} cycles a pass on {model.processor.title}. {_limit(loop, model)}{doubt}",
         )
     elif profile.here or profile.asked:
         yield "modelled", "Nothing, because a pass is too long."

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from jazzlab.errors import Unavailable
-from jazzlab.mca.models import PLACEHOLDER_LATENCY, Processor, processors, this_processor
+from jazzlab.mca.models import Processor, processors, this_processor
 from jazzlab.mca.tool import Missing
 
 
@@ -20,14 +20,6 @@ class Choice:
     @property
     def all(self) -> list[Processor]:
         return list(dict.fromkeys(filter(None, (*self.asked, self.here))))
-
-    def placeholder_warnings(self, instructions: Collection[str]) -> list[str]:
-        return [
-            f"The model of {model.title} has no real figures for {', '.join(slow)}. It takes such an "
-            f"instruction to be microcoded, with a nominal latency of {PLACEHOLDER_LATENCY} cycles."
-            for model in self.all
-            if (slow := model.placeholders(instructions))
-        ]
 
 
 def choose(names: str | Sequence[str] | None) -> Choice:

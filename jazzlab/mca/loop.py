@@ -19,6 +19,7 @@ _TO_FILL = 1000
 _SATURATED = 0.85
 """A port or a front end that is busy for this share of the cycles is the limit."""
 _AS_BUSY = 0.95
+_SLOT = r"-?\w*\(%rsp\)"
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,13 @@ class LoopModel:
         if max(self.port_cycles, self.front_end_cycles) < _SATURATED * self.cycles:
             return "chain"
         return "port" if self.port_cycles >= self.front_end_cycles else "front end"
+
+    @property
+    def reloads_from_stack(self) -> bool:
+        """Whether it reads a stack slot that it also writes. llvm-mca sees no dependency between the two."""
+        written = {slot for text in self.instructions for slot in re.findall(rf"({_SLOT})$", text)}
+        reads = (text for text in self.instructions if not re.match(rf"v?mov.*{_SLOT}$|lea", text))
+        return any(slot in written for text in reads for slot in re.findall(_SLOT, text))
 
     def critical_sequence(self) -> list[int]:
         """The indices of the instructions on llvm-mca's costliest path of dependencies.

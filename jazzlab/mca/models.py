@@ -26,7 +26,7 @@ class _Model(NamedTuple):
     """The first letters of instructions that the processor cannot run, and llvm-mca would model anyway."""
 
 
-PLACEHOLDER_LATENCY = 100
+_PLACEHOLDER_LATENCY = 100
 """What LLVM gives an instruction that it takes to be microcoded."""
 _SHA, _ADX = ("sha",), ("adcx", "adox")
 _MODELS = {
@@ -86,8 +86,16 @@ class Processor:
         distinct = list(dict.fromkeys(instructions))
         views = self.simulate(distinct, "-iterations=1", "-resource-pressure=0")
         figures = zip(distinct, views["InstructionInfoView"]["InstructionList"], strict=False)
-        slow = (text.split()[0] for text, each in figures if each["Latency"] == PLACEHOLDER_LATENCY)
+        slow = (text.split()[0] for text, each in figures if each["Latency"] == _PLACEHOLDER_LATENCY)
         return tuple(dict.fromkeys(slow))
+
+    def placeholder_warning(self, instructions: Iterable[str]) -> str | None:
+        if not (slow := self.placeholders(instructions)):
+            return None
+        return (
+            f"The model of {self.title} has no real figures for {', '.join(slow)}. It takes such an "
+            f"instruction to be microcoded, with a nominal latency of {_PLACEHOLDER_LATENCY} cycles."
+        )
 
 
 def processor(name: str) -> Processor:

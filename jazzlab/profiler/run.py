@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +11,7 @@ from jazzlab.engines import Engines
 from jazzlab.engines.passing import NotCallable
 from jazzlab.errors import EMBEDDED, JasminError, JazzLabError, Unavailable
 from jazzlab.native import guarded
-from jazzlab.native.tracer import Tracer
+from jazzlab.native.tracer import Trace, Tracer
 from jazzlab.profiler.lines import Place, by_line, count_runs, sections
 from jazzlab.profiler.loops import hot_loops
 from jazzlab.profiler.measure import measure
@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 SAMPLES = 4000
 _MOST_SAMPLES = 1_000_000
+_SHORT_CALL = 100
+"""In cycles."""
 _DOUBTFUL_ERROR = 0.25
 
 
@@ -59,10 +61,6 @@ def profile(
         trace = tracer.trace(call)
     guarded.call(call)
     measured, sampled = measure(call, trace, samples)
-    if sampled is None:
-        warnings.append(
-            "Too few samples fell inside the call to give shares. Give it more work, or more samples."
-        )
     counted = {block: [float(runs)] * len(trace.blocks[block].lines) for block, runs in trace.runs.items()}
     estimates = {each: Estimate(each, mca.model_path(trace.code, trace.order, each)) for each in choice.all}
     figures = by_line(trace, counted), by_line(trace, sampled or {})
@@ -76,13 +74,23 @@ def profile(
         estimates[here] if here else None,
         estimates[asked] if asked else None,
     )
-    warnings += choice.placeholder_warnings(trace.distinct_instructions)
-    if found.error is not None and abs(found.error) > _DOUBTFUL_ERROR:
-        warnings.append(
+    warnings += filter(None, (each.placeholder_warning(trace.distinct_instructions) for each in choice.all))
+    return replace(found, warnings=(*warnings, *_doubts(found, trace)))
+
+
+def _doubts(found: Profile, trace: Trace) -> Iterator[str]:
+    assert found.measured is not None
+    if any(trace.blocks[block].exit == "call" and trace.blocks[block].target is None for block in trace.runs):
+        yield "The time that `#randombytes` takes is in the measured total, but in no share and no model."
+    elif found.measured.cycles < _SHORT_CALL:
+        yield "This call is too short to measure well: part of it hides behind the reading of the clock."
+    elif found.error is not None and abs(found.error) > _DOUBTFUL_ERROR:
+        yield (
             "The model for this machine is far from the measurement. Unless other work slowed the core, "
             f"doubt what is modelled here. {mca.BLIND_SPOTS}"
         )
-    return replace(found, warnings=tuple(warnings))
+    if not found.measured.samples:
+        yield "Too few samples fell inside the call to give shares. Give it more work, or more samples."
 
 
 def _runs(engines: Engines, name: str, arguments: Sequence[Any], warnings: list[str]) -> Mapping[Place, int]:

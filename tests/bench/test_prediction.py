@@ -68,6 +68,15 @@ def test_an_instruction_that_the_model_only_guesses_at_is_named():
     assert "Zen 2" in warning and "pext" in warning
 
 
+@pytest.mark.needs("llvm-mca", "adx")
+def test_code_that_a_processor_cannot_run_is_left_out_of_its_figures():
+    source = chain("f", "h *= h;") + chain("g", "reg bool cf; ?{cf}, t = #set0(); cf, h = #ADCX(h, t, cf);")
+    results = race(source, "f", "g", cpu="haswell,skylake")
+    assert [each.labels for each in results.modelled.values()] == [["f"], ["f", "g"]]
+    assert "g is not modelled on Haswell: Haswell has no instruction `adcx" in str(results)
+    assert race(source, "g", cpu="haswell").modelled == {}
+
+
 def test_without_llvm_mca_instructions_are_counted(monkeypatch, tmp_path, capsys):
     monkeypatch.setenv(tool.SETTING, "none")
     results = race(chain("f", "h *= h;"), "f", cpu="skylake", lengths=[100, 300])

@@ -79,6 +79,13 @@ def test_a_load_that_feeds_a_chain_is_not_on_it():
 
 
 @real
+@pytest.mark.parametrize(("slot", "reloads"), [("8(%rsp)", True), ("(%rsp)", False), ("18(%rsp)", False)])
+def test_a_chain_that_the_model_would_miss_is_noticed(slot, reloads):
+    body = f"movq {slot}, %rax\nimulq %rax, %rax\nmovq %rax, 8(%rsp)"
+    assert model_loop(body, processor("skylake")).reloads_from_stack == reloads
+
+
+@real
 def test_shuffles_queue_for_one_port_on_skylake():
     body = "\n".join(f"vpshufb %ymm0, %ymm1, %ymm{n}" for n in range(2, 10))
     loop = model_loop(f"{body}\nvpaddd %ymm0, %ymm1, %ymm10", processor("skylake"))

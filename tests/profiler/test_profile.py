@@ -192,7 +192,14 @@ def test_faults_and_endless_loops_are_errors(program, no_mca):
 def test_instructions_are_still_counted_where_the_interpreter_stops(no_mca):
     found = profile(LOOPS, "unset", 1, engine="embedded", samples=1)
     assert found.line("s[n]").ran is None and found.line("s[n]").instructions > 0
-    assert "the interpreter stopped" in found.warnings[-1]
+    assert any("the interpreter stopped" in warning for warning in found.warnings)
+
+
+def test_time_outside_the_program_is_pointed_out(no_mca):
+    source = "export fn f() -> reg u8 { stack u8[8] s; reg u8 r; s = #randombytes(s); r = s[0]; return r; }"
+    found = profile(Program(source), "f", engine="embedded", samples=1)
+    assert found.line("randombytes").ran == 1
+    assert any("#randombytes" in warning for warning in found.warnings)
 
 
 def test_lines_are_still_counted_without_native_code(monkeypatch, no_mca):
