@@ -8,8 +8,8 @@ from jazzlab import Program
 from jazzlab.resources import EXAMPLES
 
 NATIVE = [
-    pytest.param("embedded", marks=pytest.mark.needs("avx2")),
-    pytest.param("jasminc", marks=pytest.mark.needs("avx2", "jasminc")),
+    pytest.param("embedded", marks=pytest.mark.needs("avx2", "bmi2")),
+    pytest.param("jasminc", marks=pytest.mark.needs("avx2", "bmi2", "jasminc")),
 ]
 INTERPRETERS = ["interpreter", pytest.param("reference", marks=pytest.mark.needs("jasminc"))]
 
