@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from jazzlab.targets.descriptor import Instruction, Result
 from jazzlab.targets.x86.flags import result_flags
-from jazzlab.targets.x86.notation import ALL_SIZES, FROM_16, FROM_32, describe, scalar
+from jazzlab.targets.x86.notation import FROM_16, FROM_32, describe, scalar
 from jazzlab.words import Op, Word
 
 TWO_OPERANDS = "r r/m/i | m r/i"
@@ -46,8 +46,9 @@ def _subtract(a: Word, b: Word, borrow_in: Word | None = None) -> tuple[Word, ..
     return overflow, borrow, *result_flags(difference), difference
 
 
-def _without_carry(results: tuple[Word, ...]) -> tuple[Word, ...]:
-    return results[0], *results[2:]
+def _by_one(operation: Callable[[Word, Word], tuple[Word, ...]], a: Word) -> tuple[Word, ...]:
+    overflow, _, *rest = operation(a, a.like(1))
+    return overflow, *rest
 
 
 def _multiply(a: Word, b: Word, signed: bool) -> tuple[Result, ...]:
@@ -85,55 +86,43 @@ def instructions() -> Iterator[Instruction]:
 
 
 def _additive() -> Iterator[Instruction]:
-    for family, signature, semantics, summary in (
-        ("ADD", "flags 0 = 0 1", _add, "Adds two words; CF is the carry out."),
-        ("ADC", "flags 0 = 0 1 CF", _add, "Adds two words and the carry flag; CF is the carry out."),
-        ("SUB", "flags 0 = 0 1", _subtract, "Subtracts the second word from the first; CF is the borrow."),
-        (
-            "SBB",
-            "flags 0 = 0 1 CF",
-            _subtract,
-            "Subtracts the second word and the carry flag from the first.",
-        ),
-        ("CMP", "flags = 0 1", lambda a, b: _subtract(a, b)[:5], "Sets the flags as a subtraction would."),
-    ):
-        yield from scalar(family, family.lower(), ALL_SIZES, signature, TWO_OPERANDS, semantics, summary)
-    for family, flags, step, summary in (
-        ("NEG", "flags", lambda a: _subtract(a.like(0), a), "Negates a word; CF is set unless it is zero."),
-        ("INC", "OF SF PF ZF", lambda a: _without_carry(_add(a, a.like(1))), "Adds one, leaving CF alone."),
-        (
-            "DEC",
-            "OF SF PF ZF",
-            lambda a: _without_carry(_subtract(a, a.like(1))),
-            "Subtracts one, leaving CF alone.",
-        ),
-    ):
-        yield from scalar(family, family.lower(), ALL_SIZES, f"{flags} 0 = 0", "r/m", step, summary)
+    binary = partial(scalar, signature="flags 0 = 0 1", forms=TWO_OPERANDS)
+    carrying = partial(scalar, signature="flags 0 = 0 1 CF", forms=TWO_OPERANDS)
+    yield from binary("ADD", _add, "Adds two words; CF is the carry out.")
+    yield from carrying("ADC", _add, "Adds two words and the carry flag; CF is the carry out.")
+    yield from binary("SUB", _subtract, "Subtracts the second word from the first; CF is the borrow.")
+    yield from carrying("SBB", _subtract, "Subtracts the second word and the carry flag from the first.")
+    summary = "Sets the flags as a subtraction would."
+    yield from scalar("CMP", lambda a, b: _subtract(a, b)[:5], summary, "flags = 0 1", TWO_OPERANDS)
+    summary = "Negates a word; CF is set unless it is zero."
+    yield from scalar("NEG", lambda a: _subtract(a.like(0), a), summary, "flags 0 = 0", "r/m")
+    step = partial(scalar, signature="OF SF PF ZF 0 = 0", forms="r/m")
+    yield from step("INC", partial(_by_one, _add), "Adds one, leaving CF alone.")
+    yield from step("DEC", partial(_by_one, _subtract), "Subtracts one, leaving CF alone.")
     for family, flag in (("ADCX", "CF"), ("ADOX", "OF")):
         summary = f"Adds two words with {flag} as the carry in and out, leaving the other flags alone."
         signature = f"{flag} 0 = 0 1 {flag}"
-        yield from scalar(
-            family, family.lower(), FROM_32, signature, "r r/m", add_with_carry, summary, feature="adx"
-        )
+        yield from scalar(family, add_with_carry, summary, signature, "r r/m", FROM_32, feature="adx")
 
 
 def _multiplications() -> Iterator[Instruction]:
     for family, signed in (("MUL", False), ("IMUL", True)):
         summary = f"Multiplies two {'signed' if signed else 'unsigned'} words into a high and a low word."
         semantics = partial(_multiply, signed=signed)
-        yield from scalar(family, family.lower(), FROM_16, "flags RDX RAX = RAX 0", "r/m", semantics, summary)
+        yield from scalar(family, semantics, summary, "flags RDX RAX = RAX 0", "r/m", FROM_16)
     summary = "Multiplies two words and keeps the low word."
-    yield from scalar("IMULr", "imul", FROM_16, "flags 0 = 0 1", "r r/m", _multiply_low, summary)
+    yield from scalar("IMULr", _multiply_low, summary, "flags 0 = 0 1", "r r/m", FROM_16, "imul")
     summary = "Multiplies a word by a constant and keeps the low word."
-    yield from scalar("IMULri", "imul", FROM_16, "flags 0 = 1 2", "r r/m i", _multiply_low, summary)
+    yield from scalar("IMULri", _multiply_low, summary, "flags 0 = 1 2", "r r/m i", FROM_16, "imul")
+    summary = "Multiplies two unsigned words into a low and a high word, leaving the flags alone."
     yield from scalar(
         "MULX_lo_hi",
-        "mulx",
-        FROM_32,
+        lambda a, b: wide_product(a, b)[::-1],
+        summary,
         "1 0 = RDX 2",
         "r r r/m",
-        lambda a, b: wide_product(a, b)[::-1],
-        "Multiplies two unsigned words into a low and a high word, leaving the flags alone.",
+        FROM_32,
+        "mulx",
         feature="bmi2",
     )
 
@@ -142,26 +131,19 @@ def _divisions() -> Iterator[Instruction]:
     for family, signed in (("DIV", False), ("IDIV", True)):
         yield from scalar(
             family,
-            family.lower(),
-            FROM_16,
-            "flags RAX RDX = RDX RAX 0",
-            "r/m",
             partial(_divide, signed=signed),
             f"Divides {'a signed' if signed else 'an unsigned'} high and low word by a third word, "
             "giving the quotient and the remainder.",
+            "flags RAX RDX = RDX RAX 0",
+            "r/m",
+            FROM_16,
             faults=partial(_division_traps, signed=signed),
             fault_reason="divides by zero, or its quotient does not fit in a word",
             variable_time=True,
             doit=False,
         )
-    for bits, mnemonic in ((64, "cqto"), (32, "cltd"), (16, "cwtd")):
+    summary = "Fills a word with the sign of another, as a signed division needs."
+    for n, mnemonic in ((64, "cqto"), (32, "cltd"), (16, "cwtd")):
         yield describe(
-            f"CQO_{bits}",
-            mnemonic,
-            bits,
-            "RDX = RAX",
-            "",
-            lambda a: [a.ashr(a.bits - 1)],
-            "Fills a word with the sign of another, as a signed division needs.",
-            doit=bits == 64,
+            f"CQO_{n}", lambda a: [a.ashr(a.bits - 1)], summary, n, "RDX = RAX", "", mnemonic, doit=n == 64
         )

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 
 from jazzlab.targets.descriptor import Instruction, Result
 from jazzlab.targets.x86.arithmetic import TWO_OPERANDS
 from jazzlab.targets.x86.flags import logic_flags
-from jazzlab.targets.x86.notation import ALL_SIZES, FROM_16, FROM_32, describe, scalar
+from jazzlab.targets.x86.notation import FROM_16, FROM_32, describe, scalar
 from jazzlab.words import Concrete, Word
 
 ANY_WORD = Concrete(0, 1)
@@ -75,113 +76,48 @@ def instructions() -> Iterator[Instruction]:
     yield from _logical()
     yield from _counts()
     yield from _single_bits()
-    for family, semantics, summary in (
-        ("PEXT", _gather, "Gathers the bits of a word that a mask selects into the low bits."),
-        ("PDEP", _scatter, "Scatters the low bits of a word to the places that a mask selects."),
-    ):
-        yield from scalar(
-            family,
-            family.lower(),
-            FROM_32,
-            "0 = 1 2",
-            "r r r/m",
-            semantics,
-            summary,
-            feature="bmi2",
-            doit=False,
-        )
+    masked = partial(scalar, signature="0 = 1 2", forms="r r r/m", sizes=FROM_32, feature="bmi2", doit=False)
+    yield from masked("PEXT", _gather, "Gathers the bits of a word that a mask selects into the low bits.")
+    yield from masked("PDEP", _scatter, "Scatters the low bits of a word to the places that a mask selects.")
     summary = "Reverses the order of a word's bytes."
-    yield from scalar("BSWAP", "bswap", FROM_32, "0 = 0", "r", lambda a: [a.join(a.lanes(8)[::-1])], summary)
+    yield from scalar("BSWAP", lambda a: [a.join(a.lanes(8)[::-1])], summary, "0 = 0", "r", FROM_32)
 
 
 def _logical() -> Iterator[Instruction]:
-    for family, semantics, summary in (
-        ("AND", lambda a, b: _logic(a & b), "Bitwise and."),
-        ("OR", lambda a, b: _logic(a | b), "Bitwise or."),
-        ("XOR", lambda a, b: _logic(a ^ b), "Bitwise exclusive or."),
-    ):
-        yield from scalar(
-            family, family.lower(), ALL_SIZES, "flags 0 = 0 1", TWO_OPERANDS, semantics, summary
-        )
+    binary = partial(scalar, signature="flags 0 = 0 1", forms=TWO_OPERANDS)
+    yield from binary("AND", lambda a, b: _logic(a & b), "Bitwise and.")
+    yield from binary("OR", lambda a, b: _logic(a | b), "Bitwise or.")
+    yield from binary("XOR", lambda a, b: _logic(a ^ b), "Bitwise exclusive or.")
     summary = "Sets the flags as a bitwise and would."
-    yield from scalar(
-        "TEST", "test", ALL_SIZES, "flags = 0 1", "r/m r/i", lambda a, b: logic_flags(a & b), summary
-    )
-    summary = "Flips every bit, leaving the flags alone."
-    yield from scalar("NOT", "not", ALL_SIZES, "0 = 0", "r/m", lambda a: [~a], summary)
+    yield from scalar("TEST", lambda a, b: logic_flags(a & b), summary, "flags = 0 1", "r/m r/i")
+    yield from scalar("NOT", lambda a: [~a], "Flips every bit, leaving the flags alone.", "0 = 0", "r/m")
     summary = "Bitwise and of the second word with the complement of the first."
-    yield from scalar("ANDN", "andn", FROM_32, "flags 0 = 1 2", "r r r/m", _and_not, summary, feature="bmi1")
+    yield from scalar("ANDN", _and_not, summary, "flags 0 = 1 2", "r r r/m", FROM_32, feature="bmi1")
 
 
 def _counts() -> Iterator[Instruction]:
-    for family, feature, semantics, summary in (
-        ("POPCNT", "popcnt", _population, "Counts the bits that are set."),
-        (
-            "LZCNT",
-            "abm",
-            lambda a: _zero_count(a, a.like(a.bits) - _length(a)),
-            "Counts the zeros above the highest set bit.",
-        ),
-        (
-            "TZCNT",
-            "bmi1",
-            lambda a: _zero_count(a, _ones(~a & (a - 1))),
-            "Counts the zeros below the lowest set bit.",
-        ),
-    ):
-        yield from scalar(
-            family,
-            family.lower(),
-            FROM_16,
-            "flags 0 = 1",
-            "r r/m",
-            semantics,
-            summary,
-            feature=feature,
-            doit=False,
-        )
-    yield from scalar(
+    count = partial(scalar, signature="flags 0 = 1", forms="r r/m", sizes=FROM_16, doit=False)
+    yield from count("POPCNT", _population, "Counts the bits that are set.", feature="popcnt")
+    summary = "Counts the zeros above the highest set bit."
+    yield from count("LZCNT", lambda a: _zero_count(a, a.like(a.bits) - _length(a)), summary, feature="abm")
+    summary = "Counts the zeros below the lowest set bit."
+    yield from count("TZCNT", lambda a: _zero_count(a, _ones(~a & (a - 1))), summary, feature="bmi1")
+    yield from count(
         "BSR",
-        "bsr",
-        FROM_16,
-        "flags 0 = 1",
-        "r r/m",
         lambda a: (None, None, None, None, a.constant(0, 1), _length(a) - 1),
         "Gives the position of the highest set bit of a word that is not zero.",
         faults=lambda a: a.eq(0),
         fault_reason="has no defined result for zero",
-        doit=False,
     )
 
 
 def _single_bits() -> Iterator[Instruction]:
-    for family, signature, semantics, summary in (
-        ("BT", "CF = 0 1", lambda a, i: [_tested_bit(a, i)], "Copies one bit of a word to CF."),
-        (
-            "BTR",
-            "CF 0 = 0 1",
-            lambda a, i: (_tested_bit(a, i), a & ~_bit_mask(i)),
-            "Copies one bit of a word to CF, then clears that bit.",
-        ),
-        (
-            "BTS",
-            "CF 0 = 0 1",
-            lambda a, i: (_tested_bit(a, i), a | _bit_mask(i)),
-            "Copies one bit of a word to CF, then sets that bit.",
-        ),
-    ):
-        yield from scalar(
-            family,
-            family.lower(),
-            FROM_16,
-            signature,
-            "r r/i8",
-            semantics,
-            summary,
-            unlisted_flags=("OF", "SF", "PF"),
-        )
-    for name, constant, summary in (
-        ("CLC", lambda domain=ANY_WORD: [domain.constant(0, 1)], "Clears the carry flag."),
-        ("STC", lambda domain=ANY_WORD: [domain.constant(1, 1)], "Sets the carry flag."),
-    ):
-        yield describe(name, name.lower(), 1, "CF =", "", constant, summary, doit=False)
+    test = partial(scalar, forms="r r/i8", sizes=FROM_16, unlisted_flags=("OF", "SF", "PF"))
+    yield from test("BT", lambda a, i: [_tested_bit(a, i)], "Copies one bit of a word to CF.", "CF = 0 1")
+    summary = "Copies one bit of a word to CF, then clears that bit."
+    yield from test("BTR", lambda a, i: (_tested_bit(a, i), a & ~_bit_mask(i)), summary, "CF 0 = 0 1")
+    summary = "Copies one bit of a word to CF, then sets that bit."
+    yield from test("BTS", lambda a, i: (_tested_bit(a, i), a | _bit_mask(i)), summary, "CF 0 = 0 1")
+    carry = partial(describe, bits=1, signature="CF =", doit=False)
+    yield carry("CLC", lambda domain=ANY_WORD: [domain.constant(0, 1)], "Clears the carry flag.")
+    yield carry("STC", lambda domain=ANY_WORD: [domain.constant(1, 1)], "Sets the carry flag.")

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from functools import cache, reduce
+from collections.abc import Callable, Iterator
+from functools import cache, partial, reduce
 from operator import xor
 from typing import TypeVar
 
@@ -13,6 +13,7 @@ from jazzlab.targets.x86.notation import describe, vector
 from jazzlab.words import Concrete, Word
 
 W = TypeVar("W", bound=Word)
+_sse = partial(describe, bits=128, signature="0 = 0 1", forms="v v/m", aligned=True)
 
 
 def _double(byte: W) -> W:
@@ -59,6 +60,11 @@ def _unmix_columns(state: Word) -> Word:
     )
 
 
+def _round(state: Word, key: Word, inverse: bool, mix: Callable[[Word], Word] | None) -> Word:
+    state = _substitute(_shift_rows(state, inverse), inverse)
+    return (mix(state) if mix else state) ^ key
+
+
 def _key_assist(key: Word, round_constant: Word) -> list[Word]:
     words = [_substitute(word) for word in key.lanes(32)[1::2]]
     return [key.join([word.concat(word.rotr(8) ^ round_constant.zext(32)) for word in words])]
@@ -94,99 +100,31 @@ def _schedule_finish(sums: Word, latest: Word) -> list[Word]:
 
 def instructions() -> Iterator[Instruction]:
     yield from _aes()
-    product = lanewise_with(128, _carryless_product)
+    product, feature = lanewise_with(128, _carryless_product), "pclmulqdq"
     summary = "Multiplies two 64-bit lanes, chosen by a constant, as polynomials over GF(2)."
-    yield describe(
-        "PCLMULQDQ",
-        "pclmulqdq",
-        128,
-        "0 = 0 1 2:8",
-        "v v/m i8",
-        product,
-        summary,
-        feature="pclmulqdq",
-        aligned=True,
-    )
-    yield from vector(
-        "VPCLMULQDQ",
-        "vpclmulqdq",
-        product,
-        summary,
-        signature="0 = 1 2 3:8",
-        forms="v v v/m i8",
-        features=("pclmulqdq", "vpclmulqdq"),
-    )
-    for name, signature, forms, semantics, summary in (
-        ("SHA256RNDS2", "0 = 0 1 2", "v v/m xmm0", _two_rounds, "Runs two rounds of SHA-256."),
-        (
-            "SHA256MSG1",
-            "0 = 0 1",
-            "v v/m",
-            _schedule_start,
-            "Starts four words of SHA-256's message schedule.",
-        ),
-        (
-            "SHA256MSG2",
-            "0 = 0 1",
-            "v v/m",
-            _schedule_finish,
-            "Finishes four words of SHA-256's message schedule.",
-        ),
-    ):
-        yield describe(
-            name, name.lower(), 128, signature, forms, semantics, summary, feature="sha_ni", aligned=True
-        )
+    yield _sse("PCLMULQDQ", product, summary, signature="0 = 0 1 2:8", forms="v v/m i8", feature=feature)
+    features = (feature, "vpclmulqdq")
+    yield from vector("VPCLMULQDQ", product, summary, "0 = 1 2 3:8", "v v v/m i8", features=features)
+    sha = partial(_sse, feature="sha_ni")
+    summary = "Runs two rounds of SHA-256."
+    yield sha("SHA256RNDS2", _two_rounds, summary, signature="0 = 0 1 2", forms="v v/m xmm0")
+    yield sha("SHA256MSG1", _schedule_start, "Starts four words of SHA-256's message schedule.")
+    yield sha("SHA256MSG2", _schedule_finish, "Finishes four words of SHA-256's message schedule.")
 
 
 def _aes() -> Iterator[Instruction]:
-    for name, rule, what in (
-        (
-            "AESENC",
-            lambda s, key: _mix_columns(_substitute(_shift_rows(s))) ^ key,
-            "one round of AES encryption",
-        ),
-        ("AESENCLAST", lambda s, key: _substitute(_shift_rows(s)) ^ key, "the last round of AES encryption"),
-        (
-            "AESDEC",
-            lambda s, key: _unmix_columns(_substitute(_shift_rows(s, True), True)) ^ key,
-            "one round of AES decryption",
-        ),
-        (
-            "AESDECLAST",
-            lambda s, key: _substitute(_shift_rows(s, True), True) ^ key,
-            "the last round of AES decryption",
-        ),
+    for family, inverse, mix, what in (
+        ("AESENC", False, _mix_columns, "encryption"),
+        ("AESDEC", True, _unmix_columns, "decryption"),
     ):
-        one_round, summary = lanewise(128, rule), f"Runs {what} on a state and a round key."
-        yield describe(
-            name, name.lower(), 128, "0 = 0 1", "v v/m", one_round, summary, feature="aes", aligned=True
-        )
-        yield from vector(f"V{name}", f"v{name.lower()}", one_round, summary, features=("aes", "vaes"))
-    for name, signature, forms, semantics, summary in (
-        (
-            "AESIMC",
-            "0 = 1",
-            "v v/m",
-            lambda key: [_unmix_columns(key)],
-            "Turns a round key into one for AESDEC.",
-        ),
-        (
-            "AESKEYGENASSIST",
-            "0 = 1 2:8",
-            "v v/m i8",
-            _key_assist,
-            "Substitutes and rotates two words of a key, as the AES key schedule needs.",
-        ),
-    ):
-        for spelling in (name, f"V{name}"):
-            yield describe(
-                spelling,
-                spelling.lower(),
-                128,
-                signature,
-                forms,
-                semantics,
-                summary,
-                feature="aes",
-                aligned=spelling == name,
-            )
+        for name, which, step in ((family, "one", mix), (f"{family}LAST", "the last", None)):
+            semantics = lanewise(128, partial(_round, inverse=inverse, mix=step))
+            summary = f"Runs {which} round of AES {what} on a state and a round key."
+            yield _sse(name, semantics, summary, feature="aes")
+            yield from vector(f"V{name}", semantics, summary, features=("aes", "vaes"))
+    for prefix in ("", "V"):
+        on_key = partial(describe, feature="aes", aligned=not prefix)
+        summary = "Turns a round key into one for AESDEC."
+        yield on_key(f"{prefix}AESIMC", lambda key: [_unmix_columns(key)], summary, 128, "0 = 1", "v v/m")
+        summary = "Substitutes and rotates two words of a key, as the AES key schedule needs."
+        yield on_key(f"{prefix}AESKEYGENASSIST", _key_assist, summary, 128, "0 = 1 2:8", "v v/m i8")

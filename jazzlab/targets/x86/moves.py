@@ -28,32 +28,23 @@ def resized(value: Word, bits: int, signed: bool = False) -> list[Word]:
 
 def instructions() -> Iterator[Instruction]:
     for n in ALL_SIZES:
-        forms = f"r r/m/i{n} | m r/i"
-        yield describe(f"MOV_{n}", "mov" + SIZE_LETTER[n], n, "0 = 1", forms, copy, "Copies a word.")
+        yield from scalar("MOV", copy, "Copies a word.", "0 = 1", f"r r/m/i{n} | m r/i", [n])
     yield from _extensions()
+    summary = "Gives the first word if the condition holds and the second if not, without a branch."
     for n in FROM_16:
         yield describe(
-            f"CMOVcc_{n}",
-            "cmov{cc}",
-            n,
-            "1 = 0:1 2 1",
-            "cc r r/m",
-            lambda condition, then, otherwise: [condition.choose(then, otherwise)],
-            "Gives the first word if the condition holds and the second if not, without a branch.",
+            f"CMOVcc_{n}", lambda c, a, b: [c.choose(a, b)], summary, n, "1 = 0:1 2 1", "cc r r/m", "cmov{cc}"
         )
     summary = "Gives the byte 1 if the condition holds and 0 if not."
-    yield describe("SETcc", "set{cc}", 8, "1 = 0:1", "cc r/m", partial(resized, bits=8), summary)
+    yield describe("SETcc", partial(resized, bits=8), summary, 8, "1 = 0:1", "cc r/m", "set{cc}")
     summary = "Exchanges two words."
-    yield from scalar(
-        "XCHG", "xchg", ALL_SIZES, "0 1 = 0 1", "r r/m | m r", lambda a, b: (b, a), summary, doit=False
-    )
+    yield from scalar("XCHG", lambda a, b: (b, a), summary, "0 1 = 0 1", "r r/m | m r", doit=False)
     summary = "Computes base + scale * index + offset in one step, leaving the flags alone."
-    yield from scalar("LEA", "lea", FROM_16, "0 = 1", "r a", copy, summary)
+    yield from scalar("LEA", copy, summary, "0 = 1", "r a", FROM_16)
     for n in FROM_32:
         summary = "Copies a word to or from an MMX register."
-        yield describe(f"MOVX_{n}", "mov" + LANE_LETTER[n], n, "0 = 1", "x r/m | r/m x", copy, summary)
-    summary = "Bitwise or, in MMX registers."
-    yield describe("POR", "por", 64, "0 = 0 1", "x x/m", lambda a, b: [a | b], summary)
+        yield describe(f"MOVX_{n}", copy, summary, n, "0 = 1", "x r/m | r/m x", "mov" + LANE_LETTER[n])
+    yield describe("POR", lambda a, b: [a | b], "Bitwise or, in MMX registers.", 64, "0 = 0 1", "x x/m")
 
 
 def _extensions() -> Iterator[Instruction]:
@@ -66,10 +57,10 @@ def _extensions() -> Iterator[Instruction]:
             stem = "mov" if wide == narrow else family[:4].lower() + SIZE_LETTER[narrow]
             yield describe(
                 f"{family}_u{wide}{letter}{narrow}",
-                stem + SIZE_LETTER[wide],
+                partial(resized, bits=wide, signed=letter == "s"),
+                summary,
                 wide,
                 f"0 = 1:{narrow}",
                 f"r r{narrow}/m{narrow}",
-                partial(resized, bits=wide, signed=letter == "s"),
-                summary,
+                stem + SIZE_LETTER[wide],
             )

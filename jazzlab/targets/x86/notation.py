@@ -10,7 +10,7 @@ r (register), v (vector), x (MMX), m (memory), i (immediate), a (address), cc, c
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, reduce
 from itertools import product
 from operator import or_
@@ -47,66 +47,56 @@ _USUAL_BITS = {"cl": 8, "cc": 1, "a": 64, "xmm0": 128}
 
 def describe(
     name: str,
-    mnemonic: str,
-    bits: int,
-    signature: str,
-    forms: str,
     semantics: Semantics,
     summary: str,
+    bits: int,
+    signature: str,
+    forms: str = "",
+    mnemonic: str | None = None,
     **properties: Any,
 ) -> Instruction:
-    """A descriptor. `bits` is the width of every port and operand that does not state its own."""
+    """A descriptor. `bits` is the width of every port and operand that does not state its own.
+
+    The mnemonic is the name in lower case unless it is given. An empty one marks a pseudo-instruction.
+    """
     outputs, inputs = (_ports(side, bits) for side in signature.split("="))
+    mnemonic = name.lower() if mnemonic is None else mnemonic
     explicit = _forms(forms, bits) if mnemonic else ()
     return Instruction(name, summary, inputs, outputs, semantics, mnemonic, explicit, **properties)
 
 
 def scalar(
     family: str,
-    stem: str,
-    sizes: Sequence[int],
-    signature: str,
-    forms: str,
     semantics: Semantics,
     summary: str,
+    signature: str,
+    forms: str,
+    sizes: Sequence[int] = ALL_SIZES,
+    stem: str = "",
     **properties: Any,
-) -> list[Instruction]:
-    """One descriptor for each size of a general-purpose instruction."""
-    return [
-        describe(
-            f"{family}_{n}", stem + SIZE_LETTER[n], n, signature, forms, semantics, summary, **properties
-        )
-        for n in sizes
-    ]
+) -> Iterator[Instruction]:
+    """One descriptor for each size of a general-purpose instruction. Its mnemonic ends in the size."""
+    for n in sizes:
+        mnemonic = (stem or family.lower()) + SIZE_LETTER[n]
+        yield describe(f"{family}_{n}", semantics, summary, n, signature, forms, mnemonic, **properties)
 
 
 def vector(
     family: str,
-    mnemonic: str,
     semantics: Semantics,
     summary: str,
-    *,
-    lane: int | None = None,
     signature: str = "0 = 1 2",
     forms: str = "v v v/m",
+    lane: int = 0,
+    mnemonic: str = "",
     features: tuple[str, str] = ("avx", "avx2"),
     **properties: Any,
-) -> list[Instruction]:
+) -> Iterator[Instruction]:
     """The 128-bit and 256-bit descriptors of an AVX instruction. With `lane`, the suffix counts lanes."""
-    return [
-        describe(
-            f"{family}_{shape(n, lane) if lane else n}",
-            mnemonic,
-            n,
-            signature,
-            forms,
-            semantics,
-            summary,
-            feature=feature,
-            **properties,
-        )
-        for n, feature in zip(VECTOR_SIZES, features, strict=True)
-    ]
+    mnemonic = mnemonic or family.lower() + LANE_LETTER.get(lane, "")
+    for n, feature in zip(VECTOR_SIZES, features, strict=True):
+        name = f"{family}_{shape(n, lane) if lane else n}"
+        yield describe(name, semantics, summary, n, signature, forms, mnemonic, feature=feature, **properties)
 
 
 def shape(bits: int, lane: int) -> str:

@@ -20,80 +20,28 @@ def _zero(domain: Word = ANY_WORD, *, bits: int, flags: bool) -> list[Word]:
 
 
 def instructions() -> Iterator[Instruction]:
+    pseudo = partial(describe, mnemonic="")
     for n in ALL_SIZES + VECTOR_SIZES:
-        for family, signature, semantics, summary in (
-            (
-                "adc",
-                "CF 0 = 0 1 CF",
-                add_with_carry,
-                "Adds two words and a carry, giving the carry and the sum.",
-            ),
-            (
-                "sbb",
-                "CF 0 = 0 1 CF",
-                subtract_with_borrow,
-                "Subtracts a word and a borrow, giving the borrow and the difference.",
-            ),
-            (
-                "mulu",
-                "RDX RAX = RAX 0",
-                wide_product,
-                "Multiplies two unsigned words into a high and a low word.",
-            ),
-            (
-                "set0",
-                "flags 0 =" if n <= 64 else "0 =",
-                partial(_zero, bits=n, flags=n <= 64),
-                "Gives zero, by an exclusive or of a register with itself.",
-            ),
-            (
-                "protect",
-                "0 = 0 1:64",
-                lambda value, _: [value],
-                "Gives a word unchanged, or all ones under misspeculation.",
-            ),
-        ):
-            yield describe(f"{family}_{n}", "", n, signature, "", semantics, summary)
+        summary = "Adds two words and a carry, giving the carry and the sum."
+        yield pseudo(f"adc_{n}", add_with_carry, summary, n, "CF 0 = 0 1 CF")
+        summary = "Subtracts a word and a borrow, giving the borrow and the difference."
+        yield pseudo(f"sbb_{n}", subtract_with_borrow, summary, n, "CF 0 = 0 1 CF")
+        summary = "Multiplies two unsigned words into a high and a low word."
+        yield pseudo(f"mulu_{n}", wide_product, summary, n, "RDX RAX = RAX 0")
+        summary, flags = "Gives zero, by an exclusive or of a register with itself.", n <= 64
+        yield pseudo(f"set0_{n}", partial(_zero, bits=n, flags=flags), summary, n, "flags " * flags + "0 =")
+        summary = "Gives a word unchanged, or all ones under misspeculation."
+        yield pseudo(f"protect_{n}", lambda value, _: [value], summary, n, "0 = 0 1:64")
     for n in FROM_32:
+        mulx = partial(pseudo, feature="bmi2")
         summary = "Multiplies two unsigned words into a high and a low word, leaving the flags alone."
-        yield describe(f"MULX_{n}", "", n, "0 1 = RDX 2", "", wide_product, summary, feature="bmi2")
+        yield mulx(f"MULX_{n}", wide_product, summary, n, "0 1 = RDX 2")
         summary = "Gives the high word of an unsigned product, leaving the flags alone."
-        yield describe(
-            f"MULX_hi_{n}",
-            "",
-            n,
-            "0 = RDX 1",
-            "",
-            lambda a, b: wide_product(a, b)[:1],
-            summary,
-            feature="bmi2",
-        )
+        yield mulx(f"MULX_hi_{n}", lambda a, b: wide_product(a, b)[:1], summary, n, "0 = RDX 1")
     summary = "Joins a high and a low 128-bit half into one vector."
-    yield describe(
-        "concat_2u128",
-        "",
-        128,
-        "0:256 = 1 2",
-        "",
-        lambda high, low: [low.concat(high)],
-        summary,
-        feature="avx2",
-    )
-    yield from _misspeculation_flag()
-
-
-def _misspeculation_flag() -> Iterator[Instruction]:
+    yield pseudo("concat_2u128", lambda a, b: [b.concat(a)], summary, 128, "0:256 = 1 2", feature="avx2")
     summary = "Stops speculation and gives a misspeculation flag that is clear."
-    yield describe(
-        "init_msf", "", 64, "0 =", "", partial(_zero, bits=64, flags=False), summary, side_effects=True
-    )
-    yield describe(
-        "update_msf",
-        "",
-        64,
-        "1 = 0:1 1",
-        "",
-        lambda condition, flag: [condition.choose(flag, flag.like(-1))],
-        "Sets the misspeculation flag if the condition of the branch just taken is in fact false.",
-    )
-    yield describe("mov_msf", "", 64, "0 = 1", "", copy, "Copies the misspeculation flag.")
+    yield pseudo("init_msf", partial(_zero, bits=64, flags=False), summary, 64, "0 =", side_effects=True)
+    summary = "Sets the misspeculation flag if the condition of the branch just taken is in fact false."
+    yield pseudo("update_msf", lambda c, flag: [c.choose(flag, flag.like(-1))], summary, 64, "1 = 0:1 1")
+    yield pseudo("mov_msf", copy, "Copies the misspeculation flag.", 64, "0 = 1")

@@ -11,7 +11,7 @@ from functools import partial
 
 from jazzlab.targets.descriptor import Instruction, Partial, Result
 from jazzlab.targets.x86.flags import result_flags
-from jazzlab.targets.x86.notation import ALL_SIZES, FROM_16, FROM_32, scalar
+from jazzlab.targets.x86.notation import FROM_32, scalar
 from jazzlab.words import Op, Word
 
 _BY_COUNT = "r/m cl/i8"
@@ -72,39 +72,18 @@ def _rotate_with_carry(value: Word, count: Word, carry: Word, left: bool) -> tup
 
 
 def instructions() -> Iterator[Instruction]:
-    for family, semantics, summary in (
-        ("SHL", _left, "Shifts left, filling with zeros; CF is the last bit shifted out."),
-        ("SAL", _left, "Shifts left, exactly as SHL does."),
-        ("SHR", _right, "Shifts right, filling with zeros; CF is the last bit shifted out."),
-        ("SAR", _right_signed, "Shifts right, filling with the sign bit."),
-    ):
-        yield from scalar(
-            family,
-            family.lower(),
-            ALL_SIZES,
-            "flags 0 = 0 1:8",
-            _BY_COUNT,
-            semantics,
-            summary,
-            doit=family != "SAL",
-        )
-    yield from _rotations()
-    yield from _double_shifts()
-    yield from _flagless()
-
-
-def _rotations() -> Iterator[Instruction]:
+    shift = partial(scalar, signature="flags 0 = 0 1:8", forms=_BY_COUNT)
+    yield from shift("SHL", _left, "Shifts left, filling with zeros; CF is the last bit shifted out.")
+    yield from shift("SAL", _left, "Shifts left, exactly as SHL does.", doit=False)
+    yield from shift("SHR", _right, "Shifts right, filling with zeros; CF is the last bit shifted out.")
+    yield from shift("SAR", _right_signed, "Shifts right, filling with the sign bit.")
     for letter, direction in (("L", "left"), ("R", "right")):
         plain, through = (partial(rule, left=letter == "L") for rule in (_rotate, _rotate_with_carry))
-        family, summary = f"RO{letter}", f"Rotates {direction}."
-        yield from scalar(family, family.lower(), ALL_SIZES, "OF CF 0 = 0 1:8", _BY_COUNT, plain, summary)
-        family, summary = (
-            f"RC{letter}",
-            f"Rotates a word and the carry flag {direction}, as one ring of bits.",
-        )
-        yield from scalar(
-            family, family.lower(), ALL_SIZES, "OF CF 0 = 0 1:8 CF", _BY_COUNT, through, summary, doit=False
-        )
+        yield from scalar(f"RO{letter}", plain, f"Rotates {direction}.", "OF CF 0 = 0 1:8", _BY_COUNT)
+        summary = f"Rotates a word and the carry flag {direction}, as one ring of bits."
+        yield from scalar(f"RC{letter}", through, summary, "OF CF 0 = 0 1:8 CF", _BY_COUNT, doit=False)
+    yield from _double_shifts()
+    yield from _flagless()
 
 
 def _double_shifts() -> Iterator[Instruction]:
@@ -112,38 +91,20 @@ def _double_shifts() -> Iterator[Instruction]:
         ("SHLD", _double_left, "Shifts the first word left, filling with the high bits of the second."),
         ("SHRD", _double_right, "Shifts the first word right, filling with the low bits of the second."),
     ):
-        for bits in FROM_16:
-            yield from scalar(
-                family,
-                family.lower(),
-                [bits],
-                "flags 0 = 0 1 2:8",
-                "r/m r cl/i8",
-                semantics,
-                summary,
-                faults=(lambda value, _, count: ~_masked(count, value).ult(17)) if bits == 16 else None,
-                fault_reason="has no defined result for a count above 16" if bits == 16 else "",
-            )
+        double = partial(scalar, family, semantics, summary, "flags 0 = 0 1 2:8", "r/m r cl/i8")
+        yield from double(FROM_32)
+        reason = "has no defined result for a count above 16"
+        yield from double([16], faults=lambda a, _, count: ~_masked(count, a).ult(17), fault_reason=reason)
 
 
 def _flagless() -> Iterator[Instruction]:
+    bmi2 = partial(scalar, sizes=FROM_32, feature="bmi2")
     for family, semantics, summary in (
         ("SHLX", lambda a, n: [a.shl(_masked(n, a))], "Shifts left"),
         ("SHRX", lambda a, n: [a.lshr(_masked(n, a))], "Shifts right, filling with zeros,"),
         ("SARX", lambda a, n: [a.ashr(_masked(n, a))], "Shifts right, filling with the sign bit,"),
     ):
-        yield from scalar(
-            family,
-            family.lower(),
-            FROM_32,
-            "0 = 1 2",
-            "r r/m r",
-            semantics,
-            f"{summary} by a count in any register, leaving the flags alone.",
-            feature="bmi2",
-            doit=family != "SARX",
-        )
+        summary += " by a count in any register, leaving the flags alone."
+        yield from bmi2(family, semantics, summary, "0 = 1 2", "r r/m r", doit=family != "SARX")
     summary = "Rotates right by a constant into another register, leaving the flags alone."
-    yield from scalar(
-        "RORX", "rorx", FROM_32, "0 = 1 2:8", "r r/m i8", lambda a, n: [a.rotr(n)], summary, feature="bmi2"
-    )
+    yield from bmi2("RORX", lambda a, n: [a.rotr(n)], summary, "0 = 1 2:8", "r r/m i8")

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import cycle
+from typing import Any
 
 from jazzlab.targets.descriptor import Instruction
 from jazzlab.targets.x86.lanes import lanewise, lanewise_with, saturate, select
-from jazzlab.targets.x86.notation import ALL_LANES, LANE_LETTER, describe, vector
+from jazzlab.targets.x86.notation import ALL_LANES, describe, vector
 from jazzlab.words import Word
 
 _ONE_AND_CONSTANT = "0 = 1 2:8"
@@ -60,76 +61,49 @@ def instructions() -> Iterator[Instruction]:
     yield from _of_two_vectors()
     yield from _blends()
     summary = "Picks each byte from the same half by an index in the second vector; a top bit gives zero."
-    yield from vector("VPSHUFB", "vpshufb", lanewise(128, _bytes), summary)
+    yield from vector("VPSHUFB", lanewise(128, _bytes), summary)
     for family, which, rule in (
         ("VMOVSLDUP", "even", lambda a: a.low(32).concat(a.low(32))),
         ("VMOVSHDUP", "odd", lambda a: a.extract(32, 32).concat(a.extract(32, 32))),
     ):
         summary = f"Copies each {which} 32-bit lane over its neighbour."
-        yield from vector(
-            family, family.lower(), lanewise(64, rule), summary, signature="0 = 1", forms="v v/m"
-        )
+        yield from vector(family, lanewise(64, rule), summary, "0 = 1", "v v/m")
+
+
+def _in_each_half(
+    family: str, rule: Callable[..., Word], summary: str, **options: Any
+) -> Iterator[Instruction]:
+    """An instruction that applies `rule`, with a constant, to each 128-bit half."""
+    return vector(family, lanewise_with(128, rule), summary, **options)
 
 
 def _by_constant() -> Iterator[Instruction]:
-    for family, forms, rule, summary in (
-        ("VPSHUFD", "v v/m i8", _four, "Reorders the four 32-bit lanes of each half by a constant."),
-        (
-            "VPSHUFLW",
-            "v v/m i8",
-            lambda a, order: _four(a.low(64), order).concat(a.extract(64, 64)),
-            "Reorders the four low 16-bit lanes of each half by a constant.",
-        ),
-        (
-            "VPSHUFHW",
-            "v v/m i8",
-            lambda a, order: a.low(64).concat(_four(a.extract(64, 64), order)),
-            "Reorders the four high 16-bit lanes of each half by a constant.",
-        ),
-        (
-            "VPSLLDQ",
-            "v v i8",
-            lambda a, n: a.shl(_in_bits(n)),
-            "Shifts each 128-bit half left by whole bytes.",
-        ),
-        (
-            "VPSRLDQ",
-            "v v i8",
-            lambda a, n: a.lshr(_in_bits(n)),
-            "Shifts each 128-bit half right by whole bytes.",
-        ),
+    reorder = partial(_in_each_half, signature=_ONE_AND_CONSTANT, forms="v v/m i8")
+    yield from reorder("VPSHUFD", _four, "Reorders the four 32-bit lanes of each half by a constant.")
+    summary = "Reorders the four low 16-bit lanes of each half by a constant."
+    yield from reorder(
+        "VPSHUFLW", lambda a, order: _four(a.low(64), order).concat(a.extract(64, 64)), summary
+    )
+    summary = "Reorders the four high 16-bit lanes of each half by a constant."
+    yield from reorder(
+        "VPSHUFHW", lambda a, order: a.low(64).concat(_four(a.extract(64, 64), order)), summary
+    )
+    for family, rule, direction in (
+        ("VPSLLDQ", lambda a, n: a.shl(_in_bits(n)), "left"),
+        ("VPSRLDQ", lambda a, n: a.lshr(_in_bits(n)), "right"),
     ):
-        semantics = lanewise_with(128, rule)
-        yield from vector(
-            family, family.lower(), semantics, summary, signature=_ONE_AND_CONSTANT, forms=forms
-        )
+        summary = f"Shifts each 128-bit half {direction} by whole bytes."
+        yield from reorder(family, rule, summary, forms="v v i8")
 
 
 def _across_halves() -> Iterator[Instruction]:
-    for name, signature, forms, semantics, summary in (
-        (
-            "VPERMQ",
-            _ONE_AND_CONSTANT,
-            "v v/m i8",
-            lambda a, order: [_four(a, order)],
-            "Reorders the four 64-bit lanes by a constant, across halves.",
-        ),
-        (
-            "VPERMD",
-            "0 = 1 2",
-            "v v v/m",
-            _across,
-            "Picks each 32-bit lane from the second vector by an index in the first, across halves.",
-        ),
-        (
-            "VPERM2I128",
-            _TWO_AND_CONSTANT,
-            "v v v/m i8",
-            _halves,
-            "Picks each half of the result from the four halves of two vectors, by a constant.",
-        ),
-    ):
-        yield describe(name, name.lower(), 256, signature, forms, semantics, summary, feature="avx2")
+    avx2 = partial(describe, feature="avx2")
+    summary = "Reorders the four 64-bit lanes by a constant, across halves."
+    yield avx2("VPERMQ", lambda a, order: [_four(a, order)], summary, 256, _ONE_AND_CONSTANT, "v v/m i8")
+    summary = "Picks each 32-bit lane from the second vector by an index in the first, across halves."
+    yield avx2("VPERMD", _across, summary, 256, "0 = 1 2", "v v v/m")
+    summary = "Picks each half of the result from the four halves of two vectors, by a constant."
+    yield avx2("VPERM2I128", _halves, summary, 256, _TWO_AND_CONSTANT, "v v v/m i8")
 
 
 def _of_two_vectors() -> Iterator[Instruction]:
@@ -137,7 +111,7 @@ def _of_two_vectors() -> Iterator[Instruction]:
         for lane, letters in zip(ALL_LANES, ("bw", "wd", "dq", "qdq"), strict=True):
             semantics = lanewise(128, partial(_interleave, lane=lane, start=start))
             summary = f"Interleaves the {part} lanes of each half of two vectors."
-            yield from vector(family, family.lower() + letters, semantics, summary, lane=lane)
+            yield from vector(family, semantics, summary, lane=lane, mnemonic=family.lower() + letters)
     for family, signed in (("VPACKUS", False), ("VPACKSS", True)):
         for lane, letters in ((16, "wb"), (32, "dw")):
             semantics = lanewise(128, partial(_pack, lane=lane, signed=signed))
@@ -145,50 +119,26 @@ def _of_two_vectors() -> Iterator[Instruction]:
                 f"Narrows the signed lanes of two vectors to {'signed' if signed else 'unsigned'} lanes "
                 "of half the width, clamping those that do not fit."
             )
-            yield from vector(family, family.lower() + letters, semantics, summary, lane=lane)
-    for family, rule, summary in (
-        (
-            "VPALIGNR",
-            lambda a, b, n: b.concat(a).lshr(_in_bits(n)).low(128),
-            "Places each half of the first vector above that of the second and shifts right by whole bytes.",
-        ),
-        (
-            "VSHUFPS",
-            lambda a, b, order: _four(a, order).low(64).concat(_four(b, order).extract(64, 64)),
-            "Picks two 32-bit lanes from the first vector and two from the second, in each half.",
-        ),
-    ):
-        yield from vector(
-            family,
-            family.lower(),
-            lanewise_with(128, rule),
-            summary,
-            signature=_TWO_AND_CONSTANT,
-            forms="v v v/m i8",
-            doit=family != "VSHUFPS",
-        )
+            yield from vector(family, semantics, summary, lane=lane, mnemonic=family.lower() + letters)
+    combine = partial(_in_each_half, signature=_TWO_AND_CONSTANT, forms="v v v/m i8")
+    summary = "Places each half of the first vector above that of the second and shifts right by whole bytes."
+    yield from combine("VPALIGNR", lambda a, b, n: b.concat(a).lshr(_in_bits(n)).low(128), summary)
+    yield from combine(
+        "VSHUFPS",
+        lambda a, b, order: _four(a, order).low(64).concat(_four(b, order).extract(64, 64)),
+        "Picks two 32-bit lanes from the first vector and two from the second, in each half.",
+        doit=False,
+    )
 
 
 def _blends() -> Iterator[Instruction]:
-    for lane in (16, 32):
-        yield from vector(
-            "VPBLEND",
-            "vpblend" + LANE_LETTER[lane],
-            partial(_blend, lane=lane),
-            "Takes each lane from the second vector if its bit of a constant is set, else from the first.",
-            lane=lane,
-            signature=_TWO_AND_CONSTANT,
-            forms="v v v/m i8",
-            features=("avx" if lane == 16 else "avx2", "avx2"),
-        )
+    summary = "Takes each lane from the second vector if its bit of a constant is set, else from the first."
+    for lane, features in ((16, ("avx", "avx2")), (32, ("avx2", "avx2"))):
+        blend = partial(_blend, lane=lane)
+        yield from vector("VPBLEND", blend, summary, _TWO_AND_CONSTANT, "v v v/m i8", lane, features=features)
+    summary = "Takes each lane from the second vector if the third has its top bit set, else from the first."
     for lane, mnemonic in ((8, "vpblendvb"), (32, "vblendvps"), (64, "vblendvpd")):
+        by_sign = lanewise(lane, lambda a, b, mask: mask.msb().choose(b, a))
         yield from vector(
-            "BLENDV",
-            mnemonic,
-            lanewise(lane, lambda a, b, mask: mask.msb().choose(b, a)),
-            "Takes each lane from the second vector if the third has its top bit set, else from the first.",
-            lane=lane,
-            signature="0 = 1 2 3",
-            forms="v v v/m v",
-            doit=lane == 8,
+            "BLENDV", by_sign, summary, "0 = 1 2 3", "v v v/m v", lane, mnemonic, doit=lane == 8
         )

@@ -18,7 +18,7 @@ def instructions() -> Iterator[Instruction]:
         ("SFENCE", "Orders all earlier stores before all later ones."),
         ("MFENCE", "Orders all earlier loads and stores before all later ones."),
     ):
-        yield _effect(name, name.lower(), 64, "=", "", lambda *_: (), summary)
+        yield _effect(name, lambda *_: (), summary, 64, "=")
     for name, summary in (
         ("CLFLUSH", "Evicts the line that holds an address from every cache."),
         ("PREFETCHT0", "Asks for an address to be loaded into every cache level."),
@@ -26,25 +26,16 @@ def instructions() -> Iterator[Instruction]:
         ("PREFETCHT2", "Asks for an address to be loaded into the third cache level."),
         ("PREFETCHNTA", "Asks for an address to be loaded for one use, disturbing the caches little."),
     ):
-        yield _effect(name, name.lower(), 64, "= 0", "a", lambda _: (), summary)
-    for family, registers, summary in (
-        ("RDTSC", ["RDX", "RAX"], "Reads the high and low halves of the cycle counter."),
-        (
-            "RDTSCP",
-            ["RDX", "RAX", "RCX"],
-            "Reads the halves of the cycle counter, and the processor's number.",
-        ),
-    ):
-        for bits in FROM_32:
-            yield _effect(
-                f"{family}_{bits}",
-                family.lower(),
-                bits,
-                f"{' '.join(registers)} =",
-                "",
-                lambda *_, results=registers: [None] * len(results),
-                summary,
-                faults=lambda domain=ANY_WORD: domain.constant(1, 1),
-                fault_reason="reads the clock, so it has a value only in native code",
-                feature="rdtscp" if family == "RDTSCP" else None,
-            )
+        yield _effect(name, lambda _: (), summary, 64, "= 0", "a")
+    clock = partial(
+        _effect,
+        faults=lambda domain=ANY_WORD: domain.constant(1, 1),
+        fault_reason="reads the clock, so it has a value only in native code",
+    )
+    for n in FROM_32:
+        summary = "Reads the high and low halves of the cycle counter."
+        yield clock(f"RDTSC_{n}", lambda *_: [None] * 2, summary, n, "RDX RAX =", "", "rdtsc")
+        summary = "Reads the halves of the cycle counter, and the processor's number."
+        yield clock(
+            f"RDTSCP_{n}", lambda *_: [None] * 3, summary, n, "RDX RAX RCX =", "", "rdtscp", feature="rdtscp"
+        )
