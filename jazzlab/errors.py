@@ -10,15 +10,19 @@ EMBEDDED = "embedded engine"
 
 
 class JazzLabError(Exception):
-    """Something the user can put right: what happened, and a hint on how."""
+    """Something the user can put right: what happened, where if it has a place, and a hint on how."""
 
-    def __init__(self, message: str, *, hint: str = "") -> None:
+    related: tuple[Remark, ...] = ()
+
+    def __init__(self, message: str, span: Span | None = None, *, hint: str = "") -> None:
         super().__init__(message)
         self.message = message
+        self.span = span
         self.hint = hint
 
     def __str__(self) -> str:
-        return f"{self.message}\nHint: {self.hint}" if self.hint else self.message
+        parts = [str(Remark(self.message, self.span)), *map(str, self.related)]
+        return "\n".join([*parts, f"Hint: {self.hint}"] if self.hint else parts)
 
 
 class Unavailable(JazzLabError):
@@ -42,8 +46,7 @@ class JasminError(JazzLabError):
         by: str = EMBEDDED,
         details: str = "",
     ) -> None:
-        super().__init__(message, hint=hint)
-        self.span = span
+        super().__init__(message, span, hint=hint)
         self.related = tuple(related)
         self.by = by
         self.details = details
@@ -55,10 +58,6 @@ class JasminError(JazzLabError):
     @property
     def column(self) -> int | None:
         return self.span.column if self.span else None
-
-    def __str__(self) -> str:
-        parts = [str(Remark(self.message, self.span)), *map(str, self.related)]
-        return "\n".join([*parts, f"Hint: {self.hint}"] if self.hint else parts)
 
 
 class Unsupported(JasminError):

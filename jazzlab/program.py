@@ -110,7 +110,7 @@ class Program:
         """The EasyCrypt model of functions, from `jasmin2ec`."""
         for name in names or self.functions:
             self.engines.function(name)
-        listing = flatten(needed(self.module.definitions, names)) if names else self.listing
+        listing = Listing.of(self.module, *names) if names else self.listing
         return toolchain.extract(listing, names, theory, leakage=leakage)
 
     # Checks. Each is imported when used, since some bring a solver with them.

@@ -95,3 +95,13 @@ class Remark(NamedTuple):
         if self.span is None:
             return self.message
         return f"{self.span.place}: {self.message}\n{self.span.excerpt()}"
+
+
+def comment_end(text: str, start: int, opening: str = "/*", closing: str = "*/") -> int | None:
+    """Where the block comment at `start` ends, or None if it is never closed. Such comments nest."""
+    depth = 0
+    for mark in re.compile(f"{re.escape(opening)}|{re.escape(closing)}").finditer(text, start):
+        depth += 1 if mark[0] == opening else -1
+        if depth == 0:
+            return mark.end()
+    return None

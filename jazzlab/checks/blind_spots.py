@@ -56,9 +56,10 @@ def _skipped_faults(flows: Flows) -> Iterator[Remark]:
             for node in subtree(root):
                 if _can_fault(node) and not _is_in_global_table(node, flows):
                     yield Remark(f"does not test `{node.span.text}` for faults {place}", node.span)
-        if (family := _trapping_instruction(statement)) and family not in _CHECKED_TRAPS:
+        traps = isinstance(statement, ir.Execute) and statement.instruction.faults and statement.instruction
+        if traps and (family := traps.family) not in _CHECKED_TRAPS:
             yield Remark(f"does not reliably test whether `#{family}` traps", statement.span)
-        for earlier, later in combinations(_targets(statement), 2):
+        for earlier, later in combinations(ir.destinations(statement), 2):
             read = {var for index in ir.operands(later) for node in subtree(index) for var in variables(node)}
             if read.intersection(variables(earlier)):
                 yield Remark(f"tests `{later.span.text}` with the old `{earlier.span.text}`", later.span)
@@ -83,7 +84,7 @@ def _untested_overflow(node: Node) -> str | None:
 def _reads(statement: ir.Statement) -> list[Node]:
     """Every expression that a statement evaluates, nested ones too."""
     nodes = (node for part in ir.parts(statement) for node in subtree(part))
-    return [node for node in nodes if not any(node is target for target in _targets(statement))]
+    return [node for node in nodes if not any(node is target for target in ir.destinations(statement))]
 
 
 def _read_indices(statement: ir.Statement) -> list[ir.Expr]:
@@ -110,12 +111,6 @@ def _can_fault(node: Node) -> bool:
     return isinstance(node, ir.Memory | ir.Element | ir.Slice)
 
 
-def _trapping_instruction(statement: ir.Statement) -> str | None:
-    if isinstance(statement, ir.Execute) and statement.instruction.faults:
-        return statement.instruction.family
-    return None
-
-
 def _is_in_global_table(node: Node, flows: Flows) -> bool:
     if not isinstance(node, ir.Element) or node.var.data is None or node.aligned:
         return False
@@ -123,11 +118,12 @@ def _is_in_global_table(node: Node, flows: Flows) -> bool:
     return low >= 0 and high * node.scale + node.type.size <= len(node.var.data)
 
 
-class _UnsetReads(Forward[dict[ir.Var, Span | None]]):
-    """Finds reads of undefined flags, and of unset variables in the index of an array that is read.
+_Unset = dict[ir.Var, Span | None]
+"""Each scalar that may be unset, with the instruction that left it undefined, if one did."""
 
-    The state has each scalar that may be unset, with the instruction that left it undefined, if one did.
-    """
+
+class _UnsetReads(Forward[_Unset]):
+    """Finds reads of undefined flags, and of unset variables in the index of an array that is read."""
 
     def __init__(self, function: ir.Function) -> None:
         super().__init__()
@@ -136,7 +132,7 @@ class _UnsetReads(Forward[dict[ir.Var, Span | None]]):
         unset = dict.fromkeys(var for var in used - set(function.parameters) if var.data is None)
         self._read(function.results, (), self.run(function.body, unset))
 
-    def _read(self, nodes: Sequence[Node], indices: Sequence[Node], state: dict[ir.Var, Span | None]) -> None:
+    def _read(self, nodes: Sequence[Node], indices: Sequence[Node], state: _Unset) -> None:
         for node in nodes:
             if isinstance(node, ir.Ref) and (cause := state.get(node.var)):
                 message = f"misses that line {cause.line} may leave `{node.var.name}` undefined"
@@ -145,9 +141,9 @@ class _UnsetReads(Forward[dict[ir.Var, Span | None]]):
             if isinstance(node, ir.Ref) and node.var in state:
                 self.found.append(Remark(f"does not test that the index `{node.var.name}` is set", node.span))
 
-    def step(self, node: ir.Statement, state: dict[ir.Var, Span | None]) -> None:
+    def step(self, node: ir.Statement, state: _Unset) -> None:
         self._read(_reads(node), _read_indices(node), state)
-        targets = _targets(node)
+        targets = ir.destinations(node)
         defined = [True] * len(targets)
         if isinstance(node, ir.Execute) and any(t.type == BOOL and isinstance(t, ir.Ref) for t in targets):
             results = node.instruction.run(*_arbitrary(node.arguments))
@@ -160,13 +156,11 @@ class _UnsetReads(Forward[dict[ir.Var, Span | None]]):
             elif isinstance(target, ir.Ref):
                 state[target.var] = node.span
 
-    def fork(self, state: dict[ir.Var, Span | None], test: object, holds: bool) -> dict[ir.Var, Span | None]:
+    def fork(self, state: _Unset, test: object, holds: bool) -> _Unset:
         counter = test.counter if holds and isinstance(test, ir.For) else None
         return {var: cause for var, cause in state.items() if var is not counter}
 
-    def join(
-        self, first: dict[ir.Var, Span | None], second: dict[ir.Var, Span | None], at: object
-    ) -> dict[ir.Var, Span | None]:
+    def join(self, first: _Unset, second: _Unset, at: object) -> _Unset:
         return {var: first.get(var) or second.get(var) for var in first | second}
 
 
@@ -210,10 +204,12 @@ def _misread_values(flows: Flows) -> Iterator[Remark]:
     for node in (node for use in uses for node in subtree(use)):
         if _misreads_expression(node, flows, is_index=id(node) in indices):
             yield Remark(f"can miscalculate `{node.span.text}`, on which safety depends", node.span)
-    writes = Counter(var for s in flows.statements for target in _targets(s) for var in variables(target))
+    writes = Counter(
+        var for s in flows.statements for target in ir.destinations(s) for var in variables(target)
+    )
     writes.update(p for s in flows.statements if isinstance(s, ir.Call) for p in s.function.parameters)
     for statement in flows.statements:
-        for place, target in enumerate(_targets(statement)):
+        for place, target in enumerate(ir.destinations(statement)):
             for var in relevant.intersection(variables(target)):
                 if _misreads_result(statement, place, overwrites=writes[var] > 1):
                     yield Remark(
@@ -221,10 +217,6 @@ def _misread_values(flows: Flows) -> Iterator[Remark]:
                     )
         if _copies_at_unknown_offset(statement, flows):
             yield Remark("loses track of which bytes are set in this copy", statement.span)
-
-
-def _targets(statement: ir.Statement) -> Sequence[ir.Target]:
-    return [statement.target] if isinstance(statement, ir.Assign) else getattr(statement, "targets", ())
 
 
 def _is_modelled(statement: ir.Statement) -> bool:

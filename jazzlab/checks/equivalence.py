@@ -46,25 +46,16 @@ def equiv(
     `given` and `requires` speak of the parameters of `f`. `adapter` computes the arguments of `g` from
     them. `ensures` replaces the comparison of results by a relation between `res1` and `res2`.
     """
-    return ask(lambda: _Equivalence(module, f, g, given, requires, adapter, ensures, where), module, timeout)
+    clauses = (module, module.function(f), given, requires, where)
+    return ask(lambda: _Equivalence(g, adapter, ensures, *clauses), module, timeout)
 
 
 class _Equivalence(Question):
-    def __init__(
-        self,
-        module: ir.Module,
-        f: str,
-        g: str,
-        given: Given,
-        requires: str | None,
-        adapter: str | None,
-        ensures: str | None,
-        where: Mapping[str, Any] | None,
-    ) -> None:
-        super().__init__(module, module.function(f), given, requires, where)
-        self.other = module.function(g)
-        self.adapter = None if adapter is None else Contract("adapter", adapter, where)
-        self.ensures = None if ensures is None else Contract("ensures", ensures, where)
+    def __init__(self, g: str, adapter: str | None, ensures: str | None, *clauses: Any) -> None:
+        super().__init__(*clauses)
+        f, self.other = self.function.name, self.module.function(g)
+        self.adapter = None if adapter is None else Contract("adapter", adapter, self.where)
+        self.ensures = None if ensures is None else Contract("ensures", ensures, self.where)
         if adapter is None:
             hint = f"Compute the arguments of `{g}` from those of `{f}`, as in `adapter (x, y[::-1])`."
             self._match("take", self.function.parameters, self.other.parameters, hint)

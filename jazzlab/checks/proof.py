@@ -52,23 +52,16 @@ def prove(
 
     Parameters stand for their values on entry, `res` for the result, and `after.p` for the bytes at `p`.
     """
-    return Proof(**vars(ask(lambda: _Contract(module, f, given, requires, ensures, where), module, timeout)))
+    clauses = (module, module.function(f), given, requires, where)
+    return Proof(**vars(ask(lambda: _Contract(ensures, *clauses), module, timeout)))
 
 
 class _Contract(Question):
     ensures: Contract
 
-    def __init__(
-        self,
-        module: ir.Module,
-        f: str,
-        given: Given,
-        requires: str | None,
-        ensures: str,
-        where: Mapping[str, Any] | None,
-    ) -> None:
-        super().__init__(module, module.function(f), given, requires, where)
-        self.ensures = Contract("ensures", ensures, where)
+    def __init__(self, ensures: str, *clauses: Any) -> None:
+        super().__init__(*clauses)
+        self.ensures = Contract("ensures", ensures, self.where)
         self.bounds: tuple[Bound, ...] = ()
         self._assignments: Sequence[Assignment] = ()
 

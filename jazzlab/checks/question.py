@@ -56,6 +56,7 @@ class Question(ABC):
     ) -> None:
         self.module = module
         self.function = function
+        self.where = where
         self.cases = cases(function, given, where)
         self.requires = None if requires is None else Contract("requires", requires, where)
         self.coverage = Coverage(function, self.requires)
@@ -93,18 +94,14 @@ class Question(ABC):
             except JazzLabError:
                 raise
             except Exception as error:  # Running out of stack or memory, or a fault of ours: never "holds".
-                verdict = Verdict(
-                    "unknown", EMBEDDED, f"the check stopped: {type(error).__name__} {error}".strip()
-                )
+                verdict = _unknown(GaveUp(f"the check stopped: {type(error).__name__} {error}".strip()))
             if verdict is not None:
                 return replace(verdict, message=verdict.message + self.coverage.which(case, self.cases))
         if not self.coverage.cases:
             hint = (
                 "Anything follows from a contradiction, so nothing was proved. Loosen `requires` or `given`."
             )
-            return Verdict(
-                "unknown", EMBEDDED, "the preconditions are contradictory: no input satisfies them", hint=hint
-            )
+            return _unknown(GaveUp("the preconditions are contradictory: no input satisfies them", hint=hint))
         for function in self._executed:
             require_aligned_operands(function)
         success = self.success()

@@ -22,7 +22,7 @@ from jazzlab.checks.symbolic.integers import Integer
 from jazzlab.checks.symbolic.node import Node, cone
 from jazzlab.checks.unchecked import refuse_jasmin_contracts, require_aligned_operands
 from jazzlab.errors import EMBEDDED, JazzLabError, Unavailable
-from jazzlab.language import flatten, ir, needed
+from jazzlab.language import Listing, ir
 from jazzlab.language.types import width
 from jazzlab.settings import find_tool
 from jazzlab.source import Remark
@@ -87,7 +87,7 @@ def check_safety(
 
 def _official(module: ir.Module, name: str, timeout: float) -> Verdict:
     """The official checker's verdict on all inputs, made "unknown" where its "holds" cannot be believed."""
-    verdict = toolchain.check_safety(flatten(needed(module.definitions, [name])), name, timeout)
+    verdict = toolchain.check_safety(Listing.of(module, name), name, timeout)
     function = module.function(name)
     try:
         refuse_jasmin_contracts(function)

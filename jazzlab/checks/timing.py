@@ -144,17 +144,13 @@ def timing_test(
                     samples[kind].append(cost)
                 batch *= 2 if time.monotonic() - start < _BATCH_SECONDS else 1
                 scores = ((_cropped_t(samples[kind], samples[_BASELINE[kind]]), kind) for kind in fixed)
-                t, against = max(scores, key=_size)
+                t, against = max(scores, key=lambda scored: abs(scored[0]))
                 spent += time.monotonic() - start
                 timing = replace(timing, t=t, fixed=against)
                 progress(timing)
         except KeyboardInterrupt:
             return replace(timing, state="interrupted")
     return replace(timing, state="done")
-
-
-def _size(scored: tuple[float, str]) -> float:
-    return abs(scored[0])
 
 
 def _measure(stopwatch: Stopwatch, calls: Sequence[Invocation], repeats: int) -> list[float]:

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterator
 from dataclasses import dataclass
-from hashlib import sha256
 from pathlib import Path
 
 from jazzlab import host, resources
+from jazzlab.course.output import digest, read_manifest, write_manifest
 
 DEFAULT_FOLDER = Path("jazzlab-course")
 MANIFEST = ".jazzlab-course.json"
@@ -26,12 +25,12 @@ class Copied:
 
 def copy_course(course: Path, folder: Path) -> Copied:
     """Adds what is missing and updates what is untouched. An edited file is never written."""
-    digests = _read_manifest(folder / MANIFEST)
+    digests = read_manifest(folder / MANIFEST)
     written, kept = [], []
     for name in _course_files(course):
         content, target = (course / name).read_bytes(), folder / name
-        newest = _digest(content)
-        present = _digest(target.read_bytes()) if target.exists() else None
+        newest = digest(content)
+        present = digest(target.read_bytes()) if target.exists() else None
         if present not in (None, newest, digests.get(name)):
             kept += [name] if digests.get(name) != newest else []
             continue
@@ -39,7 +38,7 @@ def copy_course(course: Path, folder: Path) -> Copied:
             host.write_file(target, content)
             written.append(name)
         digests[name] = newest
-    host.write_file(folder / MANIFEST, json.dumps({"version": 1, "files": digests}, indent=1).encode())
+    write_manifest(folder / MANIFEST, digests)
     return Copied(tuple(written), tuple(kept))
 
 
@@ -57,16 +56,3 @@ def _course_files(course: Path) -> Iterator[str]:
             name = path.relative_to(course)
             if path.is_file() and not any(part.startswith((".", "__pycache__")) for part in name.parts):
                 yield name.as_posix()
-
-
-def _read_manifest(path: Path) -> dict[str, str]:
-    """Without a manifest that we can read, every file that differs counts as edited."""
-    try:
-        manifest = json.loads(path.read_bytes())
-        return dict(manifest["files"]) if manifest["version"] == 1 else {}
-    except (FileNotFoundError, ValueError, KeyError, TypeError):
-        return {}
-
-
-def _digest(content: bytes) -> str:
-    return sha256(content).hexdigest()

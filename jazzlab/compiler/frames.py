@@ -9,9 +9,8 @@ from jazzlab.compiler.budget import MOST_STATEMENTS
 from jazzlab.compiler.machine import Routine
 from jazzlab.compiler.memory.layout import round_up
 from jazzlab.errors import JasminError, TooLarge
+from jazzlab.language.types import WORD_SIZES
 from jazzlab.targets.x86.registers import CALLEE_SAVED, VOLATILE
-
-WORD_SIZES = {f"u{8 * size}": size for size in (1, 2, 4, 8, 16, 32)}
 
 
 def finish_frame(routine: Routine, changed: set[str]) -> None:
@@ -50,17 +49,6 @@ def _save_registers(routine: Routine, changed: set[str]) -> None:
         frame.allocated, frame.alignment = start + 8 * len(saved), max(frame.alignment, 8)
 
 
-def _choice(routine: Routine, key: str, allowed: tuple[str, ...]) -> str | None:
-    annotations = routine.function.annotations
-    if key in annotations and annotations[key] not in allowed:
-        raise JasminError(
-            f"the annotation `{key}` of `{routine.name}` must be one of {', '.join(allowed)}",
-            routine.function.span,
-            hint=f"Write `#[{key} = {allowed[0]}]`.",
-        )
-    return str(annotations[key]) if key in annotations else None
-
-
 def clearing(routine: Routine) -> str | None:
     """The stack zeroisation strategy of an exported function, or None."""
     strategy = routine.function.annotations.get("stackzero")
@@ -69,13 +57,11 @@ def clearing(routine: Routine) -> str | None:
 
 def clearing_step(routine: Routine) -> int:
     """How many bytes stack zeroisation writes at a time."""
-    size = _choice(routine, "stackzerosize", tuple(WORD_SIZES))
-    return WORD_SIZES[size] if size else routine.frame.alignment
+    return WORD_SIZES.get(str(routine.function.annotations.get("stackzerosize")), routine.frame.alignment)
 
 
 def _check_claims(routine: Routine) -> None:
     frame, function = routine.frame, routine.function
-    _choice(routine, "stackalign", tuple(WORD_SIZES))
     for key, what, actual in (
         ("stacksize", "stack size", frame.size),
         ("stackallocsize", "allocated stack size", frame.allocated),

@@ -17,44 +17,29 @@ Home = Literal["register", "vector", "mmx", "flag", "stack", "global", "inline"]
 """Where a value is kept. An `inline` one has no place, and must be replaced by what it stands for."""
 
 
-_SERIALS = count()
-
-
+@dataclass(eq=False, repr=False, slots=True)
 class Value:
     """A virtual register or stack variable: for a variable, a register array's cell or a temporary."""
 
-    __slots__ = ("array", "cell_of", "depth", "home", "name", "place", "pointer", "serial", "size", "var")
-
-    def __init__(
-        self,
-        name: str,
-        home: Home,
-        size: int,
-        var: ir.Var | None = None,
-        array: bool = False,
-        pointer: bool = False,
-    ) -> None:
-        self.serial = next(_SERIALS)
-        """Sets of values have no fixed order. Sorting by this keeps the output the same from run to run."""
-        self.name = name
-        self.home: Home = home
-        self.size = size
-        """In bytes; for a pointer, that of the array it points to."""
-        self.var = var
-        self.array = array
-        self.pointer = pointer
-        self.depth = 0
-        """How many inlined calls deep its variable was declared."""
-        self.cell_of: Value | None = None
-        """Until splitting, a stand-in for the whole of the register array that this is a cell of."""
-        self.place: str | int | None = None
-        """Once allocated: a register, a flag, or an offset in the frame."""
+    name: str
+    home: Home
+    size: int
+    """In bytes; for a pointer, that of the array it points to."""
+    var: ir.Var | None = None
+    array: bool = False
+    pointer: bool = False
+    depth: int = 0
+    """How many inlined calls deep its variable was declared."""
+    cell_of: Value | None = None
+    """Until splitting, a stand-in for the whole of the register array that this is a cell of."""
+    place: str | int | None = None
+    """Once allocated: a register, a flag, or an offset in the frame."""
+    serial: int = field(default_factory=count().__next__)
+    """Sets of values have no fixed order. Sorting by this keeps the output the same from run to run."""
 
     def twin(self) -> Value:
         """A new value with the same name, size and kind of storage."""
-        twin = Value(self.name, self.home, self.size, self.var, self.array, self.pointer)
-        twin.depth = self.depth
-        return twin
+        return Value(self.name, self.home, self.size, self.var, self.array, self.pointer, self.depth)
 
     def __str__(self) -> str:
         return f"`{self.name}`" if self.var else self.name

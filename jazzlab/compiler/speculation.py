@@ -44,7 +44,7 @@ def _is_declared_flag(function: ir.Function, place: int) -> bool:
 
 
 def _follow(block: Block, needed: _Needed, routine: Routine) -> _Needed:
-    """Follows each use of the flag backwards, to `#init_msf` or to a parameter."""
+    """Follows each use of the flag to `#init_msf` or a parameter: backwards, which `Forward` cannot."""
     needed = dict(needed)
     for item in reversed(block):
         if isinstance(item, Instr):

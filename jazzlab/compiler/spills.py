@@ -24,8 +24,8 @@ class _Spills(Forward[_Saved]):
             case ir.Builtin(name="unspill"):
                 for node in statement.arguments:
                     _check_saved(node, saved)
-            case ir.Assign() | ir.Execute() | ir.Builtin() | ir.Call():
-                for target in (statement.target,) if isinstance(statement, ir.Assign) else statement.targets:
+            case _:
+                for target in ir.destinations(statement):
                     if isinstance(target, ir.Ref | ir.Element | ir.Slice) and target.var in saved:
                         saved[target.var] = statement.span
 

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
 
+from jazzlab import host
 from jazzlab.errors import JazzLabError
 
 MANIFEST = ".jazzlab-output.json"
@@ -32,22 +34,32 @@ def write_output(folder: Path, files: Mapping[str, bytes]) -> None:
     for name in _untouched(folder) - files.keys():
         (folder / name).unlink()
     for name, content in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(content)
-    digests = {name: sha256(content).hexdigest() for name, content in files.items()}
-    (folder / MANIFEST).write_text(json.dumps({"version": 1, "files": digests}, indent=1))
+        host.write_file(folder / name, content)
+    write_manifest(folder / MANIFEST, {name: digest(content) for name, content in files.items()})
+
+
+def digest(content: bytes) -> str:
+    return sha256(content).hexdigest()
+
+
+def read_manifest(path: Path) -> dict[str, str]:
+    """The digest of each file as JazzLab wrote it. If it cannot be read, no file counts as JazzLab's."""
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        manifest = json.loads(path.read_bytes())
+        if manifest["version"] == 1:
+            return dict(manifest["files"])
+    return {}
+
+
+def write_manifest(path: Path, digests: Mapping[str, str]) -> None:
+    host.write_file(path, json.dumps({"version": 1, "files": digests}, indent=1))
 
 
 def _untouched(folder: Path) -> set[str]:
-    try:
-        manifest = json.loads((folder / MANIFEST).read_bytes())
-        digests = dict(manifest["files"]) if manifest["version"] == 1 else {}
-    except (OSError, ValueError, KeyError, TypeError):
-        return set()
     return {
         name
-        for name, digest in digests.items()
+        for name, written in read_manifest(folder / MANIFEST).items()
         if (path := folder / name).is_file()
         and path.resolve().is_relative_to(folder.resolve())
-        and sha256(path.read_bytes()).hexdigest() == digest
+        and digest(path.read_bytes()) == written
     }

@@ -6,7 +6,9 @@ from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
+from jazzlab.checks.constant_time.witness import LeakWitness
 from jazzlab.checks.replay import Counterexample, Outcome, spell
+from jazzlab.display.leakage import leakage_view
 from jazzlab.display.verdict import verdict_view
 from jazzlab.display.view import View, render
 from jazzlab.verdict import Verdict
@@ -27,21 +29,22 @@ class Row(NamedTuple):
 
 
 def check_view(verdict: Verdict, title: str) -> View:
-    witness = verdict.witness
-    return verdict_view(
-        verdict, title, counterexample_view(witness) if isinstance(witness, Counterexample) else None
-    )
+    return verdict_view(verdict, title, witness_view(verdict.witness))
+
+
+def witness_view(witness: object) -> View | None:
+    if isinstance(witness, LeakWitness):
+        return leakage_view(witness)
+    return counterexample_view(witness) if isinstance(witness, Counterexample) else None
 
 
 def counterexample_view(witness: Counterexample) -> View:
     inputs = list(_inputs(witness))
     outcomes = [outcome for outcome in witness.outcomes if outcome.error is None]
     every_row = [*_result_rows(outcomes), *_buffer_rows(outcomes, witness)]
-    rows = (
-        every_row
-        if len(every_row) <= _MOST_ROWS
-        else ([r for r in every_row if r.differs] or every_row)[:_MOST_ROWS]
-    )
+    rows = every_row
+    if len(rows) > _MOST_ROWS:
+        rows = ([row for row in rows if row.differs] or rows)[:_MOST_ROWS]
     functions, hidden = [outcome.function for outcome in outcomes], len(every_row) - len(rows)
     html = render(
         "counterexample.html",

@@ -49,9 +49,7 @@ def summary(proof: Proof) -> str:
 
 def goals_view(proof: Proof, before: Proof | None = None) -> View:
     if not proof.goals:
-        lines = [
-            f"{name}: {statement}" for name, statement in ((o.name, o.statement) for o in proof.obligations)
-        ]
+        lines = [f"{each.name}: {each.statement}" for each in proof.obligations]
         text = "\n".join(["Still to realize:", *lines]) if lines else "No more goals."
         return View(render("goals.html", goal=None, text=text), text)
     first, *others = proof.goals

@@ -4,15 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from jazzlab.display.checks import counterexample_view
+from jazzlab.display.checks import witness_view
 from jazzlab.display.goals import goals_view
-from jazzlab.display.leakage import leakage_view
 from jazzlab.display.view import View, render
 
 if TYPE_CHECKING:
-    from jazzlab.course.judgement import Finding, Judgement
-    from jazzlab.prover.goals import Proof
-    from jazzlab.prover.steps import Step
+    from jazzlab.course.judgement import Judgement
 
 _TONES = {"solved": "good", "not yet": "warn", "not checked": "muted", "recorded": "warn"}
 _RECORDED = (
@@ -23,12 +20,12 @@ _RECORDED = (
 
 def judgement_view(judgement: Judgement) -> View:
     exercise, status, last = judgement.exercise, judgement.status, judgement.findings[-1]
-    evidence = _evidence(last)
+    evidence = witness_view(last.verdict.witness) or (goals_view(last.goals) if last.goals else None)
     notes = [_RECORDED] if judgement.recorded else []
     if status == "not yet" and exercise.hints:
         notes.append(f"For a hint, add the line `%hint {exercise.name}` and run the cell again.")
     steps = [
-        (step.request.sentence.span.text, goals_view(step.proof, _before(step)))
+        (step.request.sentence.span.text, goals_view(step.proof, step.proof_before))
         for step in judgement.steps
         if step.proof and not step.request.sentence.is_query
     ]
@@ -42,19 +39,3 @@ def judgement_view(judgement: Judgement) -> View:
     )
     printed = [f"Your code printed:\n{judgement.printed}"] if judgement.printed else []
     return View(html, "\n".join([str(judgement), *([evidence.text] if evidence else []), *printed, *notes]))
-
-
-def _before(step: Step) -> Proof | None:
-    return step.request.after.proof if step.request.after else None
-
-
-def _evidence(finding: Finding) -> View | None:
-    from jazzlab.checks.constant_time.witness import LeakWitness
-    from jazzlab.checks.replay import Counterexample
-
-    witness = finding.verdict.witness
-    if isinstance(witness, Counterexample):
-        return counterexample_view(witness)
-    if isinstance(witness, LeakWitness):
-        return leakage_view(witness)
-    return goals_view(finding.goals) if finding.goals else None

@@ -104,12 +104,12 @@ def _heading(outcome: Outcome, expected_failure: bool) -> tuple[str, str]:
 
 def _entries(outcome: Outcome) -> Iterator[_Entry]:
     for step in outcome.steps:
-        sentence, before = step.request.sentence, step.request.after
+        sentence = step.request.sentence
         messages = tuple(message for message in step.reply.messages if not message.added("lemma"))
         if step.proof is None or sentence.is_query:
             yield _Entry(sentence, messages, tuple(notes(step, outcome)))
         else:
-            goals = goals_view(step.proof, before.proof if before else None)
+            goals = goals_view(step.proof, step.proof_before)
             yield _Entry(sentence, messages, tuple(notes(step, outcome)), goals, summary(step.proof))
     failure = outcome.failure
     if failure and failure.sentence:

@@ -6,9 +6,9 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from jazzlab.checks.replay import Counterexample, spell
+from jazzlab.checks.replay import spell
 from jazzlab.checks.verify.report import STANDINGS, Mark, Standing, Verification
-from jazzlab.display.checks import counterexample_view
+from jazzlab.display.checks import witness_view
 from jazzlab.display.verdict import verdict_view
 from jazzlab.display.view import View, render
 from jazzlab.source import Source
@@ -52,8 +52,7 @@ def progress_view(marks: Sequence[Mark], title: str) -> View:
 def verification_view(verdict: Verdict, title: str) -> View:
     if not isinstance(verdict, Verification):
         return verdict_view(verdict, title)
-    marks, witness = verdict.conditions, verdict.witness
-    example = counterexample_view(witness) if isinstance(witness, Counterexample) else None
+    marks, example = verdict.conditions, witness_view(verdict.witness)
     state = [
         (name, value if isinstance(value, str) else spell(value))
         for name, value in (verdict.state or {}).items()

@@ -11,7 +11,7 @@ from jazzlab.engines.compilers import Unit, users_remarks
 from jazzlab.engines.passing import Bound, NotCallable, Prepared, prepare
 from jazzlab.engines.wrapper import Constants, constant_parameters, wrap
 from jazzlab.errors import EMBEDDED, JasminError, JazzLabError, TooLarge, Unavailable, Unsupported
-from jazzlab.language import flatten, ir, needed
+from jazzlab.language import Listing, ir
 from jazzlab.language.arguments import Buffer, bind, present, write_back
 from jazzlab.language.assembly import Assembly
 from jazzlab.language.types import BOOL
@@ -135,17 +135,13 @@ class Engines:
     def _interpret(self, function: ir.Function, args: Sequence[Any], timeout: float | None) -> Run:
         from jazzlab.interpreter import interpret
 
-        return Run(
-            interpret(self.interpretable(function.name), *args, timeout=timeout),
-            EMBEDDED,
-            engine="interpreter",
-        )
+        value = interpret(self.interpretable(function.name), *args, timeout=timeout)
+        return Run(value, EMBEDDED, engine="interpreter")
 
     def _reference(self, function: ir.Function, args: Sequence[Any], timeout: float | None) -> Run:
-        listing = flatten(needed(self.module.definitions, [function.name]))
         bound = bind(function, args)
         self._unit(function, _constants(function, bound)).check_size()
-        results = toolchain.evaluate(listing, function, bound, timeout)
+        results = toolchain.evaluate(Listing.of(self.module, function.name), function, bound, timeout)
         return Run(_value(function, args, results), toolchain.label("jasminc"), engine="reference")
 
 

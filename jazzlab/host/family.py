@@ -75,6 +75,24 @@ class Family:
         if limits.seconds is not None and time.monotonic() - start > limits.seconds:
             raise TimedOut(f"{name} was stopped after {limits.seconds:g} seconds")
 
+    def interrupt(self) -> None:
+        """Sends SIGINT to the leader alone."""
+        with suppress(psutil.Error):
+            self.leader.send_signal(signal.SIGINT)
+
+    def has_lost(self, name: str) -> bool:
+        """Whether a child of the leader with this name has died, and the leader has not noticed."""
+        with suppress(psutil.Error):
+            return any(child.name() == name and not is_alive(child) for child in self.leader.children())
+        return False
+
+    def kill_under(self, name: str) -> None:
+        """Kills all that a member with this name has started, and leaves that member running."""
+        for member in self.descendants():
+            with suppress(psutil.Error):
+                if any(parent.name() == name for parent in member.parents()):
+                    member.kill()
+
     def kill(self) -> None:
         # The leader goes last: while it lives, it can adopt whatever the others start as they die.
         with suppress(psutil.Error):

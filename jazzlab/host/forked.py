@@ -11,7 +11,7 @@ import warnings
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from contextlib import closing
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from multiprocessing.connection import Connection, Pipe, wait
 from time import monotonic
 from typing import Any, NamedTuple, NoReturn, TypeVar
@@ -77,29 +77,24 @@ def stream_forked(
             job.kill()
 
 
+@dataclass(eq=False)
 class _Job:
-    def __init__(
-        self,
-        key: Any,
-        work: Callable[[], Iterable[Any]],
-        limits: Limits,
-        name: str,
-        shared: dict[int, object],
-    ) -> None:
-        self.key, self.name, self.shared, self.allowed, self.ended = (
-            key,
-            name,
-            shared,
-            limits.megabytes,
-            False,
-        )
+    key: Any
+    work: Callable[[], Iterable[Any]]
+    limits: Limits
+    name: str
+    shared: dict[int, object]
+    ended: bool = False
+
+    def __post_init__(self) -> None:
         held = psutil.Process().memory_info().rss / 2**20
-        self.limits = limits if self.allowed is None else replace(limits, megabytes=self.allowed + held)
+        self.allowed = self.limits.megabytes
+        self.limits = replace(self.limits, megabytes=None if self.allowed is None else self.allowed + held)
         self.connection, theirs = Pipe(duplex=False)
         with theirs, warnings.catch_warnings(action="ignore", category=DeprecationWarning):
             # Python warns of locks that other threads hold. A child that waits for one meets its time limit.
             if not (pid := os.fork()):
-                _serve(work, theirs, shared)
+                _serve(self.work, theirs, self.shared)
         self.pid, self.started, self.family = pid, monotonic(), None
         try:
             self.family = Family(pid)

@@ -12,7 +12,7 @@ Node = ir.Expr | ir.Target
 
 class Flows:
     def __init__(self, function: ir.Function) -> None:
-        self.statements = [statement for f in ir.reachable(function) for statement in ir.walk(f.body)]
+        self.statements = ir.statements(function)
         self.nodes = [node for s in self.statements for root in ir.parts(s) for node in subtree(root)]
         self.into: dict[ir.Var, list[tuple[ir.Statement, ir.Expr]]] = defaultdict(list)
         """For each variable, the expressions that it is computed from, each with its statement."""

@@ -379,6 +379,21 @@ def walk(block: Block) -> Iterator[Statement]:
                 yield from walk(statement.before + statement.body)
 
 
+def statements(function: Function) -> list[Statement]:
+    """Every statement of a function and of all that it calls, callees first."""
+    return [statement for callee in reachable(function) for statement in walk(callee.body)]
+
+
+def destinations(statement: Statement) -> tuple[Target, ...]:
+    """What a statement assigns. These come last among its `parts`."""
+    return (statement.target,) if isinstance(statement, Assign) else getattr(statement, "targets", ())
+
+
+def declassifies(statement: Statement) -> bool:
+    is_builtin = isinstance(statement, Builtin) and statement.name == "declassify"
+    return is_builtin or "declassify" in statement.annotations
+
+
 def parts(statement: Statement) -> tuple[Expr | Target, ...]:
     """The expressions and targets that belong to a statement itself."""
     match statement:

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 from jazzlab.errors import JasminError
 from jazzlab.language import ir
+from jazzlab.language.flows import subtree
 from jazzlab.source import Remark
 
 
 def check_labels(exports: Sequence[ir.Function], unused: Iterable[ir.Var] = ()) -> None:
     """`unused` are globals that are emitted even if no export reads them."""
-    statements = [s for export in exports for f in ir.reachable(export) for s in ir.walk(f.body)]
+    statements = [statement for export in exports for statement in ir.statements(export)]
     called = [s.function for s in statements if isinstance(s, ir.Call) and not s.inlined]
-    data = [*unused, *_globals_in([part for statement in statements for part in ir.parts(statement)])]
+    nodes = (node for statement in statements for part in ir.parts(statement) for node in subtree(part))
+    read = (node.var for node in nodes if isinstance(node, ir.Ref | ir.Element | ir.Slice))
+    data = [*unused, *(var for var in read if var.data is not None)]
     for things in (*called, *exports), data:
         owners: dict[str, ir.Function | ir.Var] = {}
         for thing in things:
@@ -30,11 +33,3 @@ def check_labels(exports: Sequence[ir.Function], unused: Iterable[ir.Var] = ()) 
             raise JasminError(
                 "`glob_data` is jasminc's label for the globals", export.span, hint="Rename it."
             )
-
-
-def _globals_in(nodes: list[ir.Expr | ir.Target]) -> Iterator[ir.Var]:
-    while nodes:
-        node = nodes.pop()
-        if isinstance(node, ir.Ref | ir.Element | ir.Slice) and node.var.data is not None:
-            yield node.var
-        nodes += ir.operands(node)

@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from jazzlab.errors import JasminError, TooLarge
 from jazzlab.language import limits
-from jazzlab.source import Source, Span
+from jazzlab.source import Source, Span, comment_end
 
 _KEYWORDS = """ArrayInit _ assert bool const downto else exec export false fn for from global if inline int
     mut namespace param ptr reg require return sint stack to true type uint while"""
@@ -35,7 +36,6 @@ _TOKEN = re.compile(
     )""",
     re.VERBOSE | re.DOTALL | re.ASCII,
 )
-_COMMENT_EDGE = re.compile(r"/\*|\*/")
 
 _LOOK_ALIKES = {
     **dict.fromkeys("\u201c\u201d\u201e\u2018\u2019", 'a straight quote, "'),
@@ -49,15 +49,13 @@ _LOOK_ALIKES = {
 }
 
 
+@dataclass(eq=False, slots=True)
 class Token:
     """`type` is the text itself for keywords and punctuation, and a capital name otherwise."""
 
-    __slots__ = ("span", "text", "type")
-
-    def __init__(self, type_: str, text: str, span: Span) -> None:
-        self.type = type_
-        self.text = text
-        self.span = span
+    type: str
+    text: str
+    span: Span
 
 
 def scan(source: Source, start: int = 0, end: int | None = None) -> Iterator[Token]:
@@ -75,7 +73,10 @@ def scan(source: Source, start: int = 0, end: int | None = None) -> Iterator[Tok
             word = "".join(word.split()) if ":" in word else word
             yield Token("WORD" if word in WORD_TYPES else kind, word, span)
         elif kind == "comment":
-            start = _comment_end(span)
+            if (after := comment_end(text, span.start)) is None:
+                hint = "Close it with `*/`. Comments nest, so each `/*` inside it needs a `*/` too."
+                raise JasminError("this comment never ends", span, hint=hint)
+            start = after
         elif kind == "stray":
             raise _stray(span)
         elif kind != "remark":
@@ -85,16 +86,6 @@ def scan(source: Source, start: int = 0, end: int | None = None) -> Iterator[Tok
 def tokens(source: Source) -> list[str]:
     """The program without its comments and white space."""
     return [token.text for token in scan(source)]
-
-
-def _comment_end(opening: Span) -> int:
-    depth = 1
-    for edge in _COMMENT_EDGE.finditer(opening.source.text, opening.end):
-        depth += 1 if edge[0] == "/*" else -1
-        if depth == 0:
-            return edge.end()
-    hint = "Close it with `*/`. Comments nest, so each `/*` inside it needs a `*/` too."
-    raise JasminError("this comment never ends", opening, hint=hint)
 
 
 def _stray(span: Span) -> JasminError:

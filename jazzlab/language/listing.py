@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from jazzlab.errors import Unsupported
@@ -19,6 +19,11 @@ class Listing:
     origins: tuple[tuple[Source, int] | None, ...]
     """The source and line of each line of `text`."""
     definitions: tuple[syntax.Definition, ...] = ()
+
+    @staticmethod
+    def of(module: ir.Module, *names: str) -> Listing:
+        """The named functions of a module, with what they need."""
+        return flatten(needed(module.definitions, names))
 
     def function(self, name: str) -> ir.Function:
         """One of its functions, typed, with its places in the user's own text.
@@ -62,11 +67,15 @@ def _lines(definitions: Iterable[syntax.Definition]) -> Iterator[tuple[str, tupl
                 yield text, (span.source, number)
 
 
-def needed(definitions: Sequence[syntax.Definition], names: Iterable[str]) -> tuple[syntax.Definition, ...]:
-    """The definitions of `names` and what they may depend on, in the same order."""
+def needed(
+    definitions: Sequence[syntax.Definition],
+    names: Iterable[str],
+    uses: Callable[[syntax.Definition], Iterable[str]] = lambda definition: definition.mentions,
+) -> tuple[syntax.Definition, ...]:
+    """The definitions of `names` and of what they use, directly or not, in the same order."""
     wanted, kept = set(names), []
     for definition in reversed(definitions):
         if not wanted.isdisjoint(definition.names):
-            wanted |= definition.mentions
+            wanted.update(uses(definition))
             kept.append(definition)
     return tuple(reversed(kept))

@@ -20,8 +20,7 @@ def miscompiled(function: ir.Function) -> JasminError | None:
     Jasmin assigns destinations from left to right, so `i, t[i] = #XCHG(i, t[i])` stores at the new `i`. A
     processor computes the address once, from the old one.
     """
-    statements = (statement for callee in ir.reachable(function) for statement in ir.walk(callee.body))
-    for statement in statements:
+    for statement in ir.statements(function):
         match statement:
             case ir.Execute() | ir.Builtin(name="swap"):
                 for earlier, later in combinations(statement.targets, 2):

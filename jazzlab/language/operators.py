@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from jazzlab.errors import TooLarge
 from jazzlab.language import ir, limits
@@ -111,10 +111,14 @@ def fits(value: int, type_: WordType) -> bool:
     return type_.kind == "u" or lowest <= value < lowest + (1 << type_.bits)
 
 
-_INTEGER: dict[str, Callable[[int, int], int]] = {
+IN_PYTHON: dict[str, Callable[[Any, Any], Any]] = {
     "+": operator.add,
     "-": operator.sub,
     "*": operator.mul,
+    "/": operator.floordiv,
+    "%": operator.mod,
+    "<<": operator.lshift,
+    ">>": operator.rshift,
     "==": operator.eq,
     "!=": operator.ne,
     "<": operator.lt,
@@ -133,7 +137,7 @@ def integer(node: ir.Binary, a: int, b: int) -> int:
         count = b if node.op == "<<" else -b
         result = a << min(count, limits.INTEGER_BITS + 1) if count >= 0 else a >> min(-count, a.bit_length())
     else:
-        result = int(_INTEGER[node.op](a, b))
+        result = int(IN_PYTHON[node.op](a, b))
     if result.bit_length() > limits.INTEGER_BITS:
         message = f"this integer has more than {limits.INTEGER_BITS} bits"
         raise TooLarge(message, node.span, hint="The widest word has 256 bits: check the operands.")

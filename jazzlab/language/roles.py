@@ -47,6 +47,10 @@ def length_parameters(function: ir.Function) -> list[ir.Var]:
     return [p for p in function.parameters if p in found and isinstance(p.type, WordType)]
 
 
+def pointers_and_lengths(function: ir.Function) -> tuple[list[str], list[str]]:
+    return [p.name for p in pointer_parameters(function)], [p.name for p in length_parameters(function)]
+
+
 def _addresses(flows: Flows) -> list[ir.Expr]:
     cached = [s.arguments[0] for s in flows.statements if isinstance(s, ir.Execute) and s.touches_cache]
     return [node.address for node in flows.nodes if isinstance(node, ir.Memory)] + cached

@@ -66,6 +66,10 @@ def signature(function: ir.Function) -> Signature | None:
     )
 
 
+def all_secret(function: ir.Function) -> Signature:
+    return Signature((SECRET,) * len(function.parameters), (SECRET,) * len(function.results))
+
+
 def transient_parameters(function: ir.Function, key: str) -> list[str]:
     """Those that are public in normal execution and secret under speculation, by the `ct` or `sct` key."""
     text = function.annotations.get(key, function.annotations.get("sct", ""))
@@ -116,6 +120,5 @@ def _level(function: ir.Function, text: str) -> Level | None:
 
 
 def _malformed(function: ir.Function, problem: str) -> JasminError:
-    sides = (" * ".join(["secret"] * len(side)) or "()" for side in (function.parameters, function.results))
-    hint = f'Write `public` or `secret` for each parameter and result: #[ct = "{" -> ".join(sides)}"].'
+    hint = f'Write `public` or `secret` for each parameter and result: #[ct = "{all_secret(function)}"].'
     return JasminError(f"the security signature of `{function.name}` {problem}", function.span, hint=hint)

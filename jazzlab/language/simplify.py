@@ -65,14 +65,10 @@ def _rarer(node: ir.Expr, known: Known, read_globals: bool) -> ir.Expr:
                 return _negation(parts[0], node.span)
             node = ir.Unary(node.op, parts[0], node.type, node.span)
         case ir.Select():
-            if isinstance(parts[0], ir.Const):
-                return parts[1] if parts[0].value else parts[2]
-            return ir.Select(parts[0], parts[1], parts[2], node.type, node.span)
+            node = ir.Select(parts[0], parts[1], parts[2], node.type, node.span)
         case ir.Pack():
             node = ir.Pack(tuple(parts), node.type, node.span)
-        case _:
-            return node
-    return fold(node) if all(isinstance(part, ir.Const) for part in parts) else node
+    return fold(node)
 
 
 def _array(var: ir.Var, known: Known) -> ir.Var:

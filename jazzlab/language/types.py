@@ -55,6 +55,9 @@ INT = IntType()
 U8, U16, U32, U64, U128, U256 = (WordType(bits) for bits in (8, 16, 32, 64, 128, 256))
 
 
+WORD_SIZES = {str(word): word.size for word in (U8, U16, U32, U64, U128, U256)}
+
+
 def of_width(bits: int) -> BoolType | WordType:
     return BOOL if bits == 1 else WordType(bits)
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import re
 import selectors
-import signal
 import subprocess
 import time
 from collections.abc import Mapping, Sequence
@@ -14,14 +13,14 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-import psutil
-
 from jazzlab import host
 from jazzlab.errors import Unavailable
 from jazzlab.prover.errors import ProverCrashed
 
 # On a line that is not a notice, since a notice can quote the user's own text.
 _PROMPT = re.compile(rb"(?:\A|\n)(?![+|] |\[W\])[^\n]*?(\[(\d+)\|(\w+)\]>\n)\Z")
+_SERVER = "why3server"
+"""The parent of the SMT solvers."""
 _POLL_SECONDS = 0.15
 _INTERRUPT_SECONDS = 0.6
 
@@ -84,11 +83,9 @@ class Driver:
 
     def check_server(self) -> None:
         """Raises if Why3's server has died. EasyCrypt would wait for it for ever, and never start another."""
-        with suppress(psutil.Error):
-            for process in self._child.family.leader.children():
-                if process.name() == "why3server" and process.status() == psutil.STATUS_ZOMBIE:
-                    self.close()
-                    raise ProverCrashed("Why3's server, which runs the solvers, was killed")
+        if self._child.family.has_lost(_SERVER):
+            self.close()
+            raise ProverCrashed("Why3's server, which runs the solvers, was killed")
 
     def _write(self, sentence: str) -> None:
         data = memoryview(f"{sentence}\n".encode(errors="replace"))
@@ -152,8 +149,8 @@ class Driver:
     def _stop_sentence(self, deadline: float) -> bool:
         # More than once, because EasyCrypt ignores the signal while it starts Why3's server.
         while time.monotonic() < deadline:
-            os.kill(self.pid, signal.SIGINT)
-            self._kill_solvers()
+            self._child.family.interrupt()
+            self._child.family.kill_under(_SERVER)
             if self._await_prompt(min(deadline, time.monotonic() + _POLL_SECONDS)):
                 return True
         return False
@@ -167,15 +164,8 @@ class Driver:
         mark = f"jazzlab_mark_{next(self._marks)}"
         self._write(f"fail pragma {mark}.")
         if self._await_prompt(deadline, after=mark.encode()):
-            self._kill_solvers()
+            self._child.family.kill_under(_SERVER)
             self._take()
-
-    def _kill_solvers(self) -> None:
-        """Kills the SMT solvers, which are children of Why3's server."""
-        for process in self._child.family.descendants():
-            with suppress(psutil.Error):
-                if any(parent.name() == "why3server" for parent in process.parents()):
-                    process.kill()
 
     def _crash(self) -> ProverCrashed:
         self._read(0)

@@ -3,19 +3,10 @@
 from __future__ import annotations
 
 from jazzlab.errors import JazzLabError
-from jazzlab.source import Remark, Span
 
 
 class ProverError(JazzLabError):
     """A sentence was not accepted, for whatever reason."""
-
-    def __init__(self, message: str, span: Span | None = None, *, hint: str = "") -> None:
-        super().__init__(message, hint=hint)
-        self.span = span
-
-    def __str__(self) -> str:
-        located = str(Remark(self.message, self.span))
-        return f"{located}\nHint: {self.hint}" if self.hint else located
 
 
 class EasyCryptError(ProverError):

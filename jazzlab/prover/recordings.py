@@ -7,7 +7,6 @@ any number of files can be read as one.
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -128,7 +127,7 @@ class RecordedProver:
     @cached_property
     def recording(self) -> Recording:
         merged = Recording()
-        for path in _files(self._folders):
+        for path in (file for folder in self._folders for file in sorted(folder.glob("*.json"))):
             try:
                 one = Recording.read(path)
             except JazzLabError as error:  # One bad file must not stop the lessons that do not need it.
@@ -161,7 +160,3 @@ class RecordedProver:
 
     def close(self) -> None:
         pass
-
-
-def _files(folders: Iterable[Path]) -> list[Path]:
-    return [path for folder in folders for path in sorted(folder.glob("*.json"))]

@@ -120,8 +120,8 @@ def _key(user: ProofSession, path: Path, text: str, ground: _Ground) -> str:
 
 @cache
 def _rules() -> str:
-    modules = ("axioms", "live", "required", "sentences", "tokens", "trust", "unsound")
-    return digest(*(host.read_text(Path(__file__).with_name(f"{name}.py")) for name in modules))
+    modules = ("axioms", "live", "required", "sentences", "tokens", "trust", "unsound", "../source")
+    return digest(*(host.read_text(Path(__file__).parent / f"{name}.py") for name in modules))
 
 
 def _ground(session: ProofSession, path: Path, namespace: str | None = None) -> _Ground:

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import os
-import shutil
-import tempfile
 import weakref
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from jazzlab import host
 from jazzlab.errors import JazzLabError, Unavailable
 from jazzlab.prover.errors import EasyCryptError, Interrupted, NotChecked, ProverError, StaleModel
 from jazzlab.prover.goals import Proof
@@ -98,8 +97,9 @@ class ProofSession(AbstractContextManager["ProofSession"]):
 
     def __init__(self, folder: Path, on_undone: Callable[[Undone], None] = lambda _: None) -> None:
         folder = folder.resolve()
-        self._scratch = scratch = Path(tempfile.mkdtemp(prefix="jazzlab-ec-"))
-        self._remove_scratch = weakref.finalize(self, shutil.rmtree, scratch, ignore_errors=True)
+        held = ExitStack()
+        self._scratch = scratch = held.enter_context(host.temporary_folder())
+        self._remove_scratch = weakref.finalize(self, held.close)
         (scratch / "models").mkdir()
         self.theories = Theories(folder, scratch / "models", self._supply)
         self.replay = RecordedProver(folder)

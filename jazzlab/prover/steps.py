@@ -50,6 +50,10 @@ class Step:
     def proof(self) -> Proof | None:
         return self.reply.proof
 
+    @property
+    def proof_before(self) -> Proof | None:
+        return self.request.after.proof if self.request.after else None
+
     def history(self) -> Iterator[Step]:
         """This step and those before it, latest first."""
         step: Step | None = self

@@ -10,6 +10,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from jazzlab.source import comment_end
+
 _SYMBOL = r"[=<>+\-*/\\%&^|:#$]"
 _LETTER = r"[A-Za-z0-9_']"
 _LOWER_NAME = rf"(?:[a-z]{_LETTER}*|_{_LETTER}+)"
@@ -33,7 +35,6 @@ _PATTERNS = {
     "illegal": r"[\s\S]",
 }
 _TOKEN = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _PATTERNS.items()))
-_COMMENT_MARK = re.compile(r"\(\*|\*\)")
 
 
 class Token(NamedTuple):
@@ -48,16 +49,8 @@ def scan(text: str) -> Iterator[Token]:
     while match := _TOKEN.match(text, position):
         kind, end = str(match.lastgroup), match.end()
         if kind == "comment":
-            kind, end = _close_comment(text, end)
+            closed = comment_end(text, position, "(*", "*)")
+            kind, end = (kind, closed) if closed else ("open_comment", len(text))
         if kind != "space":
             yield Token("comment" if kind == "short_comment" else kind, position, end)
         position = end
-
-
-def _close_comment(text: str, inside: int) -> tuple[str, int]:
-    depth = 1
-    for mark in _COMMENT_MARK.finditer(text, inside):
-        depth += 1 if mark.group() == "(*" else -1
-        if depth == 0:
-            return "comment", mark.end()
-    return "open_comment", len(text)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from jazzlab.errors import JasminError
 from jazzlab.host import LimitReached
 from jazzlab.language import Listing, ir
-from jazzlab.language.security import signature
+from jazzlab.language.security import all_secret, signature
 from jazzlab.toolchain.messages import Places, own_names, read_complaint
 from jazzlab.toolchain.refusal import refusal
 from jazzlab.toolchain.tools import Finished, label, require_option, run, supports
@@ -27,7 +27,7 @@ def check_ct(listing: Listing, function: str, *, speculative: bool = False, doit
         require_option(_TOOL, option)
     key = "sct" if speculative else "ct"
     if not _has_signature(subject, key):
-        hint = f"Write one above it, such as {_example(subject, key)}."
+        hint = f'Write one above it, such as #[{key} = "{all_secret(subject)}"].'
         return Verdict(
             "unknown", by, f"`{function}` has no complete #[{key}] security signature", subject.span, hint
         )
@@ -52,13 +52,6 @@ def _has_signature(function: ir.Function, key: str) -> bool:
     except JasminError:
         return True  # It is malformed, and the tool will say how.
     return declared is not None and declared.complete
-
-
-def _example(function: ir.Function, key: str) -> str:
-    def levels(count: int) -> str:
-        return " * ".join(["secret"] * count) or "()"
-
-    return f'#[{key} = "{levels(len(function.parameters))} -> {levels(len(function.results))}"]'
 
 
 def _refused(
@@ -91,11 +84,8 @@ def _signature(output: str, function: ir.Function) -> Iterator[str]:
 
 
 def _assumptions(subject: ir.Function, speculative: bool, doit: bool) -> Iterator[str]:
-    for callee in ir.reachable(subject):
-        for statement in ir.walk(callee.body):
-            is_operator = isinstance(statement, ir.Builtin) and statement.name == "declassify"
-            if is_operator or "declassify" in statement.annotations:
-                yield f"the declassification at {statement.span.place}"
+    for statement in filter(ir.declassifies, ir.statements(subject)):
+        yield f"the declassification at {statement.span.place}"
     if speculative:
         yield "mispredicted branches (Spectre v1), and no other kind of speculation"
     if doit:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
+from functools import cache
 
 from jazzlab.language import Listing
 from jazzlab.source import Span
@@ -42,15 +43,10 @@ class Places:
     def __init__(self, listing: Listing) -> None:
         self._listing = listing
         self._lines = listing.text.split("\n")
-        self._statements: dict[tuple[int, int], Span | None] = {}
-
-    def statement(self, line: int, column: int) -> Span | None:
-        """From a position to the next `;`, or to the end of its line."""
-        if (line, column) not in self._statements:
-            self._statements[line, column] = self._statement(line, column)
-        return self._statements[line, column]
+        self.statement = cache(self._statement)
 
     def _statement(self, line: int, column: int) -> Span | None:
+        """From a position to the next `;`, or to the end of its line."""
         if not 1 <= line <= len(self._lines):
             return None
         # A function's position is the end of whatever came before it.

@@ -142,8 +142,8 @@ def _failure(finished: Finished, listing: Listing, function: ir.Function) -> Jas
         error.span = function.span
     if not re.search(r"MixColumns (is )?not implemented", finished.errors):
         return error
-    statements = (statement for callee in ir.reachable(function) for statement in ir.walk(callee.body))
-    uses = (s.span for s in statements if isinstance(s, ir.Execute) and s.instruction.family in _MIXING)
+    executed = (statement for statement in ir.statements(function) if isinstance(statement, ir.Execute))
+    uses = (statement.span for statement in executed if statement.instruction.family in _MIXING)
     return Unsupported(
         f"the interpreter in {error.by} lacks AES's MixColumns, so it cannot run AESENC, AESDEC or AESIMC",
         next(uses, function.span),

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from jazzlab.host import LimitReached
 from jazzlab.language import Listing, ir
-from jazzlab.language.roles import length_parameters, pointer_parameters
+from jazzlab.language.roles import pointers_and_lengths
 from jazzlab.language.types import WordType
 from jazzlab.settings import need_tool
 from jazzlab.source import Remark, Span
@@ -88,8 +88,7 @@ def _asking_for_termination(listing: Listing, function: ir.Function) -> Listing:
     """Marks each loop with `#[ensure_termination]`. Releases after 2026.03 assume that the others end."""
     starts = {
         (loop.keyword.source, loop.keyword.line, loop.keyword.column - 1)
-        for callee in ir.reachable(function)
-        for loop in ir.walk(callee.body)
+        for loop in ir.statements(function)
         if isinstance(loop, ir.While) and loop.keyword and "ensure_termination" not in loop.annotations
     }
     lines = []
@@ -107,27 +106,15 @@ def _command(function: str, hints: str) -> tuple[str, list[str] | None]:
     """Releases after 2026.03 move the checker into a program of its own."""
     # One from another installation than jasminc's may be of another version of the language.
     if Path(need_tool("jasminc")).with_name(_SEPARATE_TOOL).exists():
-        known = [("--slice", function), ("--param", hints)]
-        return _SEPARATE_TOOL, [
-            f"{key}={value}" for key, value in known if value and supports(_SEPARATE_TOOL, key)
-        ]
-    if not supports("jasminc", "-checksafety"):
-        return "jasminc", None
-    return "jasminc", [
-        "-nowarning",
-        "-checksafety",
-        "-slice",
-        function,
-        *(["-safetyparam", hints] if hints else []),
-    ]
+        known = {key: value for key, value in (("--slice", function), ("--param", hints)) if value}
+        return _SEPARATE_TOOL, [f"{key}={known[key]}" for key in known if supports(_SEPARATE_TOOL, key)]
+    options = ["-nowarning", "-checksafety", "-slice", function, *(["-safetyparam", hints] if hints else [])]
+    return "jasminc", options if supports("jasminc", "-checksafety") else None
 
 
 def _parameter_hints(function: ir.Function) -> str:
     """Relating only pointers to lengths is far faster. A wrong guess can only make the check fail."""
-    pointers, lengths = (
-        ",".join(parameter.name for parameter in role(function))
-        for role in (pointer_parameters, length_parameters)
-    )
+    pointers, lengths = map(",".join, pointers_and_lengths(function))
     return f"{function.name}>{pointers};{lengths}" if pointers and "::" not in function.name else ""
 
 

@@ -6,10 +6,11 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from jazzlab.source import comment_end
+
 _PIECE = re.compile(
     r"""(?P<skip>\s+|//[^\n]*) | (?P<comment>/\*) | "(?:\\[\s\S]|[^"\\])*+" | \w+ | .""", re.VERBOSE
 )
-_COMMENT_EDGE = re.compile(r"/\*|\*/")
 _COMMAND = re.compile(r"%%?[A-Za-z_]")
 
 
@@ -30,9 +31,9 @@ def scan(text: str, command_end: Callable[[str, int], int]) -> Layout:
     while piece := _PIECE.match(text, position):
         start, position = piece.span()
         if piece.lastgroup == "comment":
-            position = _comment_end(text, start)
-            if position < 0:
+            if (end := comment_end(text, start)) is None:
                 return Layout(tuple(commands), True, False)
+            position = end
         elif piece.lastgroup == "skip":
             continue
         elif (
@@ -50,13 +51,3 @@ def scan(text: str, command_end: Callable[[str, int], int]) -> Layout:
             ends_require |= between and token.startswith('"')
             between = depth <= 0 and (token in ";}" or ends_require)
     return Layout(tuple(commands), has_code, between)
-
-
-def _comment_end(text: str, start: int) -> int:
-    """Block comments nest. Returns -1 for one that is never closed."""
-    depth = 0
-    for edge in _COMMENT_EDGE.finditer(text, start):
-        depth += 1 if edge[0] == "/*" else -1
-        if depth == 0:
-            return edge.end()
-    return -1

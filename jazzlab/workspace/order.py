@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
 
 from jazzlab.errors import JasminError
+from jazzlab.language import needed
 from jazzlab.language.syntax import Definition, Function, Namespace
 
 _CALLED = re.compile(r'"(?:\\.|[^"\\])*"|//[^\n]*|/\*[\s\S]*?\*/|(?<![#\w:])([A-Za-z_][\w:]*)\s*\(')
@@ -55,11 +56,13 @@ def affected(ordered: Sequence[Definition], names: Collection[str]) -> list[Defi
 def with_dependencies(
     ordered: Sequence[Definition], chosen: Collection[Definition]
 ) -> tuple[Definition, ...]:
-    uses, kept = _uses(ordered), set(chosen)
-    for definition in reversed(ordered):
-        if definition in kept:
-            kept.update(uses[definition])
-    return tuple(definition for definition in ordered if definition in kept)
+    """By the same dependencies as the order, which are fewer than every name that is mentioned."""
+    uses = _uses(ordered)
+    return needed(ordered, _names(chosen), lambda definition: _names(uses[definition]))
+
+
+def _names(definitions: Collection[Definition]) -> list[str]:
+    return [name for definition in definitions for name in definition.names]
 
 
 @lru_cache(maxsize=8192)

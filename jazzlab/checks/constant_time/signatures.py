@@ -56,20 +56,14 @@ def _as_declared(function: ir.Function, declared: Signature, found: Summary) -> 
             leaks.setdefault(
                 var, Leak(message, var.span, hint, Path(Remark(f"it arrives as `{var.name}`", var.span)))
             )
-    promised = zip(function.results, found.results, declared.results, strict=True)
-    return replace(found, leaks=leaks, results=[_promised(function, *result, levels) for result in promised])
 
+    def promised(result: ir.Ref, taint: Taint, level: Level | None) -> Taint:
+        if level is None:
+            return taint
+        promise = Path(Remark(f"`{function.name}` declares its result {spelling(level)}", result.span))
+        if level >= SECRET:
+            return {None: taint.get(None, promise)}
+        return {origin: taint.get(origin, promise) for origin, own in levels.items() if own and own <= level}
 
-def _promised(
-    function: ir.Function,
-    result: ir.Ref,
-    found: Taint,
-    level: Level | None,
-    levels: dict[Origin, Level | None],
-) -> Taint:
-    if level is None:
-        return found
-    promise = Path(Remark(f"`{function.name}` declares its result {spelling(level)}", result.span))
-    if level >= SECRET:
-        return {None: found.get(None, promise)}
-    return {origin: found.get(origin, promise) for origin, own in levels.items() if own and own <= level}
+    results = map(promised, function.results, found.results, declared.results)
+    return replace(found, leaks=leaks, results=list(results))

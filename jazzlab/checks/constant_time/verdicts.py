@@ -12,8 +12,8 @@ from jazzlab.checks.constant_time.flow import Leak
 from jazzlab.checks.constant_time.signatures import Violation, inferred, summarise
 from jazzlab.checks.constant_time.witness import SEARCH_SECONDS, find_witness
 from jazzlab.errors import EMBEDDED, JasminError
-from jazzlab.language import flatten, ir, needed
-from jazzlab.language.flows import Flows, Node, subtree
+from jazzlab.language import Listing, ir
+from jazzlab.language.flows import Node, subtree
 from jazzlab.language.security import Signature, signature, spelling, transient_parameters
 from jazzlab.settings import find_tool, how_to_get
 from jazzlab.source import Remark
@@ -60,7 +60,7 @@ def _both_checkers(module: ir.Module, name: str, speculative: bool, doit: bool) 
             return replace(own, hint=how_to_get("jasmin-ct"))
     elif not find_tool("jasmin-ct") or (own.status == "unknown" and name not in module.errors):
         return own
-    listing = flatten(needed(module.definitions, [name]))
+    listing = Listing.of(module, name)
     official = toolchain.check_ct(listing, name, speculative=speculative, doit=doit)
     if official.status == "holds" and name in module.errors:
         message = f"{official.by} accepts it, but its blind spots cannot be looked for: {own.message}"
@@ -70,13 +70,12 @@ def _both_checkers(module: ir.Module, name: str, speculative: bool, doit: bool) 
 
 def _memory_outside_doit(function: ir.Function) -> Node | None:
     """A memory operand of an instruction that is not on Intel's list. `jasmin-ct --doit` lets those pass."""
-    instructions = (
-        s for s in Flows(function).statements if isinstance(s, ir.Execute) and not s.instruction.doit
-    )
-    nodes = (
-        node for statement in instructions for argument in statement.arguments for node in subtree(argument)
-    )
-    return next((node for node in nodes if isinstance(node, ir.Memory)), None)
+    for statement in ir.statements(function):
+        if isinstance(statement, ir.Execute) and not statement.instruction.doit:
+            for node in (node for argument in statement.arguments for node in subtree(argument)):
+                if isinstance(node, ir.Memory):
+                    return node
+    return None
 
 
 def _together(own: Verdict, official: Verdict) -> Verdict:

@@ -6,9 +6,8 @@ an address or whether a value is set can be unknown.
 
 from __future__ import annotations
 
-import operator
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from jazzlab.checks.budget import GaveUp
 from jazzlab.checks.given import LARGEST_BUFFER
@@ -35,21 +34,6 @@ from jazzlab.words.concrete import signed
 _MOST_PLACES = 4096
 """An access at an unknown place is a choice among all the places it could be."""
 
-_ON_INTEGERS: dict[str, Callable[[Any, Any], Any]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": operator.floordiv,
-    "%": operator.mod,
-    "<<": operator.lshift,
-    ">>": operator.rshift,
-    "==": operator.eq,
-    "!=": operator.ne,
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-}
 
 Places = list[tuple[Node, int]]
 """Byte offsets, each with the condition under which it is the one accessed."""
@@ -216,7 +200,7 @@ class Evaluator:
         elif node.op in ("/", "%") and node.signed:
             raise GaveUp("signed division of an int that depends on the inputs is not supported", node.span)
         else:
-            result = _ON_INTEGERS[node.op](a, b)
+            result = operators.IN_PYTHON[node.op](a, b)
         return result if node.type == INT else self._as_word(result, 1)
 
     def _as_word(self, number: int | Integer, bits: int) -> Node:

@@ -87,9 +87,8 @@ def _with_alternatives(notebook: Any) -> list[Any]:
             code = f"%%easycrypt --aside\n{read_cell(text, 'easycrypt').code}"
             cells.append(new_code_cell(code, metadata={"tags": ["raises-exception"]}))
             needed = len(cells)
-        if CHECK_LINE.search(
-            cell.source
-        ):  # An answer defines nothing, and its exercise has its own recording.
+        # An answer defines nothing, and its exercise has its own recording.
+        if CHECK_LINE.search(cell.source):
             continue
         cells.append(cell)
         language = read_cell(cell.source, default_language(notebook)).language

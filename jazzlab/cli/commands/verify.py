@@ -64,7 +64,7 @@ def main(
                     flush=True,
                 )
         except JazzLabError as error:
-            place = _place(getattr(error, "span", None))
+            place = _place(error.span)
             results.append(
                 {"file": str(file), "function": name, "status": "error", "message": error.message, **place}
             )

@@ -16,6 +16,7 @@ from jazzlab.compiler.machine import Address, Branch, Instr, Loop, Operand, Rout
 from jazzlab.compiler.memory import indices, zones
 from jazzlab.compiler.memory.slots import Slot, Slots, as_address, assignments
 from jazzlab.compiler.memory.zones import NO_SYMBOLS, Piece, Zone
+from jazzlab.language.types import WORD_SIZES
 from jazzlab.source import Remark
 
 
@@ -309,8 +310,7 @@ def _promised_alignment(routine: Routine, slot: Slot) -> int:
     """What the caller must guarantee. Nothing is assumed of the callers of an export, unless it says so."""
     promises = routine.function.annotations.get("required_alignment")
     promise = promises.get(slot.owner.name) if isinstance(promises, dict) else None
-    sizes = {f"u{8 * size}": size for size in (1, 2, 4, 8, 16, 32)}
-    promised = sizes.get(str(promise), 1 if routine.exported else slot.needs)
+    promised = WORD_SIZES.get(str(promise), 1 if routine.exported else slot.needs)
     if slot.needed_by and slot.needs > promised:
         raise slot.needed_by.error(
             f"this needs the parameter {slot.owner} to be aligned to {slot.needs} bytes, "

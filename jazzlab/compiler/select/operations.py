@@ -109,9 +109,8 @@ def _zero(builder: Builder, op: Instruction, outs: Operands, ins: Operands) -> N
 
 
 def _flagless_product(builder: Builder, op: Instruction, outs: Operands, ins: Operands) -> None:
-    if (
-        len(outs) == 2 and outs[0] is outs[1]
-    ):  # The low word is assigned last, but x86 would keep the high one.
+    # The low word is assigned last, but x86 would keep the high one.
+    if len(outs) == 2 and outs[0] is outs[1]:
         outs[0] = temporary(op.inputs[0].bits)
     builder.emit(on_one_register(f"MULX_lo_hi_{op.inputs[0].bits}", len(outs), 2), outs[::-1], ins)
 

@@ -98,7 +98,4 @@ def _heading(function: ir.Function) -> str:
 
 def _declassifications(function: ir.Function) -> Iterator[Span]:
     for reached in reversed(ir.reachable(function)):
-        for statement in ir.walk(reached.body):
-            is_builtin = isinstance(statement, ir.Builtin) and statement.name == "declassify"
-            if is_builtin or "declassify" in statement.annotations:
-                yield statement.span
+        yield from (statement.span for statement in ir.walk(reached.body) if ir.declassifies(statement))

@@ -16,7 +16,7 @@ from typing import Any
 from jazzlab.course.exercises import BadExercise, Exercise
 from jazzlab.errors import JasminError, JazzLabError, Unavailable, Unsupported
 from jazzlab.host import LimitReached
-from jazzlab.source import Remark, Span
+from jazzlab.source import Remark
 from jazzlab.verdict import Verdict
 from jazzlab.workspace.folders import search_path
 
@@ -25,10 +25,6 @@ _LONGEST_VALUE = 2000
 
 class AnswerFault(JazzLabError):
     """A Python answer raised an exception, never came back, or lacks a name."""
-
-    def __init__(self, message: str, span: Span | None = None, *, hint: str = "") -> None:
-        super().__init__(message, hint=hint)
-        self.span = span
 
 
 def helpers(folders: Sequence[Path], seed: int = 1305) -> dict[str, Any]:
@@ -67,13 +63,11 @@ def run_code(exercise: Exercise, code: str, *needs: str, keep_source: bool = Fal
 
 def fault_verdict(error: JazzLabError, by: str, steps: Iterable[Remark] = ()) -> Verdict:
     """An error as a verdict. One that is the machine's or JazzLab's, and not the answer's, is "unknown"."""
-    span = getattr(error, "span", None)
     if isinstance(error, Unsupported | Unavailable | LimitReached):
-        return Verdict("unknown", by, error.message, span, error.hint)
-    if not isinstance(error, JasminError):
-        return Verdict("fails", by, error.message, span, error.hint, steps=tuple(steps))
+        return Verdict("unknown", by, error.message, error.span, error.hint)
+    by, details = (error.by, error.details) if isinstance(error, JasminError) else (by, "")
     steps = (*error.related, *steps)
-    return Verdict("fails", error.by, error.message, span, error.hint, steps=steps, details=error.details)
+    return Verdict("fails", by, error.message, error.span, error.hint, steps=steps, details=details)
 
 
 def run_tests(exercise: Exercise, code: str, name: str, call: Callable[..., Any], by: str) -> Verdict:

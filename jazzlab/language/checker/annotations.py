@@ -8,11 +8,11 @@ from typing import cast
 from jazzlab.errors import JasminError
 from jazzlab.language import ir, syntax
 from jazzlab.language.checker.scope import check_nesting
-from jazzlab.language.lexer import WORD_TYPES
+from jazzlab.language.types import WORD_SIZES
 
 _Rule = tuple[str, Callable[[object], bool]]
 _COUNT: _Rule = ("a number, 0 or more", lambda value: isinstance(value, int) and value >= 0)
-_WORD: _Rule = ("a word type, such as u64", lambda value: isinstance(value, str) and value in WORD_TYPES)
+_WORD: _Rule = ("a word type, such as u64", lambda value: isinstance(value, str) and value in WORD_SIZES)
 _NOTHING: _Rule = ("no value", lambda value: value is None)
 
 _RULES: dict[str, _Rule] = {

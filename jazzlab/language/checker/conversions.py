@@ -92,8 +92,7 @@ def check_receives(target: ir.Target, result: Type) -> None:
 def mismatch(have: Type, wanted: Type, span: Span) -> JasminError:
     text = span.text if len(span.text) <= 60 else "..."
     if isinstance(have, WordType) and isinstance(wanted, WordType) and have.kind == wanted.kind:
-        sign = have.kind if have.kind != "u" else "u"
-        hint = f"Change its size with a cast, in a statement of its own: `({wanted.bits}{sign}) {text}`."
+        hint = f"Change its size with a cast, in a statement of its own: `({wanted.bits}{have.kind}) {text}`."
     elif isinstance(have, WordType) and isinstance(wanted, WordType):
         hint = (
             f"Words and word-sized integers do not mix without a cast: `({wanted.bits}{wanted.kind}) {text}`."

@@ -121,14 +121,9 @@ class Statements:
                 raise JasminError(message, node.span, hint="Name a variable there.")
             value = syntax.Infix(node.operator, node.targets[-1], value, node.targets[-1].span.to(value.span))
         cast = None
-        if (
-            isinstance(value, syntax.Prefix)
-            and isinstance(value.operand, syntax.Apply)
-            and value.operand.intrinsic
-        ):
-            cast, value = (
-                (value.operator.suffix, value.operand) if value.operator.symbol == "cast" else (None, value)
-            )
+        match value:
+            case syntax.Prefix(syntax.Operator("cast") as operator, syntax.Apply(intrinsic=True) as operand):
+                cast, value = operator.suffix, operand
         from_flags = (
             isinstance(value, syntax.Apply) and not value.intrinsic and value.name.text in flags.LABELS
         )

@@ -48,9 +48,8 @@ def _judge(session: Session, exercise: Exercise, answer: str) -> None:
     session.slot(Study).statuses[exercise.name] = judgement.status
     session.show(judgement_view(judgement))
     if judgement.attempt:
-        from jazzlab.magics.proofs import (
-            note_proof,
-        )  # Other exercises need not wait for the prover's modules.
+        # Imported here, so that other exercises need not wait for the prover's modules.
+        from jazzlab.magics.proofs import note_proof
 
         note_proof(session, session.slot(Study).judge.prover(exercise.home), judgement.attempt)
     try:
@@ -68,10 +67,7 @@ def _run_beside(session: Session, exercise: Exercise, answer: str, command: str)
             with _scratch_workspace(session, exercise, answer):
                 session.run_command(command)
     except JazzLabError as error:
-        remarks = [
-            Remark(error.message, getattr(error, "span", None)),
-            *[Remark(error.hint)] * bool(error.hint),
-        ]
+        remarks = [Remark(error.message, error.span), *[Remark(error.hint)] * bool(error.hint)]
         session.show(notice(f"{command.split()[0]} could not run:", "warn", remarks))
 
 

@@ -9,6 +9,7 @@ In the header a u64 is a uint64_t even where it is an address, and two word resu
 from hashlib import sha256
 from pathlib import Path
 
+from jazzlab import host
 from jazzlab.display.notice import notice
 from jazzlab.engines import COMPILERS
 from jazzlab.magics import CommandError, Option, Session, Usage
@@ -41,9 +42,8 @@ def run(session: Session, line: str) -> None:
         if path.exists() and not _is_untouched(path) and "force" not in arguments.flags:
             hint = "Choose another name, or add --force to replace it."
             raise CommandError(f"{path.name} exists, and is not as %save left it", hint=hint)
-    stem.parent.mkdir(parents=True, exist_ok=True)
     for path, text in files.items():
-        path.write_bytes(_stamped(text.encode()))
+        host.write_file(path, _stamped(text.encode()))
     left_out = () if functions else session.workspace.broken
     remarks = [Remark(f"{broken} is broken, and was left out.") for broken in left_out]
     message = f"Saved {name}.jazz, {name}.s ({assembly.by}) and {name}.h"

@@ -52,9 +52,8 @@ class Definitions:
         return Standing("stale", f"`{name}` has changed{f' in {path.name}' if path else ''} since this ran.")
 
     def _unlike_screen(self, name: str, use: Use) -> Standing | None:
-        from jazzlab.workspace.origins import (
-            defined_by_edit,
-        )  # It brings the parser, which proofs do without.
+        # Imported here: it brings the parser, which proofs do without.
+        from jazzlab.workspace.origins import defined_by_edit
 
         cell, code = self._written(use)
         if use.origin.error:

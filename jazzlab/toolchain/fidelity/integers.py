@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 
 from jazzlab.language import ir
 from jazzlab.language.dataflow import Forward
+from jazzlab.language.flows import subtree
 from jazzlab.language.types import INT, Type, WordType
 from jazzlab.toolchain.fidelity.difference import Difference
-from jazzlab.toolchain.fidelity.values import subexpressions, targets
 
 DIVISION_HINT = "Divide by a positive number, or use `/s` and `%s`, which round towards zero in both."
 _NEGATED = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
@@ -46,7 +46,7 @@ class _Intervals(Forward[_Bounds]):
         self.found: dict[int, Difference] = {}
 
     def step(self, node: Any, state: _Bounds) -> None:
-        written = targets(node)
+        written = ir.destinations(node)
         if isinstance(node, ir.Assign):
             self._inspect(node.value, state)
             self._inspect(node.target, state)
@@ -60,7 +60,7 @@ class _Intervals(Forward[_Bounds]):
                 state.pop(part.var, None)
 
     def _inspect(self, root: ir.Expr | ir.Target, state: _Bounds) -> None:
-        for node in subexpressions(root):
+        for node in subtree(root):
             match node:
                 case ir.Binary(op="/" | "%", signed=False) if node.type == INT:
                     divisor = _interval(node.right, state)

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 
 from jazzlab.language import ir
+from jazzlab.language.flows import subtree
 from jazzlab.language.types import INT, ArrayType, Type, WordType
 from jazzlab.toolchain.fidelity.difference import Difference
-from jazzlab.toolchain.fidelity.values import subexpressions
 
 
 def differences(functions: Sequence[ir.Function], globals_: Iterable[ir.Var]) -> Iterator[Difference]:
@@ -54,7 +54,7 @@ def _in_model(name: str) -> str:
 def _hidden_instructions(function: ir.Function, globals_: Sequence[ir.Var]) -> Iterator[Difference]:
     """An instruction without arguments is a bare name in the model, which a variable can hide."""
     statements = list(ir.walk(function.body))
-    nodes = (node for each in statements for part in ir.parts(each) for node in subexpressions(part))
+    nodes = (node for each in statements for part in ir.parts(each) for node in subtree(part))
     variables = [*globals_, *function.parameters, *(node.var for node in nodes if isinstance(node, ir.Ref))]
     taken = {_in_model(var.name): var.name for var in variables}
     for statement in statements:

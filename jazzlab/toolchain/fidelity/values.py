@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from typing import Any
 
 from jazzlab.language import ir
 from jazzlab.language.dataflow import Forward
+from jazzlab.language.flows import subtree
 from jazzlab.toolchain.fidelity.difference import Difference
 from jazzlab.toolchain.fidelity.library import faulty_results
 
@@ -22,20 +22,10 @@ def differences(function: ir.Function) -> list[Difference]:
     return sorted(analysis.used, key=lambda difference: (difference.span.start, difference.message))
 
 
-def subexpressions(node: ir.Expr | ir.Target) -> Iterator[ir.Expr | ir.Target]:
-    yield node
-    for operand in ir.operands(node):
-        yield from subexpressions(operand)
-
-
-def targets(statement: ir.Statement) -> tuple[ir.Target, ...]:
-    return (statement.target,) if isinstance(statement, ir.Assign) else getattr(statement, "targets", ())
-
-
 def assigns(block: ir.Block, var: ir.Var) -> bool:
     return any(
         (isinstance(statement, ir.For) and statement.counter is var)
-        or any(isinstance(target, ir.Ref) and target.var is var for target in targets(statement))
+        or any(isinstance(target, ir.Ref) and target.var is var for target in ir.destinations(statement))
         for statement in ir.walk(block)
     )
 
@@ -46,12 +36,12 @@ class _WrongValues(Forward[_Wrong]):
         self.used: set[Difference] = set()
 
     def read(self, node: ir.Expr, wrong: _Wrong) -> None:
-        for part in subexpressions(node) if wrong else ():
+        for part in subtree(node) if wrong else ():
             if isinstance(part, ir.Ref):
                 self.used |= {_at_use(cause, part) for var, cause in wrong if var is part.var}
 
     def step(self, node: Any, state: _Wrong) -> None:
-        written = targets(node)
+        written = ir.destinations(node)
         parts = ir.parts(node)
         for operand in parts[: len(parts) - len(written)]:
             assert not isinstance(operand, ir.Ignore)
