@@ -8,15 +8,20 @@ docs/architecture.md lists the packages, and which may import which.
 
 from __future__ import annotations
 
+import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from jazzlab import moved
 from jazzlab.errors import JasminError, JazzLabError
 
 if TYPE_CHECKING:
     from jazzlab.program import Program as Program
 
 __all__ = ["JasminError", "JazzLabError", "Program", "load_ipython_extension"]
+
+
+sys.meta_path.insert(0, moved.Finder())
 
 
 def __getattr__(name: str) -> Any:

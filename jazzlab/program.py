@@ -187,3 +187,8 @@ def typecheck_with_jasminc(
         return error
 
     return typecheck(definitions, target, review)
+
+
+def with_second_opinion(module: ir.Module, name: str) -> JasminError:
+    """The type checker's error for a definition, with what `jasminc` says of it where that is installed."""
+    return typecheck_with_jasminc(module.definitions, module.target.name).errors[name]

@@ -26,6 +26,8 @@ from jazzlab.language import ir
 from jazzlab.language.roles import length_parameters
 from jazzlab.verdict import Verdict
 
+function_named = ir.Module.function  # Its released name.
+
 
 def ask(question: Callable[[], Question], module: ir.Module, timeout: float) -> Verdict:
     """Makes and settles a question in a child process, so that the limits hold whatever code it runs."""

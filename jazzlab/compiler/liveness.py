@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 
 from jazzlab.compiler.machine import Block, Branch, Instr, Loop, Value
 from jazzlab.language import dataflow
+from jazzlab.language.dataflow import State
 
 Visitor = Callable[[Instr, set[Value]], None]
 
@@ -42,12 +43,12 @@ def _back(block: Block, live: set[Value], visit: Visitor | None, exact: bool) ->
     return live
 
 
-class Forward(dataflow.Forward[dataflow.State]):
+class Forward(dataflow.Forward[State]):
     """A forward analysis of machine code, whose `step` is given each instruction."""
 
     resumes = False  # These analyses name values after the path that they came by.
 
-    def run(self, block: Sequence[Instr | Branch | Loop], state: dataflow.State) -> dataflow.State:
+    def run(self, block: Sequence[Instr | Branch | Loop], state: State) -> State:
         for item in block:
             if isinstance(item, Instr):
                 self.step(item, state)

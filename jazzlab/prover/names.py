@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from operator import attrgetter
 
 from jazzlab.prover.declarations import declared_in, declared_in_theories, module_members
 from jazzlab.prover.session import ProofSession
@@ -72,3 +73,7 @@ def _text(session: ProofSession, pending: str) -> str:
 def _print(session: ProofSession, name: str) -> str:
     printed = "\n".join(message.text for message in session.ask(f"print {name}."))
     return "" if printed.startswith("no such object") else printed
+
+
+# Their released names.
+imported, requirable = from_theories, attrgetter("requirable")

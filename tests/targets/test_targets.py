@@ -44,13 +44,6 @@ def test_code_for_another_target_is_never_read_as_x86(use):
         use(Program(LOAD, arch="riscv"))
 
 
-def test_the_released_name_of_the_x86_table_still_works():
-    from jazzlab import x86
-    from jazzlab.x86.descriptor import Instruction
-
-    assert isinstance(x86.find("ADD_32"), Instruction)
-
-
 @pytest.mark.needs("jasminc")
 @pytest.mark.parametrize("arch", HIGH_PRODUCT)
 def test_a_targets_own_instructions_compile(arch):

@@ -1,7 +1,10 @@
 """Register allocation, for the whole program at once. Nothing is ever spilled.
 
 A local function has no calling convention: its parameters simply share registers with every caller's
-arguments. `constraints` finds what must share a register and what must not, and `colouring` solves that.
+arguments. `constraints` finds what must share a register and what must not, and `colouring` solves that. It
+may import what `compiler` may.
+
+    allocate_registers(routines)[routine]    # such as {"RAX", "RDI"}
 """
 
 from __future__ import annotations

@@ -2,6 +2,9 @@
 
 Arrays are values: after `b = a`, writing to `b` must not change `a`. Yet such an assignment never copies.
 `slots` puts both in the same place, and `regions` then refuses the program if it could tell the difference.
+It may import what `compiler` may.
+
+    place_in_memory(routine)    # sets routine.frame.size
 """
 
 from __future__ import annotations

@@ -1,7 +1,10 @@
 """Instruction selection: each statement becomes the one instruction that it stands for.
 
 Register arrays are split into their cells on the way. As in jasminc, a few statements take a second
-instruction: a copy from memory to memory, a 64-bit constant, a division, and a comparison before its use.
+instruction: a copy from memory to memory, a 64-bit constant, a division, and a comparison before its use. It
+may import what `compiler` may.
+
+    routine = select(*expand([function], budget)[function], routines={})
 """
 
 from __future__ import annotations

@@ -1,7 +1,10 @@
 """Recognises C, Rust, Python and old Jasmin in a statement that does not parse, and respells it.
 
 Every rule that matches rewrites the statement in turn, so that several habits in one line are all put right.
-The result is offered only if it parses.
+The result is offered only if it parses. It may import the rest of `language`, except the parser that calls
+it.
+
+    parse(Source.of("fn f(reg u64 i) { i++; }"))    # raises, with the hint "Write `i += 1;`."
 """
 
 from __future__ import annotations

@@ -1,7 +1,9 @@
 """The notebook commands. `%name` is the module `name` here, imported on first use.
 
 A module has `run(session, line)` and, if it has options, a `USAGE`. Its docstring begins the help: a summary
-line, then how to write it.
+line, then how to write it. It may import what `magics` may.
+
+    run(session, "%asm f --engine embedded")
 """
 
 from __future__ import annotations

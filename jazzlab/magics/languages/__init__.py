@@ -1,4 +1,9 @@
-"""The languages that a cell can be in. Each is a module here, imported on first use."""
+"""The languages that a cell can be in. Each is a module here, imported on first use.
+
+They may import what `magics` may.
+
+    load("jasmin").run(session, Source.of("param int N = 4;"), options="")
+"""
 
 from __future__ import annotations
 

@@ -1,6 +1,7 @@
 """Finds where the EasyCrypt model that `jasmin2ec` makes of a function differs from its machine code.
 
-It reads the typed program, so it needs no official tool. docs/trust.md lists the differences.
+It reads the typed program, so it needs no official tool. docs/trust.md lists the differences. It may import
+what `toolchain` may.
 
     for difference in differences(program.module, ["f"]):
         print(difference.span.place, difference.message)

@@ -1,7 +1,8 @@
 """Installs the makers' prebuilt Jasmin and EasyCrypt into a folder of the user's, without root.
 
 apt fetches and verifies Debian trixie packages (`apt`, `sources`, `packages`). They are unpacked and made to
-run where they are (`relocate`), tried on a small proof (`trial`), and only then put into use (`folder`).
+run where they are (`relocate`), tried on a small proof (`trial`), and only then put into use (`folder`). It
+may import what `toolchain` may.
 
     installed = install(Origins(repository="https://tools.example.edu/debian", key="university.asc"))
 """

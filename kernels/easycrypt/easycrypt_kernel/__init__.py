@@ -1,4 +1,9 @@
-"""The Jupyter kernel whose cells are EasyCrypt. `jazzlab.magics.languages.easycrypt` runs them."""
+"""The Jupyter kernel whose cells are EasyCrypt. `jazzlab.magics.languages.easycrypt` runs them.
+
+It may import `jazzlab.magics`.
+
+    EasyCryptKernel.launch()    # what `python -m easycrypt_kernel` does
+"""
 
 from jazzlab.magics.kernel import JazzLabKernel
 

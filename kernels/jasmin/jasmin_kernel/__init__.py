@@ -1,4 +1,9 @@
-"""The Jupyter kernel whose cells are Jasmin. What a cell does is in `jazzlab.magics.languages.jasmin`."""
+"""The Jupyter kernel whose cells are Jasmin. What a cell does is in `jazzlab.magics.languages.jasmin`.
+
+It may import `jazzlab.magics`.
+
+    JasminKernel.launch()    # what `python -m jasmin_kernel` does
+"""
 
 from jazzlab.magics.kernel import JazzLabKernel
 
