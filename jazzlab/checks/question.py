@@ -23,6 +23,7 @@ from jazzlab.checks.symbolic.storage import Value
 from jazzlab.checks.unchecked import refuse_jasmin_contracts, require_aligned_operands
 from jazzlab.errors import EMBEDDED, JazzLabError
 from jazzlab.language import ir
+from jazzlab.language.arguments import one_or_tuple
 from jazzlab.language.roles import length_parameters
 from jazzlab.verdict import Verdict
 
@@ -198,16 +199,12 @@ def fault_verdict(outcome: Outcome, witness: Counterexample) -> Verdict:
 def symbolic_result(function: ir.Function, run: Run, inputs: Inputs) -> Any:
     """The value of `res` in a contract."""
     pairs = zip(function.results, run.results or (), strict=True)
-    return _one_or_tuple([inputs.view(result.type, value) for result, value in pairs])
+    return one_or_tuple([inputs.view(result.type, value) for result, value in pairs])
 
 
 def concrete_result(function: ir.Function, outcome: Outcome) -> Any:
     pairs = zip(function.results, outcome.results, strict=True)
-    return _one_or_tuple([concrete_view(result.type, value) for result, value in pairs])
-
-
-def _one_or_tuple(values: list[Any]) -> Any:
-    return tuple(values) if len(values) > 1 else values[0] if values else None
+    return one_or_tuple([concrete_view(result.type, value) for result, value in pairs])
 
 
 def _unknown(stop: GaveUp) -> Verdict:

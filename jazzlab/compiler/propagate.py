@@ -80,9 +80,6 @@ class _Propagation(Forward[_Meanings]):
             self.bindings[instr] = True
             state[instr.writes[0]] = given if isinstance(given, Address) else truth.of(given)
 
-    def fork(self, state: _Meanings, test: Instr, holds: bool) -> _Meanings:
-        return dict(state)
-
     def join(self, first: _Meanings, second: _Meanings, at: Branch | Loop) -> _Meanings:
         joined: _Meanings = {}
         for value in (first.keys() | second.keys()) & (at.live_out if isinstance(at, Branch) else at.live_in):

@@ -29,9 +29,6 @@ class _Spills(Forward[_Saved]):
                     if isinstance(target, ir.Ref | ir.Element | ir.Slice) and target.var in saved:
                         saved[target.var] = statement.span
 
-    def fork(self, saved: _Saved, test: ir.Statement, holds: bool) -> _Saved:
-        return dict(saved)
-
     def join(self, first: _Saved, second: _Saved, at: ir.Statement) -> _Saved:
         return {var: first[var] or second[var] for var in first if var in second}
 

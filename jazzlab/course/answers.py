@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 
 CHECK_LINE = re.compile(r"^[ \t]*%check[ \t]+([\w-]+)[ \t]*\r?$", re.MULTILINE)
-_HEADER = re.compile(r"\s*%%(python|jasmin|easycrypt)\b.*")
+HEADER = re.compile(r"\s*%%(python|jasmin|easycrypt)\b(.*)")
 # A remainder can begin a line too, but is then indented or followed by a space.
 _COMMAND = re.compile(r"%[a-z]")
 
@@ -25,7 +25,7 @@ def read_answer(cell: str, language: str = "") -> Answer | None:
     check = CHECK_LINE.search(cell)
     if check is None:
         return None
-    if header := _HEADER.match(cell):
+    if header := HEADER.match(cell):
         cell = "\n" * header[0].count("\n") + cell[header.end() :]
         language = header[1]
     code: list[str] = []

@@ -14,6 +14,9 @@ if TYPE_CHECKING:
     from jinja2 import Environment
 
 
+_TEMPLATES = Path(__file__).parent / "templates"
+
+
 @dataclass(frozen=True)
 class View:
     """One output, as HTML and as plain text. `data` holds any other MIME types, such as an image."""
@@ -34,17 +37,18 @@ class View:
         return self.html
 
 
-def render(template: str, /, **context: object) -> str:
-    """Fills in a file of `templates/`. Every value is escaped."""
-    return _environment().get_template(template).render(context).strip()
+def render(template: str | Path, /, **context: object) -> str:
+    """Fills in a file of `templates/`, or the one at a full path. Every value is escaped."""
+    path = _TEMPLATES / template
+    return _environment(path.parent).get_template(path.name).render(context).strip()
 
 
 @cache
-def _environment() -> Environment:
+def _environment(folder: Path) -> Environment:
     from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
     environment = Environment(
-        loader=FileSystemLoader(Path(__file__).parent / "templates"),
+        loader=FileSystemLoader(folder),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,

@@ -129,11 +129,8 @@ class Unit:
         from jazzlab.compiler import compile_module
 
         module, entry = self._typed, self._entry
-        for name, error in module.errors.items():
-            if entry in (None, name):
-                raise error
         if entry is not None and self.zero_stack is not None:
-            module = _with_stack_zeroing(module, module.functions[entry], self.zero_stack)
+            module = _with_stack_zeroing(module, module.function(entry), self.zero_stack)
         return compile_module(module, None if entry is None else [entry])
 
     def _explained(self, compiler: str, error: JasminError) -> JasminError:

@@ -11,9 +11,10 @@ import subprocess
 import sys
 import time
 import weakref
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
+from functools import partial
 from multiprocessing.connection import Connection, Pipe
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -105,8 +106,9 @@ def run(
     environment: Mapping[str, str] | None = None,
     standard_input: str = "",
     limits: Limits = _NO_LIMITS,
+    meanwhile: Callable[[], None] = lambda: None,
 ) -> Finished:
-    """Runs a command to its end. Raises `LimitReached` if it had to be stopped."""
+    """Runs a command to its end, calling `meanwhile` often. Raises `LimitReached` if it had to be stopped."""
     with TemporaryFile() as given, TemporaryFile() as output, TemporaryFile() as errors:
         given.write(standard_input.encode())
         given.seek(0)
@@ -120,16 +122,17 @@ def run(
                 )
             with child:
                 child.family.wait_for(
-                    lambda seconds: _has_ended(child, ended, seconds), limits, Path(command[0]).name
+                    partial(_has_ended, child, ended, meanwhile), limits, Path(command[0]).name
                 )
         if child.process.returncode == -signal.SIGINT:
             raise KeyboardInterrupt
         return Finished(child.process.returncode, _printed(output), _printed(errors))
 
 
-def _has_ended(child: Child, ended: Connection, seconds: float) -> bool:
+def _has_ended(child: Child, ended: Connection, meanwhile: Callable[[], None], seconds: float) -> bool:
     with suppress(subprocess.TimeoutExpired):
         child.process.wait(seconds if ended.poll(seconds) else 0)
+    meanwhile()
     return child.process.returncode is not None
 
 

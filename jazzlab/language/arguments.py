@@ -84,8 +84,11 @@ def _array(var: ir.Var, type_: ArrayType, value: object) -> bytes:
 
 def present(function: ir.Function, results: Sequence[int | bytes]) -> Any:
     """None, one value or a tuple, from a number for each scalar result and bytes for each array."""
-    values = tuple(_value(ref.type, raw) for ref, raw in zip(function.results, results, strict=True))
-    return values if len(values) > 1 else values[0] if values else None
+    return one_or_tuple([_value(ref.type, raw) for ref, raw in zip(function.results, results, strict=True)])
+
+
+def one_or_tuple(values: Sequence[Any]) -> Any:
+    return tuple(values) if len(values) > 1 else values[0] if values else None
 
 
 def _value(type_: Type, raw: int | bytes) -> object:

@@ -24,16 +24,13 @@ def _value(node: ir.Expr, operands: list[ir.Const]) -> int | None:
     match node:
         case ir.Pack():
             return operators.pack(node, [operand.value for operand in operands])
+        case ir.Cast(type=WordType() as word) if first.type == INT:
+            return first.value % (1 << word.bits) if operators.fits(first.value, word) else None
+        case ir.Cast(type=WordType()):
+            return operators.cast(node, Concrete(first.value, width(first.type))).value
         case ir.Cast():
-            value = (
-                signed(first.value, width(first.type)) if node.signed and first.type != INT else first.value
-            )
-            if not isinstance(node.type, WordType):
-                return value
             return (
-                value % (1 << node.type.bits)
-                if first.type != INT or operators.fits(value, node.type)
-                else None
+                signed(first.value, width(first.type)) if node.signed and first.type != INT else first.value
             )
         case ir.Unary() if first.type == INT:
             return -first.value

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from copy import copy
 from typing import Any, Generic, TypeVar
 
 from jazzlab.errors import TooLarge
@@ -16,7 +17,7 @@ _MOST_ROUNDS = 100_000
 
 
 class Forward(ABC, Generic[State]):
-    """An analysis defines `step`, `fork` and `join`. States are compared with `==`.
+    """An analysis defines `step` and `join`, and may refine `fork`. States are compared with `==`.
 
     `run` walks a block of the typed program. An analysis of other structured code overrides it, and reuses
     `branch` and `loop`. A statement in a loop is visited several times, last with the final state.
@@ -33,9 +34,9 @@ class Forward(ABC, Generic[State]):
     def step(self, node: Any, state: State) -> None:
         """Updates the state for one statement. For `if`, `while` and `for`, only the header counts."""
 
-    @abstractmethod
     def fork(self, state: State, test: Any, holds: bool) -> State:
         """A copy of the state, for one outcome of a test."""
+        return copy(state)
 
     @abstractmethod
     def join(self, first: State, second: State, at: Any) -> State:

@@ -59,10 +59,8 @@ class TreeBuilder:
             name, span, annotations, linkage and linkage.text, parameters, results or (), body, returned or ()
         )
 
-    def formal(self, parts: Parts) -> syntax.Declaration:
-        annotations, (storage, mutability, start), type_, *names = parts
-        span = start.to(parts[-1].span)
-        return syntax.Declaration(annotations, storage, mutability, type_, tuple(names), (), span)
+    def formal(self, parts: Parts) -> syntax.Statement:
+        return self.declaration(parts[1:])(parts[0])
 
     result = formal
 

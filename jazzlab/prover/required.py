@@ -75,16 +75,16 @@ def verify(user: ProofSession, load: Dependency, progress: Progress | None = Non
 
 def recall(user: ProofSession, load: Dependency) -> Verified | None:
     """What this process has already found about a file, if anything."""
-    if not _RESULTS or load.path is None:
+    if not _RESULTS or user.live is None or load.path is None:
         return None
-    return _RESULTS.get((load.path.resolve(), _present_key(user, load)))
+    return _RESULTS.get((load.path.resolve(), _present_key(user, load.path, load.namespace)))
 
 
 def verify_once(user: ProofSession, load: Dependency, progress: Progress | None = None) -> Verified | None:
     """Like `verify`, but takes a stored result, and reports a file that fails instead of raising."""
     if user.live is None or load.path is None:
         return None
-    key = _present_key(user, load)
+    key = _present_key(user, load.path, load.namespace)
     if stored := host.recall(key):
         lemmas, assumptions, problem = json.loads(stored)
         return Verified(load.path, lemmas, tuple(Assumption(*each) for each in assumptions), problem)
@@ -100,10 +100,8 @@ def verify_once(user: ProofSession, load: Dependency, progress: Progress | None 
         return failed
 
 
-def _present_key(user: ProofSession, load: Dependency) -> str:
-    if user.live is None or load.path is None:
-        return ""
-    return _key(user, load.path, read_source(load.path).text, _ground(user, load.path, load.namespace))
+def _present_key(user: ProofSession, path: Path, namespace: str | None) -> str:
+    return _key(user, path, read_source(path).text, _ground(user, path, namespace))
 
 
 def _key(user: ProofSession, path: Path, text: str, ground: _Ground) -> str:

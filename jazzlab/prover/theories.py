@@ -143,46 +143,42 @@ class Theories:
         return self._closure(wanted, namespace, library)
 
     def _closure(
-        self, wanted: tuple[Required, ...], inside: str | None, library: Collection[str]
+        self, roots: tuple[Required, ...], namespace: str | None, library: Collection[str]
     ) -> tuple[Dependency, ...]:
         found: dict[Path, Dependency] = {}
         sought: set[tuple[Required, str | None]] = set()
-        self._follow(wanted, inside, found, sought)
-        if wanted:
+
+        def follow(wanted: Iterable[Required], inside: str | None) -> None:
+            for required in wanted:
+                if (required, inside) in sought:
+                    continue
+                sought.add((required, inside))
+                namespaces: list[str | None] = [required.namespace] if required.namespace else [inside, None]
+                place = self._locate(required, namespaces)
+                if not required.namespace and (place is None or place.path.parent == self._models_folder):
+                    self._supply(required.theory)
+                    place = self._locate(required, namespaces)
+                if place is None or place.path in found:
+                    continue
+                name, path = required.theory, place.path
+                fingerprint, further, is_array = _summary(read_source(path).text)
+                if not self._is_extracted(path):
+                    found[path] = Dependency(name, fingerprint, None if is_array else path, place.namespace)
+                elif model := self._models.get(path.stem):
+                    fingerprint = STALE if path.stem in self._stale else model.fingerprint
+                    differences = (*model.differences, *self._displaced_parts(model, place.namespace))
+                    found[path] = Dependency(name, fingerprint, differences=differences)
+                else:
+                    continue
+                follow(further, place.namespace)
+
+        follow(roots, namespace)
+        if roots:
             # A file with a library theory's name takes its place, even when the library requires it.
             stand_ins = [Required(None, name) for name in sorted(self.files()) if name in library]
-            for namespace in (None, "Jasmin"):
-                self._follow(stand_ins, namespace, found, sought)
+            for inside in (None, "Jasmin"):
+                follow(stand_ins, inside)
         return tuple(found.values())
-
-    def _follow(
-        self,
-        wanted: Iterable[Required],
-        inside: str | None,
-        found: dict[Path, Dependency],
-        sought: set[tuple[Required, str | None]],
-    ) -> None:
-        for required in wanted:
-            if (required, inside) in sought:
-                continue
-            sought.add((required, inside))
-            namespaces: list[str | None] = [required.namespace] if required.namespace else [inside, None]
-            place = self._locate(required, namespaces)
-            if not required.namespace and (place is None or place.path.parent == self._models_folder):
-                self._supply(required.theory)
-                place = self._locate(required, namespaces)
-            if place is None or place.path in found:
-                continue
-            name, path = required.theory, place.path
-            if not self._is_extracted(path):
-                fingerprint, further, is_array = _summary(read_source(path).text)
-                found[path] = Dependency(name, fingerprint, None if is_array else path, place.namespace)
-                self._follow(further, place.namespace, found, sought)
-            elif model := self._models.get(path.stem):
-                fingerprint = STALE if path.stem in self._stale else model.fingerprint
-                differences = (*model.differences, *self._displaced_parts(model, place.namespace))
-                found[path] = Dependency(name, fingerprint, differences=differences)
-                self._follow(_summary(read_source(path).text)[1], place.namespace, found, sought)
 
     def _displaced_parts(self, model: Model, inside: str | None) -> Iterator[str]:
         """A phrase for each array theory of the model that a project file with other text stands in for."""

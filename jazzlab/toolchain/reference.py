@@ -34,8 +34,7 @@ def evaluate(
 ) -> list[int | bytes]:
     """The raw results of a call whose arguments came from `bind`. Bytearrays are updated in place."""
     buffers = {id(value.data): value for value in bound if isinstance(value, Buffer)}
-    addresses = {key: _SPACING * number for number, key in enumerate(buffers, 1)}
-    caller = Source.of(_caller(function, bound, buffers, addresses), GENERATED)
+    caller = Source.of(_caller(function, bound, buffers), GENERATED)
     origins = tuple((caller, number) for number in range(1, caller.text.count("\n") + 1))
     whole = Listing(listing.text + caller.text, listing.origins + origins)
     try:
@@ -79,12 +78,8 @@ def _stores(data: bytes | bytearray) -> Iterator[tuple[int, int, str]]:
         yield offset, 8 * size, hex(int.from_bytes(data[offset : offset + size], "little"))
 
 
-def _caller(
-    function: ir.Function,
-    bound: Sequence[int | Buffer | bytes],
-    buffers: dict[int, Buffer],
-    addresses: dict[int, int],
-) -> str:
+def _caller(function: ir.Function, bound: Sequence[int | Buffer | bytes], buffers: dict[int, Buffer]) -> str:
+    addresses = {key: _SPACING * number for number, key in enumerate(buffers, 1)}
     declared, before, after, arguments = ["reg u64 p;"], [], [], []
     for number, (parameter, value) in enumerate(zip(function.parameters, bound, strict=True)):
         name = f"a{number}"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 import z3  # type: ignore[import-untyped]
@@ -31,15 +32,13 @@ _RULES: dict[Op, Callable[[Any, Any], Any]] = {
 }
 
 
+@dataclass(eq=False, repr=False, slots=True)
 class Symbolic(Word):
     """`term` is a Z3 bit-vector. Constants are folded, so that a shuffle by a constant only picks lanes."""
 
-    __slots__ = ("_known", "bits", "term")
-
-    def __init__(self, term: Any, bits: int, known: int | None = None) -> None:
-        self.term = term
-        self.bits = bits
-        self._known = known
+    term: Any
+    bits: int
+    _known: int | None = None
 
     @staticmethod
     def variable(name: str, bits: int) -> Symbolic:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Literal
 
 from jazzlab.words.concrete import compute, signed
@@ -12,23 +13,19 @@ Kind = Op | Literal["constant", "symbol", "extract", "concat", "sext", "choose",
 _ZERO_IS_NEUTRAL = frozenset({Op.ADD, Op.SUB, Op.OR, Op.XOR, Op.SHL, Op.LSHR, Op.ASHR})
 
 
+@dataclass(eq=False, repr=False, slots=True)
 class Term(Word):
-    __slots__ = ("bits", "kind", "name", "number", "parts", "table")
-
-    def __init__(self, kind: Kind, bits: int, *parts: Term, number: int = 0) -> None:
-        self.kind = kind
-        self.bits = bits
-        self.parts = parts
-        self.number = number
-        """The value of a constant, or the lowest bit of an extract."""
-        self.name = ""
-        self.table: tuple[int, ...] = ()
+    kind: Kind
+    bits: int
+    parts: tuple[Term, ...] = ()
+    number: int = 0
+    """The value of a constant, or the lowest bit of an extract."""
+    name: str = ""
+    table: tuple[int, ...] = ()
 
     @classmethod
     def symbol(cls, name: str, bits: int) -> Term:
-        term = cls("symbol", bits)
-        term.name = name
-        return term
+        return cls("symbol", bits, name=name)
 
     @classmethod
     def of(cls, value: int, bits: int) -> Term:
@@ -47,7 +44,7 @@ class Term(Word):
             return Term.of(compute(op, self.known, other.known, self.bits), op.result_bits(self.bits))
         if other.known == 0 and op in _ZERO_IS_NEUTRAL:
             return self
-        return Term(op, op.result_bits(self.bits), self, other)
+        return Term(op, op.result_bits(self.bits), (self, other))
 
     def extract(self, low: int, bits: int) -> Term:
         if bits == self.bits:
@@ -62,7 +59,7 @@ class Term(Word):
                 return below.extract(low, bits)
             if low >= below.bits:
                 return above.extract(low - below.bits, bits)
-        return Term("extract", bits, self, number=low)
+        return Term("extract", bits, (self,), low)
 
     def concat(self, high: Term) -> Term:
         bits = self.bits + high.bits
@@ -71,21 +68,19 @@ class Term(Word):
         adjacent = self.kind == high.kind == "extract" and self.number + self.bits == high.number
         if adjacent and self.parts[0] is high.parts[0]:
             return self.parts[0].extract(self.number, bits)
-        return Term("concat", bits, self, high)
+        return Term("concat", bits, (self, high))
 
     def sext(self, bits: int) -> Term:
         if self.kind == "constant":
             return Term.of(signed(self.number, self.bits), bits)
-        return Term("sext", bits, self)
+        return Term("sext", bits, (self,))
 
     def choose(self, then: Term, otherwise: Term) -> Term:
         if self.kind == "constant":
             return then if self.number else otherwise
-        return Term("choose", then.bits, self, then, otherwise)
+        return Term("choose", then.bits, (self, then, otherwise))
 
     def lookup(self, table: Sequence[int], bits: int) -> Term:
         if self.kind == "constant":
             return Term.of(table[self.number], bits)
-        term = Term("lookup", bits, self)
-        term.table = tuple(table)
-        return term
+        return Term("lookup", bits, (self,), table=tuple(table))

@@ -7,6 +7,7 @@ an address or whether a value is set can be unknown.
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 
 from jazzlab.checks.budget import GaveUp
@@ -62,7 +63,7 @@ class Evaluator:
         self.variables: dict[ir.Var, Value | None] = {}
         self.memory = Memory()
         self.hazards: list[Hazard] = []
-        self._globals: dict[ir.Var, list[Cell]] = {}
+        self._global = cache(self._data)
         self._regions: dict[tuple[Node, Node], Region | None] = {}
 
     def forbid(self, flag: Node | None, span: Span, message: str) -> None:
@@ -166,9 +167,7 @@ class Evaluator:
     def _array(self, var: ir.Var) -> list[Cell]:
         """The array itself, not a copy."""
         if var.data is not None:
-            if var not in self._globals:
-                self._globals[var] = self._data(var.data)
-            return self._globals[var]
+            return self._global(var.data)
         cells = self.variables.get(var)
         if not isinstance(cells, list):
             assert isinstance(var.type, ArrayType)

@@ -6,6 +6,8 @@ its range, from which `bits` knows how wide a word computes it exactly.
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from operator import floordiv, lshift, mod, rshift
 from typing import Any, Literal, NoReturn
 
 from jazzlab.checks.budget import GaveUp
@@ -17,6 +19,10 @@ Kind = Literal["constant", "word", "signed", "+", "*", "//", "%", "if", "<=", "=
 _WIDEST = 1 << 14
 _LARGEST_EXPONENT = 64
 _FEW_QUOTIENTS = 16
+
+
+def _reflected(operation: Callable[[Any, Any], Any]) -> Callable[[Integer, int], Any]:
+    return lambda self, other: operation(self.like(other), self)
 
 
 class Integer:
@@ -237,20 +243,8 @@ class Integer:
 
     __radd__, __rmul__, __rand__, __ror__, __rxor__ = __add__, __mul__, __and__, __or__, __xor__
 
-    def __rfloordiv__(self, other: int) -> Integer:
-        return self.like(other) // self
-
-    def __rmod__(self, other: int) -> Integer:
-        return self.like(other) % self
-
-    def __rpow__(self, other: int) -> Integer:
-        return self.like(other) ** self
-
-    def __rlshift__(self, other: int) -> Integer:
-        return self.like(other) << self
-
-    def __rrshift__(self, other: int) -> Integer:
-        return self.like(other) >> self
+    __rfloordiv__, __rmod__, __rpow__ = _reflected(floordiv), _reflected(mod), _reflected(pow)
+    __rlshift__, __rrshift__ = _reflected(lshift), _reflected(rshift)
 
     # Truth.
 

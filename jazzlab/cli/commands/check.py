@@ -33,6 +33,9 @@ def main(
 ) -> None:
     """Run notebooks and check EasyCrypt files, without changing them. Fails unless every one passes."""
     from jazzlab.cli.expected_verdicts import read_expected, unexpected, verdicts_of, write_expected
+    from jazzlab.cli.notebooks import execute, read_notebook
+    from jazzlab.prover.checking import check_file
+    from jazzlab.prover.required import VERIFY
 
     files = list(dict.fromkeys(file for path in paths for file in _files_at(path)))
     expected = read_expected(expect) if expect else None
@@ -41,7 +44,7 @@ def main(
     for file in files:
         try:
             if file.suffix == ".ipynb":
-                notebook = _run(file, timeout)
+                notebook = execute(read_notebook(file), file.parent, timeout, {VERIFY: "1"})
                 passed, report = _judge(notebook, None if expected is None else expected.get(file.name, []))
                 if strict and (surprises := unexpected(notebook)):
                     passed, report = False, "\n".join([report, *surprises])
@@ -49,7 +52,8 @@ def main(
                     saved[file.name] = verdicts_of(notebook)
                     write_expected(save, saved)
             else:
-                passed, report = _check_theory(file)
+                verdict = check_file(file)
+                passed, report = bool(verdict), str(verdict)
         except JazzLabError as error:
             passed, report = False, str(error)
         failures += not passed
@@ -74,20 +78,6 @@ def _visible_files(folder: Path) -> Iterator[Path]:
             yield path
         elif path.is_dir() and not path.is_symlink():
             yield from _visible_files(path)
-
-
-def _check_theory(file: Path) -> tuple[bool, str]:
-    from jazzlab.prover.checking import check_file
-
-    verdict = check_file(file)
-    return bool(verdict), str(verdict)
-
-
-def _run(file: Path, timeout: int) -> Any:
-    from jazzlab.cli.notebooks import execute, read_notebook
-    from jazzlab.prover.required import VERIFY
-
-    return execute(read_notebook(file), file.parent, timeout, {VERIFY: "1"})
 
 
 def _judge(notebook: Any, expected: list[str] | None) -> tuple[bool, str]:

@@ -4,17 +4,15 @@ from __future__ import annotations
 
 from pathlib import Path
 from time import perf_counter
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from jazzlab.cli.course import lessons_here
 from jazzlab.course.exercises import FOLDER, exercise_files, load_exercise
+from jazzlab.course.judging import Judge
 from jazzlab.errors import JazzLabError
 from jazzlab.settings import need_tool
-
-if TYPE_CHECKING:
-    from jazzlab.course.judging import Judge
 
 
 def main(
@@ -29,8 +27,6 @@ def main(
     timed: Annotated[bool, typer.Option("--timed", help="Also measure cycle budgets.")] = False,
 ) -> None:
     """Try exercises: each solution must pass, and each starter and wrong answer must fail."""
-    from jazzlab.course.judging import Judge
-
     if record:
         need_tool("easycrypt")
     places = paths or [lessons_here() / FOLDER]

@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from jazzlab import host, resources
+from jazzlab.course.answers import CHECK_LINE
 from jazzlab.errors import JazzLabError
 from jazzlab.magics.languages import read_cell
+from jazzlab.prover.recordings import FOLDER, RECORD_TO, Recording
 from jazzlab.settings import need_tool
-
-if TYPE_CHECKING:
-    from jazzlab.prover.recordings import Recording
 
 
 def main(
@@ -25,8 +24,6 @@ def main(
     ] = False,
 ) -> None:
     """Record EasyCrypt's answers, so that notebooks can be stepped through without it."""
-    from jazzlab.prover.recordings import FOLDER, Recording
-
     need_tool("easycrypt")
     places = notebooks or [resources.NOTEBOOKS]
     out_of_date = False
@@ -54,7 +51,6 @@ def main(
 
 def record(path: Path) -> Recording:
     from jazzlab.cli.notebooks import execute, read_notebook
-    from jazzlab.prover.recordings import RECORD_TO, Recording
     from jazzlab.prover.required import VERIFY
 
     notebook = read_notebook(path)
@@ -76,7 +72,6 @@ def _with_alternatives(notebook: Any) -> list[Any]:
     from nbformat.v4 import new_code_cell
 
     from jazzlab.cli.proof_notebooks import default_language
-    from jazzlab.course.answers import CHECK_LINE
 
     cells, needed = [], 0
     for cell in notebook.cells:

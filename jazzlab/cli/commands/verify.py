@@ -91,6 +91,7 @@ def _functions_of(program: Program, file: Path, proved: set[str]) -> Iterator[st
     from jazzlab.checks.verify import has_clauses, refuse_stray_clauses
     from jazzlab.checks.verify.clauses import contract_of
     from jazzlab.language import ir
+    from jazzlab.language.types import INT
 
     functions = program.module.functions.values()
     own = [f for f in functions if (path := f.span.source.path) and path.resolve() == file.resolve()]
@@ -101,21 +102,15 @@ def _functions_of(program: Program, file: Path, proved: set[str]) -> Iterator[st
         hint = "Name a function with --function."
         raise JazzLabError("there is no export and no contract to verify", hint=hint)
     called = {callee for f in chosen for callee in ir.reachable(f) if callee is not f}
-    # These two kinds can be proved only as they are used.
-    dependent = [
-        f
-        for f in chosen
-        if f in called and f.kind != "export" and (not contract_of(f) or _has_open_integer(f))
-    ]
+
+    def stands_alone(function: ir.Function) -> bool:
+        """Without a contract, or with an `int` that it leaves open, it is proved only as it is used."""
+        contract = contract_of(function)
+        return bool(contract) and all(p.type != INT or p.name in contract.given for p in function.parameters)
+
+    dependent = [f for f in chosen if f in called and f.kind != "export" and not stands_alone(f)]
     yield from (f.name for f in chosen if f not in dependent)
     yield from (f.name for f in dependent if contract_of(f) and f.name not in proved)
-
-
-def _has_open_integer(function: ir.Function) -> bool:
-    from jazzlab.checks.verify.clauses import contract_of
-    from jazzlab.language.types import INT
-
-    return any(p.type == INT and p.name not in contract_of(function).given for p in function.parameters)
 
 
 def _place(span: Span | None) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from functools import cache
 
 from jazzlab.compiler.budget import MOST_CELLS
 from jazzlab.compiler.machine import Address, Block, Home, Instr, Operand, Pseudo, Routine, Value
-from jazzlab.compiler.moves import kind_of, move, on_one_register, temporary, too_wide
+from jazzlab.compiler.moves import kind_of, move, on_one_register, temporary, too_wide, whole
 from jazzlab.compiler.scope import Scope
 from jazzlab.errors import JasminError, TooLarge
 from jazzlab.language import ir
@@ -84,6 +84,13 @@ class Builder:
         code = move(target, source, bits, self.span, self.scope)
         self.block += code
         return code[-1]
+
+    def copy(self, target: Value, source: Value, span: Span) -> None:
+        """Copies a word, or makes one pointer an alias of another."""
+        if target.array:
+            self.emit("alias", [target], [whole(source, span)])
+        else:
+            self.move(target, source, 8 * target.size)
 
     def zero(self, outs: Sequence[Operand], bits: int) -> None:
         self.emit(on_one_register("XOR_32" if bits <= 64 else f"VPXOR_{bits}", len(outs), 0), outs, [])

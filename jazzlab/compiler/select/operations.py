@@ -8,7 +8,7 @@ from functools import cache
 from jazzlab.compiler import truth
 from jazzlab.compiler.expand import in_registers
 from jazzlab.compiler.machine import Address, Condition, Operand, Value
-from jazzlab.compiler.moves import kind_of, on_one_register, temporary, whole
+from jazzlab.compiler.moves import kind_of, on_one_register, temporary
 from jazzlab.compiler.select import arrays
 from jazzlab.compiler.select.builder import Builder, quote
 from jazzlab.compiler.select.conditions import on_flags
@@ -213,10 +213,7 @@ def _spill(builder: Builder, node: ir.Expr, out: bool) -> None:
         place = builder.spill_places[value] = value.twin()
         place.home = "mmx" if "spill_to_mmx" in node.var.annotations else "stack"
     target, source = (builder.spill_places[value], value) if out else (value, builder.spill_places[value])
-    if value.array:
-        builder.emit("alias", [target], [whole(source, node.span)])
-    else:
-        builder.move(target, source, 8 * value.size)
+    builder.copy(target, source, node.span)
 
 
 def _on_pointers(builder: Builder, name: str, targets: Targets, arguments: Arguments) -> None:

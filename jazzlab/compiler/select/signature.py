@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from jazzlab.compiler.machine import Value
-from jazzlab.compiler.moves import whole
 from jazzlab.compiler.select.builder import Builder, is_register_array
 from jazzlab.language import ir
 from jazzlab.targets.x86.registers import ARGUMENTS, RESULTS
@@ -21,7 +20,7 @@ def enter(builder: Builder) -> None:
     arrivals = [parameter.twin() for parameter in parameters]
     builder.emit("entry", arrivals, []).keep = True
     for parameter, arrival in zip(parameters, arrivals, strict=True):
-        _copy(builder, parameter, arrival)
+        builder.copy(parameter, arrival, builder.span)
 
 
 def leave(builder: Builder) -> None:
@@ -34,16 +33,9 @@ def leave(builder: Builder) -> None:
         _check_count(builder, [result for result in results if not result.array], RESULTS, "results")
         leaving = {result: result.twin() for result in results if not result.array}
         for result, copy in leaving.items():
-            _copy(builder, copy, result)
+            builder.copy(copy, result, builder.span)
         results = [leaving.get(result, result) for result in results]
     builder.emit("return", [], results).keep = True
-
-
-def _copy(builder: Builder, target: Value, source: Value) -> None:
-    if target.array:
-        builder.emit("alias", [target], [whole(source, builder.span)])
-    else:
-        builder.move(target, source, 8 * target.size)
 
 
 def _values(builder: Builder, nodes: list[ir.Ref], role: str) -> list[Value]:

@@ -7,10 +7,9 @@ import io
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
-
 from jazzlab.course.assignments.grading import Result
 from jazzlab.course.assignments.questions import Question
+from jazzlab.display import render
 
 MARKS = "marks.csv"
 _LONGEST_NOTE = 300
@@ -18,16 +17,13 @@ _LONGEST_FILE_NAME = 200
 
 
 def report_files(questions: Sequence[Question], results: Sequence[Result]) -> dict[str, bytes]:
-    environment = Environment(
-        loader=FileSystemLoader(Path(__file__).parent), autoescape=True, undefined=StrictUndefined
-    )
-    template = environment.get_template("feedback.html")
+    template = Path(__file__).with_name("feedback.html")
     texts = {MARKS: _marks(questions, results)}
     for name, result in zip(
         feedback_names(each.submission.student for each in results), results, strict=True
     ):
         earned, waiting = _earned(questions, result), points(questions, result, "not graded")
-        texts[name] = template.render(questions=questions, result=result, earned=earned, waiting=waiting)
+        texts[name] = render(template, questions=questions, result=result, earned=earned, waiting=waiting)
     return {name: text.encode(errors="replace") for name, text in texts.items()}
 
 

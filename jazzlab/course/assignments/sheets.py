@@ -9,7 +9,7 @@ from typing import Any
 
 import nbformat
 
-from jazzlab.course.answers import read_answer
+from jazzlab.course.answers import HEADER, read_answer
 from jazzlab.course.exercises import DIFFICULTIES, Exercise
 from jazzlab.course.lessons import answer_cell
 from jazzlab.errors import JazzLabError, Unavailable
@@ -29,7 +29,6 @@ STUBS = {
     "easycrypt": "(* YOUR PROOF HERE *)\nadmit.",
     "python": "# YOUR CODE HERE\nraise NotImplementedError()",
 }
-_HEADER = re.compile(r"\s*%%(python|jasmin|easycrypt)\b(.*)")
 _SOLUTION_COMMAND = re.compile(r"^[ \t]*%solution\b.*\n?| · `%solution [\w-]+`", re.MULTILINE)
 # nbgrader knows only the exact spelling, and would hand out what a misspelt marker was meant to hide.
 _STRAY_MARKER = re.compile(r"^\W*(?:BEGIN|END)[ _-]*(?:SOLUTION|HIDDEN|MARK[ _-]*SCHEME).*", re.I | re.M)
@@ -37,7 +36,7 @@ _QUIET = logging.Logger(__name__, logging.CRITICAL)
 
 
 def language_of(cell: Any, notebook: Any) -> str:
-    header = _HEADER.match(cell.source)
+    header = HEADER.match(cell.source)
     return header[1] if header else str(notebook.metadata.get("kernelspec", {}).get("language", "python"))
 
 
@@ -48,7 +47,7 @@ def role_of(cell: Any) -> dict[str, Any]:
 
 def is_passing(cell: Any) -> bool:
     """False for a cell that is meant to fail, or that leaves nothing behind."""
-    header = _HEADER.match(cell.source)
+    header = HEADER.match(cell.source)
     return "raises-exception" not in cell.metadata.get("tags", ()) and not (header and header[2].strip())
 
 
@@ -117,7 +116,7 @@ def _clear(cell: Any, language: str, index: int) -> None:
     for marker in ("SOLUTION", "HIDDEN TESTS", "MARK SCHEME"):
         if cell.source.count(f"BEGIN {marker}") != cell.source.count(f"END {marker}"):
             raise RuntimeError(f"BEGIN {marker} and END {marker} do not pair up")
-    header = _HEADER.match(cell.source)
+    header = HEADER.match(cell.source)
     steps = (
         preprocessors.ClearSolutions(code_stub=STUBS, log=_QUIET),
         preprocessors.ClearHiddenTests(enforce_metadata=False, log=_QUIET),
@@ -125,7 +124,7 @@ def _clear(cell: Any, language: str, index: int) -> None:
     )
     for step in steps:
         step.preprocess_cell(cell, {"language": language}, index)
-    if header and not _HEADER.match(cell.source):
+    if header and not HEADER.match(cell.source):
         cell.source = f"{header[0].strip()}\n{cell.source}"
     if stray := _STRAY_MARKER.search(cell.source):
         raise RuntimeError(f"nbgrader does not know the marker `{stray[0].strip()}`")

@@ -11,12 +11,12 @@ from typing import Any
 from urllib.parse import quote, unquote, urlsplit
 
 from bs4 import BeautifulSoup, Tag
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from pygments.formatters import HtmlFormatter
 
 from jazzlab import host
 from jazzlab.course.site.cells import TEMPLATES, cells_html
 from jazzlab.course.site.prose import code_html, markdown_html
+from jazzlab.display import render
 
 INDEX = "index.html"
 _LANGUAGES = {
@@ -51,10 +51,9 @@ def build_site(notebooks: Mapping[Path, Any], *, solutions: bool = False) -> Sit
     while builder.linked:
         builder.fill(builder.linked.pop())
 
-    environment = Environment(loader=FileSystemLoader(TEMPLATES), autoescape=True, undefined=StrictUndefined)
-    template = environment.get_template("page.html")
+    template = TEMPLATES / "page.html"
     files = {
-        page.name: template.render(page=page, lessons=lessons).encode() for page in builder.pages.values()
+        page.name: render(template, page=page, lessons=lessons).encode() for page in builder.pages.values()
     }
     files[INDEX] = files[lessons[0].name]
     colours = HtmlFormatter(style="default").get_style_defs(".highlight")  # type: ignore[no-untyped-call]

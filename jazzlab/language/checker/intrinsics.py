@@ -17,9 +17,7 @@ from jazzlab.language.types import BOOL, ArrayType, Storage, Type, WordType, of_
 from jazzlab.targets import Target
 from jazzlab.targets.descriptor import Instruction
 
-_BUILTIN = re.compile(
-    r"(swap|spill|unspill|declassify|randombytes|protect_ptr)|(copy)(?:_(8|16|32|64|128|256))?"
-)
+_BUILTIN = re.compile(r"swap|(un)?spill|declassify|randombytes|protect_ptr|copy(_(8|16|32|64|128|256))?")
 
 
 def as_intrinsic(node: syntax.Assignment, value: syntax.Expr) -> syntax.Apply:
@@ -67,14 +65,12 @@ def receivers(
 def intrinsic(
     checker: Expressions, node: syntax.Assignment, call: syntax.Apply, notes: ir.Annotations, cast: str | None
 ) -> list[ir.Statement]:
-    if builtin := _BUILTIN.fullmatch(call.name.text):
+    if _BUILTIN.fullmatch(call.name.text):
         if node.flags is not None or cast:
             raise JasminError(
                 f"`#{call.name.text}` takes no `?{{}}` and no cast", node.span, hint="Remove it."
             )
-        return [
-            _builtin(checker, node, call, notes, builtin[1] or builtin[2], builtin[3] and int(builtin[3]))
-        ]
+        return [_builtin(checker, node, call, notes)]
     instruction = _find(call.name, checker.scope.target)
     if instruction.unlisted_flags:
         instruction = _either_version(checker.scope, node, instruction)
@@ -207,13 +203,9 @@ def _place_implicit(
 
 
 def _builtin(
-    checker: Expressions,
-    node: syntax.Assignment,
-    call: syntax.Apply,
-    notes: ir.Annotations,
-    name: Any,
-    bits: Any,
+    checker: Expressions, node: syntax.Assignment, call: syntax.Apply, notes: ir.Annotations
 ) -> ir.Builtin:
+    name: Any = call.name.text.rstrip("_0123456789")
     arguments = tuple(map(checker.expression, call.arguments))
     types = [argument.type for argument in arguments]
     results: list[Type] = []
@@ -247,7 +239,7 @@ def _builtin(
         return statement
     copied = statement.targets[0].type
     assert isinstance(copied, ArrayType)
-    bits = bits or checker.scope.address.bits
+    bits = int(call.name.text.partition("_")[2] or checker.scope.address.bits)
     if copied.size % (bits // 8):
         message = f"{copied.size} bytes cannot be copied in words of {bits} bits"
         raise JasminError(

@@ -13,19 +13,15 @@ from jazzlab.words import Op, Word
 TWO_OPERANDS = "r r/m/i | m r/i"
 
 
-def add_with_carry(a: Word, b: Word, carry: Word | None = None) -> tuple[Word, Word]:
-    """The carry out and the sum."""
-    wide = a.zext(a.bits + 1) + b.zext(a.bits + 1)
+def add_with_carry(a: Word, b: Word, carry: Word | None = None, op: Op = Op.ADD) -> tuple[Word, Word]:
+    """The carry out and the sum, or with `Op.SUB` the borrow and the difference."""
+    wide = a.zext(a.bits + 1).apply(op, b.zext(a.bits + 1))
     if carry is not None:
-        wide += carry.zext(a.bits + 1)
+        wide = wide.apply(op, carry.zext(a.bits + 1))
     return wide.msb(), wide.low(a.bits)
 
 
-def subtract_with_borrow(a: Word, b: Word, borrow: Word | None = None) -> tuple[Word, Word]:
-    wide = a.zext(a.bits + 1) - b.zext(a.bits + 1)
-    if borrow is not None:
-        wide -= borrow.zext(a.bits + 1)
-    return wide.msb(), wide.low(a.bits)
+subtract_with_borrow = partial(add_with_carry, op=Op.SUB)
 
 
 def wide_product(a: Word, b: Word, signed: bool = False) -> tuple[Word, Word]:

@@ -5,32 +5,21 @@ from __future__ import annotations
 import re
 from functools import cache
 from importlib import import_module
+from pathlib import Path
+from pkgutil import iter_modules
 
 from jazzlab.targets.descriptor import Instruction
 
 UNSUPPORTED: frozenset[str] = frozenset()
 """Families that jasminc has and this table does not."""
 
-_MODULES = (
-    "moves",
-    "arithmetic",
-    "bits",
-    "shifts",
-    "vector_moves",
-    "vector_arithmetic",
-    "shuffles",
-    "crypto",
-    "system",
-    "pseudo",
-)
-
 
 @cache
 def families() -> dict[str, list[Instruction]]:
-    """Every instruction, by family. The first of each is the one meant by a name with no suffix."""
+    """The `instructions()` of every module here, by family. A name with no suffix means the first."""
     found: dict[str, list[Instruction]] = {}
-    for module in _MODULES:
-        for instruction in import_module(f"jazzlab.targets.x86.{module}").instructions():
+    for module in iter_modules([str(Path(__file__).parent)]):
+        for instruction in getattr(import_module(f"{__package__}.{module.name}"), "instructions", tuple)():
             found.setdefault(instruction.family, []).append(instruction)
     return found
 

@@ -10,7 +10,6 @@ may import what `toolchain` may.
 from __future__ import annotations
 
 import shutil
-import threading
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -68,22 +67,11 @@ def _check_space(needed: int, free: int) -> None:
 
 
 def _download(apt: Apt, packages: list[Package], folder: Path, progress: Progress) -> None:
-    total, ended = sum(package.size for package in packages), threading.Event()
+    total = sum(package.size for package in packages)
 
     def show() -> None:
         with suppress(OSError):  # apt renames a file that fails its check.
             done = sum(archive.stat().st_size for archive in folder.glob("*.deb"))
             progress("Downloading (kB)", done // 1000, total // 1000)
 
-    def watch() -> None:
-        while not ended.wait(0.2):
-            show()
-
-    watcher = threading.Thread(target=watch)
-    watcher.start()
-    try:
-        apt.download([f"{package.name}={package.version}" for package in packages], folder)
-    finally:
-        ended.set()
-        watcher.join()
-    show()
+    apt.download([f"{package.name}={package.version}" for package in packages], folder, meanwhile=show)

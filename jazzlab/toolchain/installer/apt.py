@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from jazzlab import host
 from jazzlab.errors import JazzLabError
@@ -68,16 +69,16 @@ class Apt:
         host.write_file(self._configuration, _configuration(folder))
         self.run("read the package lists", "apt-get", "update", "--error-on=any")
 
-    def run(self, doing: str, *command: str, folder: Path | None = None) -> str:
+    def run(self, doing: str, *command: str, **options: Any) -> str:
         environment = _ENVIRONMENT | {"APT_CONFIG": str(self._configuration)}
-        done = host.run(command, folder=folder, environment=environment)
+        done = host.run(command, environment=environment, **options)
         if done.status:
             raise AptFailed(doing, done.text if "--simulate" in command else done.errors)
         return done.output
 
-    def download(self, packages: Sequence[str], folder: Path) -> None:
+    def download(self, packages: Sequence[str], folder: Path, **options: Any) -> None:
         folder.mkdir(exist_ok=True)
-        self.run("download the packages", "apt-get", "download", *packages, folder=folder)
+        self.run("download the packages", "apt-get", "download", *packages, folder=folder, **options)
 
     def unpack(self, archive: Path, root: Path) -> None:
         """Extracts a package's files under `root`, and deletes it. None of its scripts is run."""
