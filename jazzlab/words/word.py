@@ -161,11 +161,9 @@ class Word(ABC):
 
     def lookup(self, table: Sequence[int], bits: int) -> Self:
         """`table[self]`, for a table with one entry for each value of this word."""
-        return self.select([self.constant(entry, bits) for entry in table])
-
-    def select(self, choices: Sequence[Self]) -> Self:
-        """`choices[self]`, for one choice for each value of this word."""
-        for flag in self.lanes(1):
+        choices = [self.constant(entry, bits) for entry in table]
+        for index in range(self.bits):
+            flag = self.bit(index)
             choices = [flag.choose(odd, even) for even, odd in zip(choices[::2], choices[1::2], strict=True)]
         return choices[0]
 

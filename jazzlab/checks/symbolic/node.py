@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from enum import Enum, auto
 from functools import reduce
 from typing import Any, TypeVar
@@ -30,20 +29,36 @@ class Form(Enum):
     LOOKUP = auto()  # the table
 
 
-@dataclass(eq=False, repr=False, slots=True)
 class Node(Word):
     """Made only by a `NodeTable`. Its arguments have lower numbers."""
 
-    graph: NodeTable
-    number: int
-    form: Form | Op
-    bits: int
-    arguments: tuple[Node, ...]
-    data: Any
-    span: Span | None
-    zeros: int = 0
-    """With `ones`, the bits that are the same for every input."""
-    ones: int = 0
+    __slots__ = ("arguments", "bits", "data", "form", "graph", "number", "ones", "span", "zeros")
+
+    def __init__(
+        self,
+        graph: NodeTable,
+        number: int,
+        form: Form | Op,
+        bits: int,
+        arguments: tuple[Node, ...],
+        data: Any,
+    ) -> None:
+        self.graph = graph
+        self.number = number
+        self.form = form
+        self.bits = bits
+        self.arguments = arguments
+        self.data = data
+        self.span: Span | None = graph.span
+        # The bits that are the same for every input.
+        self.zeros: int = 0
+        self.ones: int = 0
+        if form is Form.CONSTANT:
+            self.ones, self.zeros = data, data ^ self.mask
+        elif form is Form.CONCAT:
+            for part in reversed(arguments):
+                self.zeros = self.zeros << part.bits | part.zeros
+                self.ones = self.ones << part.bits | part.ones
 
     @property
     def mask(self) -> int:
@@ -106,13 +121,7 @@ class NodeTable(ABC):
         key = (form, bits, arguments, data)
         node = self._nodes.get(key)
         if node is None:
-            node = self._nodes[key] = Node(self, len(self._nodes), form, bits, arguments, data, self.span)
-            if form is Form.CONSTANT:
-                node.ones, node.zeros = data, data ^ node.mask
-            elif form is Form.CONCAT:
-                for part in reversed(arguments):
-                    node.zeros = node.zeros << part.bits | part.zeros
-                    node.ones = node.ones << part.bits | part.ones
+            node = self._nodes[key] = Node(self, len(self._nodes), form, bits, arguments, data)
             if node.number % 1024 == 0:
                 self.budget.check()
         return node

@@ -26,7 +26,11 @@ def lanewise_with(bits: int, rule: Callable[..., Word]) -> Semantics:
 def select(choices: Sequence[Word], index: Word) -> Word:
     """`choices[index]`, reading as many low bits of the index as it takes."""
     index = index.low(len(choices).bit_length() - 1)
-    return index.select(choices) if index.known is None else choices[index.known]
+    if (known := index.known) is not None:
+        return choices[known]
+    for flag in index.lanes(1):
+        choices = [flag.choose(odd, even) for even, odd in zip(choices[::2], choices[1::2], strict=True)]
+    return choices[0]
 
 
 def saturate(value: Word, bits: int, signed: bool) -> Word:
