@@ -10,21 +10,16 @@ import tempfile
 import threading
 import time
 from contextlib import suppress
+from statistics import median
+from unittest.mock import patch
 
 import psutil
 
 from jazzlab import Program
+from jazzlab.checks.verify import worker
 from jazzlab.checks.verify.clauses import contract_of
 from jazzlab.language import ir
 from jazzlab.resources import EXAMPLES
-
-EDITED = {
-    "poly1305/scalar.jazz": "poly1305_scalar",
-    "chacha20/scalar.jazz": "chacha20_scalar",
-    "sha256/sha256.jazz": "sha256",
-    "aes/aes.jazz": "aes128_cbc_encrypt",
-    "curve25519/x25519.jazz": "x25519",
-}
 
 
 class Memory(threading.Thread):
@@ -45,32 +40,34 @@ def timed(program, name, path):
     return time.monotonic() - start, verdict
 
 
-def from_cold():
-    memory, start, exports = Memory(daemon=True), time.monotonic(), 0
-    memory.start()
+def exports():
     for path in sorted(EXAMPLES.glob("*/*.jazz")):
         program = Program.load(path)
-        for name in (f.name for f in program.module.functions.values() if f.kind == "export"):
-            seconds, verdict = timed(program, name, path)
-            exports += 1
-            print(
-                f"{name:28} {seconds:6.1f} s {len(verdict.conditions):4} conditions, {verdict.cached} cached"
-            )
-    print(f"{exports} exports: {time.monotonic() - start:.0f} s, {memory.most / 2**20:.0f} MB", flush=True)
+        yield from ((path, program, f.name) for f in program.module.functions.values() if f.kind == "export")
+
+
+def from_cold():
+    memory, start, count = Memory(daemon=True), time.monotonic(), 0
+    memory.start()
+    for count, (path, program, name) in enumerate(exports(), 1):
+        seconds, verdict = timed(program, name, path)
+        print(f"{count:2} {name:28} {seconds:6.1f} s, {verdict.cached} of {len(verdict.conditions)} cached")
+    print(f"{count} exports: {time.monotonic() - start:.0f} s, {memory.most / 2**20:.0f} MB", flush=True)
 
 
 def after_edits():
-    """The edit is a new first statement, in each function that has a contract in turn."""
-    for file, name in EDITED.items():
-        path = EXAMPLES / file
-        text = Program.load(path).listing.text
-        for function in filter(contract_of, ir.reachable(Program(text).module.function(name))):
-            start = text.index("{", function.span.end) + 1
-            edited = Program(f"{text[:start]} reg u64 edited; edited = 0;{text[start:]}")
-            print(
-                f"{name:20} after an edit to {function.name:20} {timed(edited, name, path)[0]:5.1f} s",
-                flush=True,
-            )
+    """Each function with a contract gets a new first statement, and all its conditions are proved anew."""
+    times = {}
+    for path, program, name in exports():
+        text = program.listing.text
+        for function in ir.reachable(Program(text).module.function(name)):
+            if (key := (path.parent, function.name)) not in times and contract_of(function):
+                start = text.index("{", function.span.end) + 1
+                edited = Program(f"{text[:start]} reg u64 edited; edited = 0;{text[start:]}")
+                with patch.object(worker, "_key", lambda *_: os.urandom(16)):
+                    times[key] = timed(edited, name, path)[0]
+                print(f"{name:28} after an edit to {function.name:28} {times[key]:5.1f} s", flush=True)
+    print(f"{len(times)} edits: median {median(times.values()):.1f} s, longest {max(times.values()):.1f} s")
 
 
 if __name__ == "__main__":

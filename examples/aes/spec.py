@@ -88,10 +88,15 @@ def cbc_decrypt(ciphertext: bytes, key: bytes, iv: bytes) -> bytes:
     return b"".join(xor(decrypt_block(block, key), last) for last, block in pairs)
 
 
-def plain_block(ciphertext: bytes, iv: list[int], keys: list[list[int]], i: int) -> bytes:
-    """Block i, by the equivalent inverse cipher of section 5.3.5, whose middle keys are unmixed."""
-    state = xor(ciphertext[16 * i : 16 * i + 16], bytes(keys[10]))
+def equivalent_rounds(state: bytes, keys: list[list[int]]) -> bytes:
+    """The rounds of the equivalent inverse cipher of section 5.3.5, whose middle keys are unmixed."""
     for number in reversed(range(10)):
         state = bytes(INVERSE_SBOX[state[13 * i % 16]] for i in range(16))
         state = xor(unmix_columns(state) if number > 0 else state, bytes(keys[number]))
+    return state
+
+
+def plain_block(ciphertext: bytes, iv: list[int], keys: list[list[int]], i: int) -> bytes:
+    """Block i of the plaintext, from the keys of the equivalent inverse cipher."""
+    state = equivalent_rounds(xor(ciphertext[16 * i : 16 * i + 16], bytes(keys[10])), keys)
     return xor(state, (bytes(iv) + ciphertext)[16 * i : 16 * i + 16])

@@ -33,6 +33,8 @@ class Op(Enum):
     ULT = "ult"
     SLT = "slt"
 
+    __hash__ = object.__hash__  # Enum's own is Python code, and every formula is looked up by it.
+
     def result_bits(self, bits: int) -> int:
         return 1 if self in (Op.EQ, Op.ULT, Op.SLT) else bits
 

@@ -5,7 +5,7 @@ Only algebra and solvers prove; samples only refute.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from itertools import islice
 
 from jazzlab.checks.budget import GaveUp
@@ -70,13 +70,17 @@ class Decider:
         self.algebra = Algebra(self.assumptions)
         self.open = [part for claim in claims for part in claim.conjuncts() if part.flag.known != 1]
 
-    def decide(self) -> None:
-        """Returns if every claim is proved. Otherwise raises `Refuted` or `GaveUp`."""
+    def decide(self, likely_true: bool = False) -> None:
+        """Returns if every claim is proved. Otherwise raises `Refuted` or `GaveUp`.
+
+        For claims that are `likely_true`, a quick proof is tried before most of the samples.
+        """
         steps: list[Callable[[], None]] = [
             lambda: self._test(1),
             self._by_normal_form,
             self._by_algebra,
             self._by_parity,
+            *[self._by_a_glance_at_bits] * likely_true,
             lambda: self._test(_MOST_SAMPLES),
             self._by_settling_carries,
             self._by_a_glance_at_bits,
@@ -88,9 +92,19 @@ class Decider:
             if self.open:
                 step()
 
-    def simplify(self) -> None:
-        """Closes the claims that need no solver."""
-        for step in (self._by_parity, self._by_algebra, self._by_normal_form):
+    def simplify(self, seen: dict[Hashable, list[int]]) -> None:
+        """Closes the claims that need no solver.
+
+        `seen` remembers which claims of a shape are left by parity, since each block of a cipher is alike.
+        """
+        claims, shape = self.open, _shape(self._flags)
+        if shape not in seen:
+            self._by_parity()
+            seen[shape] = [place for place, claim in enumerate(claims) if any(claim is c for c in self.open)]
+        self.open = [claims[place] for place in seen[shape]]
+        # Code with tables is no arithmetic, and the two steps below are slow to find that out.
+        has_table = any(node.form is Form.LOOKUP for node in cone(self._flags))
+        for step in () if has_table else (self._by_algebra, self._by_normal_form):
             if self.open:
                 step()
 
@@ -152,7 +166,7 @@ class Decider:
             self.open = [claim for claim, flag in zip(self.open, flags, strict=True) if flag.known != 1]
 
     def _by_parity(self) -> None:
-        if len(cone(self._flags)) <= _LARGEST_FOR_PARITY:
+        if self.open and len(cone(self._flags)) <= _LARGEST_FOR_PARITY:
             flags = merge_linear(Graph(self.budget, _GRAINS[0], forget_carries=True).adopt(self._flags))
             self.open = [claim for claim, flag in zip(self.open, flags, strict=True) if flag.known != 1]
 
@@ -206,3 +220,18 @@ class Decider:
 
 def _latest_variable(word: Node) -> int:
     return max((node.number for node in cone([word]) if node.form is Form.VARIABLE), default=0)
+
+
+def _shape(roots: Sequence[Node]) -> Hashable:
+    """Equal only for formulas that differ in nothing but the names of their variables."""
+    places: dict[Node, int] = {}
+    rows = []
+
+    def place(node: Node) -> int:
+        if node not in places:
+            data = None if node.form is Form.VARIABLE else node.data
+            rows.append((node.form, node.bits, data, *[place(part) for part in node.arguments]))
+            places[node] = len(places)
+        return places[node]
+
+    return (*map(place, roots), *rows)

@@ -53,7 +53,9 @@ class Graph(NodeTable):
     def _slice_parts(self, parts: Sequence[Node], start: int, end: int) -> Node:
         taken = []
         for part in parts:
-            if start < part.bits and end > 0:
+            if end <= 0:
+                break
+            if start < part.bits:
                 low = max(start, 0)
                 taken.append(self.slice(part, low, min(end, part.bits) - low))
             start, end = start - part.bits, end - part.bits

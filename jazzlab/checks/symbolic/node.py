@@ -28,11 +28,26 @@ class Form(Enum):
     CHOICE = auto()  # nothing; the arguments are the condition, then, otherwise
     LOOKUP = auto()  # the table
 
+    __hash__ = object.__hash__  # As for `Op`.
+
 
 class Node(Word):
     """Made only by a `NodeTable`. Its arguments have lower numbers."""
 
-    __slots__ = ("arguments", "bits", "data", "form", "graph", "number", "ones", "span", "zeros")
+    __slots__ = (
+        "arguments",
+        "bits",
+        "data",
+        "form",
+        "graph",
+        "known",
+        "mask",
+        "number",
+        "ones",
+        "span",
+        "zeros",
+    )
+    known: int | None
 
     def __init__(
         self,
@@ -49,6 +64,8 @@ class Node(Word):
         self.bits = bits
         self.arguments = arguments
         self.data = data
+        self.mask: int = (1 << bits) - 1
+        self.known = data if form is Form.CONSTANT else None
         self.span: Span | None = graph.span
         # The bits that are the same for every input.
         self.zeros: int = 0
@@ -61,16 +78,8 @@ class Node(Word):
                 self.ones = self.ones << part.bits | part.ones
 
     @property
-    def mask(self) -> int:
-        return (1 << self.bits) - 1
-
-    @property
     def largest(self) -> int:
         return self.mask ^ self.zeros
-
-    @property
-    def known(self) -> int | None:
-        return self.ones if self.form is Form.CONSTANT else None
 
     def constant(self, value: int, bits: int) -> Node:
         return self.graph.constant(value, bits)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from functools import lru_cache
 from itertools import combinations
 from typing import Any
@@ -10,20 +10,22 @@ from typing import Any
 from jazzlab.checks.budget import GaveUp
 from jazzlab.checks.contracts import Number, python_name
 from jazzlab.checks.symbolic.executor import copied
+from jazzlab.checks.symbolic.inputs import Inputs
 from jazzlab.checks.symbolic.integers import Integer
 from jazzlab.checks.symbolic.node import Node
-from jazzlab.checks.symbolic.storage import Value, word_of
+from jazzlab.checks.symbolic.storage import Cell, Value, word_of
 from jazzlab.checks.verify.buffers import Replaced, Window
 from jazzlab.checks.verify.clauses import Clause, contract_of
-from jazzlab.checks.verify.conditions import Cut, Instance, Kind
+from jazzlab.checks.verify.conditions import Condition, Cut, Instance, Kind
 from jazzlab.checks.verify.frames import Frame
-from jazzlab.checks.verify.generator import Generator
+from jazzlab.checks.verify.generator import NARROWEST_VECTOR, Generator
 from jazzlab.checks.verify.given import Layout, allowed, layouts, value_clauses
+from jazzlab.checks.verify.python.interpreter import Interpreter
 from jazzlab.checks.verify.python.sequences import extreme
 from jazzlab.checks.verify.python.values import settled
 from jazzlab.language import ir
 from jazzlab.language.flows import Flows, variables
-from jazzlab.language.types import INT, U64, ArrayType
+from jazzlab.language.types import INT, U64, ArrayType, width
 from jazzlab.source import Span
 
 
@@ -37,14 +39,71 @@ def written_parameters(function: ir.Function) -> frozenset[str]:
     return frozenset(parameter.name for parameter in function.parameters if parameter in found)
 
 
+@lru_cache(maxsize=4096)
+def _only_computes(function: ir.Function) -> bool:
+    """Whether it takes and returns only arrays and vectors, and so no pointer or counter."""
+    taken = [parameter.type for parameter in function.parameters if parameter.type != INT]
+    types = [*taken, *(result.type for result in function.results)]
+    return all(isinstance(t, ArrayType) or (t != INT and width(t) >= NARROWEST_VECTOR) for t in types)
+
+
+def _is_set(cell: Cell) -> bool:
+    return cell is not None and cell.defined.known == 1
+
+
+def _shape(value: Value) -> Hashable:
+    """Which bytes of an array are surely set, or the value of an int."""
+    return (
+        tuple(map(_is_set, value)) if isinstance(value, list) else isinstance(value, Node) or settled(value)
+    )
+
+
 class CallGenerator(Generator):
     frame: Frame
     windows: dict[str, Window]
     """The buffers of the function that is running."""
 
+    def __init__(self, inputs: Inputs, python: Interpreter) -> None:
+        super().__init__(inputs, python)
+        self._results: dict[Hashable, list[Value]] = {}
+        self.general_conditions: list[Condition] = []
+        self.general_callees: list[Instance] = []
+        """Those of `_checked_once`, which count even if it was first called in a trial."""
+
     def call(self, function: ir.Function, arguments: Sequence[Value], span: Span) -> list[Value]:
         if contract_of(function):
             return self._by_contract(function, arguments, span)
+        if self.forgets_data and _only_computes(function):
+            return self._checked_once(function, arguments, span)
+        return self._inlined(function, arguments, span)
+
+    def _checked_once(self, function: ir.Function, arguments: Sequence[Value], span: Span) -> list[Value]:
+        """Claims once that it is safe on any arguments of this shape, and forgets what it returns."""
+        if any(isinstance(settled(argument), Integer) for argument in arguments):
+            return self._inlined(function, arguments, span)
+        key = (function, *map(_shape, arguments))
+        if key not in self._results:
+            with self.trial():
+                self.path, self.facts, self.cuts, self.in_trial = self.graph.true, (), (), False
+                general = [
+                    self._like(p, value) for p, value in zip(function.parameters, arguments, strict=True)
+                ]
+                self._results[key] = self._inlined(function, general, span)
+                self.general_conditions += self.conditions
+                self.general_callees += self.callees
+        pairs = zip(function.results, self._results[key], strict=True)
+        return [self._like(result.var, value) for result, value in pairs]
+
+    def _like(self, var: ir.Var, value: Value) -> Value:
+        """Any value with the same shape."""
+        if var.type == INT:
+            return value
+        new = self.unknown_value(var.name, var.type)
+        if isinstance(new, list) and isinstance(value, list):
+            return [cell if _is_set(old) else None for cell, old in zip(new, value, strict=True)]
+        return new
+
+    def _inlined(self, function: ir.Function, arguments: Sequence[Value], span: Span) -> list[Value]:
         windows = {}
         for parameter, value in zip(function.parameters, arguments, strict=True):
             if parameter.type == U64 and isinstance(value, Node) and (region := self.region_of(value)):

@@ -45,7 +45,14 @@ def invariants(head: Head, again: Node, tests: Sequence[Node]) -> Iterator[Templ
             first = Integer.of(start, is_signed)
             yield Template([word], lambda x, s=is_signed, first=first: Integer.of(x, s) <= first)
             yield Template([word], lambda x, s=is_signed, first=first: Integer.of(x, s) >= first)
-            if step and step.leader is None:
+            if step is None:  # An outer loop may end only because this one makes progress.
+                yield Template(
+                    [word, count],
+                    lambda x, k, s=is_signed, first=first: implies(
+                        Integer.of(k) >= 1, Integer.of(x, s) != first
+                    ),
+                )
+            elif step.leader is None:
                 yield Template(
                     [word, count],
                     lambda x, k, s=is_signed, first=first, by=step.ratio: (

@@ -181,3 +181,9 @@ def _containing(definitions: Sequence[syntax.Definition], span: Span) -> Iterato
             yield from _containing(definition.definitions, span)
         elif definition.name.span == span:
             yield definition
+
+
+def has_claims(function: ir.Function) -> bool:
+    """Whether it has a postcondition or a loop with an invariant, and so more to prove than safety."""
+    invariants = (contract_of_loop(loop).invariants for loop in loops_of(function))
+    return bool(contract_of(function).ensures) or any(invariants)

@@ -18,14 +18,18 @@ from jazzlab.checks.symbolic.storage import Byte, Cell, Region, Value, cells_of,
 from jazzlab.checks.verify.buffers import Buffers, Unknown, Window
 from jazzlab.checks.verify.clauses import Clause
 from jazzlab.checks.verify.conditions import Condition, Cut, Instance, Kind
+from jazzlab.checks.verify.proving.arithmetic import Contexts
 from jazzlab.checks.verify.python.interpreter import Interpreter
 from jazzlab.checks.verify.python.logic import NOTHING
 from jazzlab.checks.verify.python.values import Bytes, settled
 from jazzlab.checks.verify.theory import Quantifier, implies
 from jazzlab.language import ir
-from jazzlab.language.types import INT, U8, ArrayType, Type, width
+from jazzlab.language.types import INT, U8, ArrayType, Type, WordType, width
 from jazzlab.source import Span
 
+NARROWEST_VECTOR = 128
+_TOTAL = ("+", "-", "*", "&", "|", "^", "<<", ">>")
+"""Operators that cannot fault."""
 _FAULTS = {
     "a value is read before it is set": "the value is set",
     "an operation divides by zero or overflows": "there is no division by zero and no overflow",
@@ -43,6 +47,7 @@ class Generator(Executor):
     def __init__(self, inputs: Inputs, python: Interpreter) -> None:
         super().__init__(inputs, lambda _: True, record=False)
         self.python, self.theory = python, python.theory
+        self.contexts = Contexts(self.theory)
         self.sizes: dict[Region, Number] = {}
         self.memory = Buffers(
             contents={region: self.unknown_bytes(region) for region in inputs.regions.values()}
@@ -53,6 +58,8 @@ class Generator(Executor):
         self.callees: list[Instance] = []
         self.statements = 0
         self.in_trial = False
+        self.forgets_data = False
+        """Whether values that are costly to compute are left unknown. That only makes conditions stronger."""
 
     def unknown_bytes(self, region: Region) -> Unknown:
         return Unknown(self.theory, self.theory.memory(region.name))
@@ -60,6 +67,39 @@ class Generator(Executor):
     def statement(self, node: ir.Statement) -> None:
         self.statements += 1
         super().statement(node)
+
+    # Forgetting data. A trial looks for counters, so it forgets vectors in any case.
+
+    def instruction(self, node: ir.Execute) -> None:
+        widths = [port.bits for port in node.instruction.outputs]
+        if node.instruction.faults or not self._forgets(min(widths, default=0)) or not node.arguments:
+            return super().instruction(node)
+        for argument in node.arguments:
+            self.word(argument)
+        return self.assign(
+            node.targets, [self._vector(node.zero_extend or bits) for bits in widths], node.span
+        )
+
+    def value(self, node: ir.Expr) -> Value:
+        match node:
+            case ir.Binary(type=WordType(kind="u", bits=bits)) if node.op in _TOTAL and self._forgets(bits):
+                self.value(node.left), self.value(node.right)
+                return self._vector(bits)
+        return super().value(node)
+
+    def store(self, target: ir.Target, value: Value | None) -> None:
+        if self.forgets_data and isinstance(target, ir.Element) and isinstance(value, Node):
+            is_set = all(cell and cell.defined.known for cell in self._array(target.var))
+            if is_set and self._index(target) is not None:
+                self.variables[target.var] = self.unknown_value(target.var.name, target.var.type)
+                return
+        super().store(target, value)
+
+    def _forgets(self, bits: int) -> bool:
+        return bits >= NARROWEST_VECTOR and (self.forgets_data or self.in_trial)
+
+    def _vector(self, bits: int) -> Node:
+        return self.theory.fresh("vector", bits)
 
     # Facts and conditions.
 
@@ -164,18 +204,17 @@ class Generator(Executor):
 
     def element(self, node: ir.Element) -> Node:
         """An element at an unknown index is named as it is in a contract, so that the two can be matched."""
-        conditions, index, array = len(self.conditions), self.integer(node.index), node.var.type
-        if isinstance(index, int) or node.aligned:
-            del self.conditions[conditions:]
+        index, array = self._index(node), node.var.type
+        if index is None:
             return super().element(node)
         assert isinstance(array, ArrayType)
         cells, start, size = self._array(node.var), index * node.scale, node.type.size
-        inside = (start >= 0).connect("and", start + size <= array.size)
-        self.claim("safety", node.span, f"the index is inside `{node.var.name}`", inside)
         for defined, run in groupby(range(array.size), lambda at: (cell := cells[at]) and cell.defined):
             first, *rest = run
             touches = (start + size > first).connect("and", start <= first + len(rest))
             self.require_set(~touches.flag | (self.graph.false if defined is None else defined), node.span)
+        if self.forgets_data:
+            return self.theory.fresh_word(node.var.name, node.type.bits)
         if node.scale == size == array.element.size:
             items, places = self.view(array, cells), [index]
         else:
@@ -187,6 +226,18 @@ class Generator(Executor):
         return self.graph.concat(
             [self.theory.number(0 if n is NOTHING else n).bits(8 * size // len(found)) for n in found]
         )
+
+    def _index(self, node: ir.Element) -> Integer | None:
+        """An unknown index, which is claimed to be in range. None, with no claim, for any other access."""
+        conditions, index = len(self.conditions), self.integer(node.index)
+        if isinstance(index, int) or node.aligned:
+            del self.conditions[conditions:]
+            return None
+        assert isinstance(node.var.type, ArrayType)
+        start = index * node.scale
+        inside = (start >= 0).connect("and", start + node.type.size <= node.var.type.size)
+        self.claim("safety", node.span, f"the index is inside `{node.var.name}`", inside)
+        return index
 
     # Memory.
 

@@ -17,7 +17,6 @@ from jazzlab.checks.verify.clauses import Clause, LoopContract, contract_of_loop
 from jazzlab.checks.verify.conditions import Cut
 from jazzlab.checks.verify.frames import visible
 from jazzlab.checks.verify.heads import Head, Shape, Slot
-from jazzlab.checks.verify.proving.arithmetic import Arithmetic
 from jazzlab.checks.verify.python.expressions import UNAVAILABLE
 from jazzlab.checks.verify.python.interpreter import Interpreter
 from jazzlab.checks.verify.theory import implies
@@ -43,8 +42,10 @@ class LoopGenerator(CallGenerator):
         contract = contract_of_loop(node)
         self.block(node.before)
         # A trial is only after counters, which a long loop of arithmetic does not much affect.
-        most = _MOST_STATEMENTS_IN_A_TRIAL if self.in_trial else _MOST_STATEMENTS
-        if contract or self._longest.get(id(node), 0) > most or not self._unroll(node, most):
+        most = _MOST_STATEMENTS_IN_A_TRIAL if self.in_trial or self.forgets_data else _MOST_STATEMENTS
+        # Unrolled branches nest their choices, which is slower than a cut, if more exact.
+        branches = self.forgets_data and any(isinstance(inner, ir.If) for inner in node.body)
+        if contract or branches or self._longest.get(id(node), 0) > most or not self._unroll(node, most):
             self._cut(node, contract)
 
     def _unroll(self, node: ir.While, most: int) -> bool:
@@ -180,7 +181,7 @@ class LoopGenerator(CallGenerator):
             tests = list(dict.fromkeys(claims))[:_MOST_TESTS]
         self._sketching = sketching
         on_entry = head.values_for(head.entry, head.count.like(0))
-        context = Arithmetic(self.theory, [*self.facts, Integer.of(self.path)])
+        context = self.contexts.given(self.facts).given([Integer.of(self.path)])
         kept = [
             t
             for t in candidates.invariants(head, again, tests)
@@ -207,7 +208,7 @@ class LoopGenerator(CallGenerator):
         self, kept: list[Template], facts: Sequence[Integer], values: dict[Node, Node]
     ) -> list[Template]:
         while True:
-            context = Arithmetic(self.theory, [*facts, self._all(kept, {})])
+            context = self.contexts.given(facts).given([self._all(kept, {})])
             left = [template for template in kept if context.implies(template.at(values))]
             if len(left) == len(kept):
                 return left

@@ -6,9 +6,11 @@ procedure that knows none of this proves only more general claims, and stays sou
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, reduce
+from operator import or_
 from typing import NamedTuple
 
 from jazzlab.checks.contracts import Number
@@ -83,6 +85,9 @@ class Theory:
         self._symbols: dict[Hashable, Symbol] = {}
         self._applications: dict[Hashable, Application] = {}
         self._variables: dict[Node, list[Node]] = {}
+        self._numbered: list[Node] = []
+        self._masks: dict[Node, int] = {}
+        """A bit for each of `_numbered` that the node depends on, so that shared parts are walked once."""
         self._names = 0
 
     def fresh(self, name: str, bits: int) -> Node:
@@ -155,7 +160,12 @@ class Theory:
     def variables(self, number: Integer) -> list[Node]:
         root = number.bits(exact_width(number)[0])
         if root not in self._variables:
-            self._variables[root] = [node for node in cone([root]) if node.form is Form.VARIABLE]
+            for node in cone([root], self._masks.__contains__):
+                own = 1 << len(self._numbered) if node.form is Form.VARIABLE else 0
+                self._numbered += [node] * bool(own)
+                self._masks[node] = reduce(or_, map(self._masks.__getitem__, node.arguments), own)
+            places = (found.start() for found in re.finditer("1", f"{self._masks[root]:b}"[::-1]))
+            self._variables[root] = sorted((self._numbered[at] for at in places), key=lambda v: v.number)
         return self._variables[root]
 
     def mentioned(self, numbers: Iterable[Integer]) -> list[Application | Quantifier]:

@@ -93,6 +93,8 @@ class Unit(LoopGenerator):
     def generate(self) -> None:
         function, before = self.function, self.memory.copy()
         results = self.run_body(self.frame, self.windows, self.arguments, function.span)
+        self.conditions += self.general_conditions
+        self.callees += self.general_callees
         for reference, result in zip(function.results, results, strict=True):
             if isinstance(result, list):
                 self.require_set(word_of(result, self.path)[1], reference.span)

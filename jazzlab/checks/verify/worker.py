@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import json
 import sys
 from collections import defaultdict, deque
@@ -15,20 +16,22 @@ from typing import Any
 from jazzlab import host
 from jazzlab.checks.budget import Budget, GaveUp
 from jazzlab.checks.unchecked import require_aligned_operands
+from jazzlab.checks.verify.clauses import has_claims
 from jazzlab.checks.verify.conditions import Condition, Instance
 from jazzlab.checks.verify.diagnosis import Failure, attempt, unfinished
 from jazzlab.checks.verify.digest import digest
 from jazzlab.checks.verify.fingerprint import Fingerprint, prover_version
-from jazzlab.checks.verify.proving.arithmetic import Arithmetic
 from jazzlab.checks.verify.python.specification import Specification
 from jazzlab.checks.verify.report import Mark, Problem, Progress, Standing
 from jazzlab.checks.verify.runs import LENGTHS, Runner, is_satisfiable
 from jazzlab.checks.verify.theory import implies
-from jazzlab.checks.verify.unit import Unit, settings
+from jazzlab.checks.verify.unit import Setting, Unit, settings
 from jazzlab.errors import JazzLabError
 from jazzlab.language import ir
 
 _DEEPEST_RECURSION = 50_000
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
+"""Formulas are many and live long, so Python's default spends much time finding no garbage."""
 _SECONDS_OF_RUNS = 0.7
 _SECONDS_OF_SEARCH = 8.0
 _SHARE_FOR_A_CONDITION = 0.25
@@ -46,6 +49,7 @@ def prove_instance(
     use_cache: bool,
 ) -> Iterator[Progress]:
     sys.setrecursionlimit(_DEEPEST_RECURSION)
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     worker = _Worker(module, instance, specification, budget, at_once, use_cache)
     try:
         fingerprint = Fingerprint(module, worker.function, specification)
@@ -71,6 +75,17 @@ def prove_instance(
 
 def _key(unit: Unit, condition: Condition) -> object:
     return "condition", prover_version(), digest(condition, unit.theory, unit.setting.specification)
+
+
+def _beyond_arithmetic(unit: Unit) -> Iterator[Condition]:
+    """The conditions that linear arithmetic does not prove."""
+    for _, group in groupby(unit.conditions, lambda condition: id(condition.facts)):
+        context = None
+        for condition in group:
+            if all(claim.known != 1 for claim in condition.claims):
+                context = context or unit.contexts.given(condition.facts)
+                if not any(context.implies(implies(condition.path, claim)) for claim in condition.claims):
+                    yield condition
 
 
 def _stored(progress: Progress, fingerprint: Fingerprint) -> bytes:
@@ -137,7 +152,7 @@ class _Worker:
         self._require_an_input()
         with self.budget.at_most(3 * _SECONDS_AFTER_A_FAILURE if self.failure else self.budget.seconds):
             for setting in found:
-                self._generate(Unit(setting, self.budget))
+                self._generate(setting)
         for mark in self.standings:
             self.standings[mark] = "waiting" if self.open[mark] else "proved"
         yield self.progress()
@@ -156,22 +171,33 @@ class _Worker:
             hint = "Either the prover or the interpreter is wrong here. Please report it."
             self.failure = replace(self.failure, hint=hint) if not self.callees else self.failure
 
-    def _generate(self, unit: Unit) -> None:
+    def _generate(self, setting: Setting) -> None:
         """Collects the conditions of one case, and proves at once those that are about lengths."""
-        unit.generate()
+        unit, hard = self._without_data(setting), []
+        if unit is None:
+            unit = Unit(setting, self.budget)
+            unit.generate()
+            hard = [
+                c for c in _beyond_arithmetic(unit) if not (self.use_cache and host.recall(_key(unit, c)))
+            ]
         self.callees.update(dict.fromkeys(unit.callees))
-        for _, group in groupby(unit.conditions, lambda condition: id(condition.facts)):
-            conditions, context = list(group), None
-            for condition in conditions:
-                self.standings[self._mark(condition)] = "waiting"
-                self.past_a_cut.update([self._mark(condition)] * bool(condition.cuts))
-                if any(claim.known == 1 for claim in condition.claims):
-                    continue
-                context = context or Arithmetic(unit.theory, condition.facts)
-                is_easy = any(context.implies(implies(condition.path, claim)) for claim in condition.claims)
-                if not is_easy and not (self.use_cache and host.recall(_key(unit, condition))):
-                    self.hard.append((unit, condition))
-                    self.open[self._mark(condition)] += 1
+        for condition in unit.conditions:
+            self.standings[self._mark(condition)] = "waiting"
+            self.past_a_cut.update([self._mark(condition)] * bool(condition.cuts))
+        for condition in hard:
+            self.hard.append((unit, condition))
+            self.open[self._mark(condition)] += 1
+
+    def _without_data(self, setting: Setting) -> Unit | None:
+        """A unit whose conditions all hold whatever the data, as those of safety mostly do."""
+        if self.failure or has_claims(self.function):
+            return None
+        with suppress(GaveUp), self.budget.at_most(self.budget.seconds * _SHARE_FOR_A_CONDITION):
+            unit = Unit(setting, self.budget)
+            unit.forgets_data = True
+            unit.generate()
+            return None if next(_beyond_arithmetic(unit), None) else unit
+        return None
 
     def _attempts(self) -> Iterator[tuple[int, Failure | None]]:
         """Shares the conditions out among processes."""

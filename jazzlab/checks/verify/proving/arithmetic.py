@@ -6,13 +6,14 @@ some number in its range. So "true" and "false" are proved, while a model is onl
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from copy import copy
 from itertools import combinations
 
 from jazzlab.checks.symbolic.integers import Integer, exact_width
 from jazzlab.checks.symbolic.node import BITWISE, Form, Node
-from jazzlab.checks.verify.proving.session import Session, Term
+from jazzlab.checks.verify.proving.bounds import Term
+from jazzlab.checks.verify.proving.session import Session
 from jazzlab.checks.verify.theory import Application, Theory
 from jazzlab.words import Op
 from jazzlab.words.concrete import signed
@@ -68,6 +69,13 @@ class Arithmetic:
         return {
             variable.data: int(self._solver.value(term, found)) for variable, term in self.variables.items()
         }
+
+    def example(self) -> Callable[[Integer], int]:
+        """The value of a number in one state that seems to satisfy the facts, or 0 if none is found."""
+        model = self._solver.refute(False)
+        return lambda number: (
+            self._solver.value(self._number(number), model) if isinstance(model, dict) else 0
+        )
 
     def constant(self, number: Integer) -> int | None:
         """The only value that it can have."""
@@ -266,6 +274,23 @@ class Arithmetic:
             below = self._apply("<", total, (wraps + 1) * size)
             wrapped = self._apply("ite", below, self._apply("+", total, -wraps * size), wrapped)
         return wrapped
+
+
+class Contexts:
+    """Makes an `Arithmetic` from an earlier one whose facts are the first of its own."""
+
+    def __init__(self, theory: Theory) -> None:
+        self._made: dict[tuple[int, ...], tuple[Sequence[Integer], Arithmetic]] = {
+            (): ((), Arithmetic(theory))
+        }
+        """By the ids of the facts, which are kept so that the ids stay theirs."""
+
+    def given(self, facts: Sequence[Integer]) -> Arithmetic:
+        key = tuple(map(id, facts))
+        known = next(count for count in range(len(key), -1, -1) if key[:count] in self._made)
+        context = self._made[key[:known]][1].given(facts[known:])
+        self._made[key] = facts, context.given([])
+        return context
 
 
 def _is_wide(number: Integer) -> bool:

@@ -74,6 +74,9 @@ class _Case:
 class Prover:
     def __init__(self, theory: Theory) -> None:
         self.theory = theory
+        self._shapes: dict[Hashable, list[int]] = {}
+        self._decided = 0
+        """How many cases the decision procedures have closed."""
 
     def prove(self, facts: Sequence[Integer], claim: Integer) -> None:
         """Returns if the facts imply the claim. Otherwise raises `Unproved` or `GaveUp`."""
@@ -164,10 +167,14 @@ class Prover:
     def _split_each(self, case: _Case, goals: Sequence[Integer], tests: Sequence[Integer]) -> list[_Case]:
         """Goals that wait on different conditions go their own ways, so that their cases do not multiply."""
         groups: dict[int, list[Integer]] = defaultdict(list)
+        numbers = {
+            flag: n for n, test in reversed(list(enumerate(tests))) for flag in (test.flag, ~test.flag)
+        }
+        first: dict[Node, int] = {}
+        for node in cone(goal.flag for goal in goals):
+            first[node] = min([numbers.get(node, len(tests)), *map(first.__getitem__, node.arguments)])
         for original, goal in zip(case.goals, goals, strict=True):
-            used = set(cone([goal.flag])) if len(goals) > 1 else ()
-            numbers = (n for n, test in enumerate(tests) if test.flag in used or ~test.flag in used)
-            own = next(numbers, 0)
+            own = first[goal.flag] % len(tests) if len(goals) > 1 else 0
             alike = (n for n in groups if case.context.implies(tests[n].truth() == tests[own].truth()))
             groups[next(alike, own)].append(original)
         return [
@@ -249,7 +256,7 @@ class Prover:
     def _simplifies(self, facts: Sequence[Integer], goals: Sequence[Integer]) -> bool:
         with suppress(GaveUp), self.theory.graph.budget.at_most(10 * _SECONDS_FOR_A_TRY):
             decider = Decider(self.theory.graph, facts, goals)
-            decider.simplify()
+            decider.simplify(self._shapes)
             return not decider.open
         return False
 
@@ -258,7 +265,8 @@ class Prover:
     ) -> None:
         graph = self.theory.graph
         try:
-            Decider(graph, facts, goals).decide()
+            Decider(graph, facts, goals).decide(likely_true=self._decided > 0)
+            self._decided += 1
         except Refuted as refuted:
             # The facts that were left out may contradict one another, as on a path that is never taken.
             rest, sample = [rewriter.fact(literal) for literal in rewriter.facts.literals], refuted.sample

@@ -50,6 +50,8 @@ class Rewriter:
         self._numbers: dict[int, tuple[Integer, Integer]] = {}
         self._meanings: dict[Node, Meaning | None] = {}
         self._twins: dict[Application, Application] = {}
+        self._example = self.context.example()
+        self._places: dict[Application, int] = {}
         self._constrained = dict(self.context.variables)
         stated = self.theory.mentioned([*facts.literals, *goals])
         self._stated = [
@@ -225,12 +227,19 @@ class Rewriter:
         known = self._known[application.symbol]
         if self.thorough and application.index is None and application.define:
             return application
-        equal = (
-            other for other in list(known) if other is application or self._same_arguments(application, other)
-        )
+        alike = (other for other in list(known) if other is application or self._may_meet(application, other))
+        equal = (other for other in alike if other is application or self._same_arguments(application, other))
         twin = next(equal, application)
         known[twin] = None
         return twin
+
+    def _may_meet(self, a: Application, b: Application) -> bool:
+        """False if their indices differ in one state that the facts allow."""
+        for application in (a, b):
+            if application not in self._places:
+                has_index = application.index is not None
+                self._places[application] = self._example(self.index(application)) if has_index else 0
+        return self._places[a] == self._places[b]
 
     def index(self, application: Application) -> Integer:
         assert application.index is not None
