@@ -37,6 +37,12 @@ def write_file(path: Path, content: str | bytes) -> None:
         draft.unlink(missing_ok=True)
 
 
+def csv_cell(text: str) -> str:
+    """Text for a CSV file, behind a `'` if a spreadsheet would take it for a formula."""
+    is_formula = text.startswith(("\t", "\r")) or text.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{text}" if is_formula else text
+
+
 @contextmanager
 def temporary_folder() -> Iterator[Path]:
     with TemporaryDirectory(prefix="jazzlab-", ignore_cleanup_errors=True) as name:

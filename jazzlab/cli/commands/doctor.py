@@ -10,8 +10,12 @@ from typing import NamedTuple
 
 import typer
 
+from jazzlab import host, mca
 from jazzlab.errors import JazzLabError, Unavailable
+from jazzlab.native.machine import cannot_run, cpu_features, cpu_name
 from jazzlab.settings import how_to_get, toolchain_mode
+from jazzlab.toolchain import versions
+from jazzlab.toolchain.releases import library_mismatch, untested
 
 _FEATURES = ("avx2", "bmi2", "adx", "aes", "pclmulqdq", "sha_ni")
 _PROBE = "export fn next(reg u64 x) -> reg u64 { reg u64 y; y = x; y += 1; return y; }"
@@ -79,8 +83,6 @@ def _try_engine(engine: str, part: str) -> Finding:
 
 
 def _embedded() -> Iterator[Finding]:
-    from jazzlab.native.machine import cannot_run
-
     yield _try_engine("interpreter", "interpreter")
     if reason := cannot_run():
         advice = (
@@ -92,16 +94,11 @@ def _embedded() -> Iterator[Finding]:
 
 
 def _version(tool: str, found: str) -> Finding:
-    from jazzlab.toolchain.releases import untested
-
     warning = untested(tool, found)
     return Finding("untested", tool, warning, _TRY_THE_COURSE) if warning else Finding("ok", tool, found)
 
 
 def _jasmin() -> Iterator[Finding]:
-    from jazzlab.native.machine import cannot_run
-    from jazzlab.toolchain import versions
-
     found = versions()
     for tool in ("jasminc", "jasmin-ct", "jasmin2ec"):
         if found.get(tool):
@@ -130,9 +127,6 @@ def _easycrypt() -> Iterator[Finding]:
 
 
 def _library(folder: Path | None, fault: str | None, advice: str) -> Finding:
-    from jazzlab.toolchain import versions
-    from jazzlab.toolchain.releases import library_mismatch
-
     part = "  Jasmin's theories"
     if folder is None:
         return Finding("missing", part, "%extract needs them", advice)
@@ -144,8 +138,6 @@ def _library(folder: Path | None, fault: str | None, advice: str) -> Finding:
 
 
 def _sandbox() -> Iterator[Finding]:
-    from jazzlab import host
-
     if reason := host.why_no_sandbox():
         yield Finding("missing", "sandbox for grading", reason)
     else:
@@ -163,8 +155,6 @@ def _solver() -> Iterator[Finding]:
 
 
 def _cpu() -> Iterator[Finding]:
-    from jazzlab.native.machine import cpu_features, cpu_name
-
     absent = [feature for feature in _FEATURES if feature not in cpu_features()]
     present = [feature for feature in _FEATURES if feature not in absent]
     yield Finding("ok", "CPU", f"{cpu_name()}: {' '.join(present) or platform.machine()}")
@@ -173,7 +163,6 @@ def _cpu() -> Iterator[Finding]:
 
 
 def _llvm_mca() -> Iterator[Finding]:
-    from jazzlab import mca
     from jazzlab.mca.models import modelled
     from jazzlab.mca.tool import INSTALL, find
 

@@ -14,9 +14,10 @@ import typer
 
 from jazzlab.cli.options import Include, include_folders
 from jazzlab.errors import JazzLabError
+from jazzlab.language import ir
+from jazzlab.language.types import INT
 
 if TYPE_CHECKING:
-    from jazzlab.language import ir
     from jazzlab.program import Program
     from jazzlab.source import Span
     from jazzlab.verdict import Verdict
@@ -90,8 +91,6 @@ def _functions_of(program: Program, file: Path, proved: set[str]) -> Iterator[st
     """The exports, and the file's own functions with clauses. `proved` grows as they are verified."""
     from jazzlab.checks.verify import has_clauses, refuse_stray_clauses
     from jazzlab.checks.verify.clauses import contract_of
-    from jazzlab.language import ir
-    from jazzlab.language.types import INT
 
     functions = program.module.functions.values()
     own = [f for f in functions if (path := f.span.source.path) and path.resolve() == file.resolve()]

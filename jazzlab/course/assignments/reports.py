@@ -10,6 +10,7 @@ from pathlib import Path
 from jazzlab.course.assignments.grading import Result
 from jazzlab.course.assignments.questions import Question
 from jazzlab.display import render
+from jazzlab.host.files import csv_cell
 
 MARKS = "marks.csv"
 _LONGEST_NOTE = 300
@@ -68,10 +69,5 @@ def _marks(questions: Sequence[Question], results: Sequence[Result]) -> str:
 
 def csv_text(rows: Iterable[Iterable[str]]) -> str:
     # Everything is quoted, so that a spreadsheet that splits at `;` cannot find a formula inside a name.
-    csv.writer(text := io.StringIO(), quoting=csv.QUOTE_ALL).writerows(map(_inert, row) for row in rows)
+    csv.writer(text := io.StringIO(), quoting=csv.QUOTE_ALL).writerows(map(csv_cell, row) for row in rows)
     return text.getvalue()
-
-
-def _inert(text: str) -> str:
-    is_formula = text.startswith(("\t", "\r")) or text.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{text}" if is_formula else text

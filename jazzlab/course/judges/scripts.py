@@ -16,7 +16,7 @@ from typing import Any
 from jazzlab.course.exercises import BadExercise, Exercise
 from jazzlab.errors import JasminError, JazzLabError, Unavailable, Unsupported
 from jazzlab.host import LimitReached
-from jazzlab.source import Remark
+from jazzlab.source import Remark, Source
 from jazzlab.verdict import Verdict
 from jazzlab.workspace.folders import search_path
 
@@ -39,7 +39,6 @@ def helpers(folders: Sequence[Path], seed: int = 1305) -> dict[str, Any]:
     def jasmin(text: str) -> Any:
         from jazzlab.language import load
         from jazzlab.program import Program
-        from jazzlab.source import Source
 
         return Program.from_definitions(load(Source.of(text), search=folders))
 

@@ -11,7 +11,7 @@ from jazzlab.course.answers import read_answer
 from jazzlab.magics.arguments import command_end
 from jazzlab.magics.languages import blanked, read_cell
 from jazzlab.prover.errors import EasyCryptError
-from jazzlab.prover.sentences import Sentence, split
+from jazzlab.prover.sentences import Sentence, between_sentences, split
 from jazzlab.prover.tokens import scan as scan_easycrypt
 from jazzlab.source import Source
 from jazzlab.workspace.cells import scan as scan_jasmin
@@ -20,6 +20,7 @@ FILE = "file"
 """In place of a language: the text is a whole `.ec` file, which has no commands and no `%%` line."""
 
 Kind = Literal["script", "aside", "answer", "file", "jasmin", "other"]
+_COMMAND = re.compile(r"^[ \t]*(%%?[A-Za-z_])", re.MULTILINE)
 _EXTRACT = re.compile(r"^[ \t]*(%extract\b.*\S)", re.MULTILINE)
 
 
@@ -64,8 +65,6 @@ def extractions(text: str) -> set[str]:
 @lru_cache(maxsize=512)
 def read(text: str, language: str) -> Reading:
     """`language` is that of a cell that names none. Offsets are those of the editor."""
-    from jazzlab.magics.languages.easycrypt import is_undone_afterwards, take_commands
-
     text = Source.of(text.replace("\ufeff", " ", 1) if text.startswith("\ufeff") else text).text
     if language == FILE:
         return _easycrypt("file", (), text)
@@ -83,6 +82,23 @@ def read(text: str, language: str) -> Reading:
     for start, end in layout.commands:
         code = code[:start] + blanked(code[start:end]) + code[end:]
     return Reading("jasmin", (text.strip(),), jasmin=code if layout.has_code else "")
+
+
+def is_undone_afterwards(options: str) -> bool:
+    return not {"--fails", "--aside"}.isdisjoint(options.split())
+
+
+def take_commands(text: str) -> tuple[str, dict[int, str]]:
+    """A `%` starts a command only first on its line and between sentences. Elsewhere it is an operator."""
+    commands: dict[int, str] = {}
+    settled = position = 0
+    while match := _COMMAND.search(text, position):
+        start, position = match.span(1)
+        if between_sentences(text[settled:start]):
+            settled = position = command_end(text, start)
+            commands[start] = text[start:position]
+            text = text[:start] + blanked(commands[start]) + text[position:]
+    return text, commands
 
 
 def _easycrypt(kind: Kind, frame: tuple[str, ...], code: str) -> Reading:

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from typing import TYPE_CHECKING
 
 from jazzlab.magics import slips
-from jazzlab.magics.arguments import CommandError, command_end
-from jazzlab.magics.languages import blanked
+from jazzlab.magics.arguments import CommandError
+from jazzlab.magics.editor.cells import is_undone_afterwards, take_commands
 from jazzlab.magics.languages.easycrypt_help import complete, inspect
 from jazzlab.magics.proofs import Proofs
 from jazzlab.magics.usage import Option, Usage
@@ -17,9 +16,7 @@ from jazzlab.source import Source
 if TYPE_CHECKING:
     from jazzlab.magics.session import Session
 
-__all__ = ["complete", "inspect", "is_complete", "run"]
-
-_COMMAND = re.compile(r"^[ \t]*(%%?[A-Za-z_])", re.MULTILINE)
+__all__ = ["complete", "inspect", "is_complete", "is_undone_afterwards", "run", "take_commands"]
 
 
 USAGE = Usage(
@@ -58,22 +55,5 @@ def run(session: Session, cell: Source, options: str) -> None:
         raise
 
 
-def is_undone_afterwards(options: str) -> bool:
-    return not {"--fails", "--aside"}.isdisjoint(options.split())
-
-
 def is_complete(code: str) -> bool:
     return between_sentences(take_commands(code)[0])
-
-
-def take_commands(text: str) -> tuple[str, dict[int, str]]:
-    """A `%` starts a command only first on its line and between sentences. Elsewhere it is an operator."""
-    commands: dict[int, str] = {}
-    settled = position = 0
-    while match := _COMMAND.search(text, position):
-        start, position = match.span(1)
-        if between_sentences(text[settled:start]):
-            settled = position = command_end(text, start)
-            commands[start] = text[start:position]
-            text = text[:start] + blanked(commands[start]) + text[position:]
-    return text, commands
