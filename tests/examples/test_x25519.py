@@ -138,7 +138,8 @@ def test_contract(example, name):
     ("name", "line"),
     [
         ("multiply4", "_, t[i + 4] = #ADOX(t[i + 4], zero, of);"),
-        ("multiply4", "r[0] += small;  //"),
+        ("multiply4", "_, top += top + cf;"),
+        ("add4", "r[0] += small;  //"),
         ("square4", "_, t[6] = #ADOX(t[6], t[7], of);"),
         ("subtract4", "r[0] -= worth;  //"),
     ],
