@@ -115,11 +115,19 @@ class Program:
 
     # Checks. Each is imported when used, since some bring a solver with them.
 
-    def check_ct(self, name: str, *, speculative: bool = False, doit: bool = False) -> Verdict:
-        """Constant time, under the function's `#[ct = "..."]` signature."""
+    def check_ct(
+        self, name: str, *, speculative: bool = False, doit: bool = False, signature: str | None = None
+    ) -> Verdict:
+        """Constant time, under `signature` or else the function's `#[ct]`, or `#[sct]` if `speculative`."""
         from jazzlab.checks.constant_time import check_ct
 
-        return self._checked(check_ct, name, speculative=speculative, doit=doit)
+        return self._checked(check_ct, name, speculative=speculative, doit=doit, signature=signature)
+
+    def infer_ct(self, name: str, *, speculative: bool = False, doit: bool = False) -> Verdict:
+        """Says the least that must be public. That is "unknown", or "fails" if no signature holds."""
+        from jazzlab.checks.constant_time import infer_ct
+
+        return self._checked(infer_ct, name, speculative=speculative, doit=doit)
 
     def check_safety(self, name: str, **options: Any) -> Verdict:
         from jazzlab.checks.safety import check_safety

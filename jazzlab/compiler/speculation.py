@@ -1,6 +1,6 @@
 """Checks the use of the misspeculation flag, without which the hardening operators protect nothing.
 
-Whether secrets are protected everywhere is another question, which `jasmin-ct --speculative` answers.
+Whether secrets are protected everywhere is another question, which `%ct --speculative` answers.
 """
 
 from __future__ import annotations

@@ -10,7 +10,7 @@ from jazzlab.host import LimitReached, Limits, TimedOut, run_forked
 from jazzlab.interpreter import weight
 from jazzlab.interpreter.machine import Machine, OutOfTime, whole
 from jazzlab.interpreter.observer import Observer, Written
-from jazzlab.interpreter.translate import translate
+from jazzlab.interpreter.translate import StatementWriter, Writing, translate
 from jazzlab.language import ir
 from jazzlab.language.arguments import Buffer, bind, present, write_back
 from jazzlab.language.types import INT, Storage
@@ -54,7 +54,11 @@ def observe(
 
 
 def run_here(
-    function: ir.Function, values: Sequence[object], observer: Observer | None, machine: Machine
+    function: ir.Function,
+    values: Sequence[object],
+    observer: Observer | None,
+    machine: Machine,
+    writing: Writing = StatementWriter,
 ) -> Any:
     """As `observe`, always in this process: for a caller that is under limits itself."""
     arguments = [
@@ -65,7 +69,7 @@ def run_here(
         else value
         for value in bind(function, values)
     ]
-    outputs = translate(function, observer is not None)(machine, observer, *arguments)
+    outputs = translate(function, observer is not None, writing)(machine, observer, *arguments)
     results = [
         whole(output, ref) if isinstance(output, list) else output
         for output, ref in zip(outputs, function.results, strict=True)

@@ -127,11 +127,11 @@ def _step(
     branch: bool | None,
     accesses: tuple[Access, ...],
 ) -> Step:
-    changes = tuple(change for entry in written for change in _changes(*entry))
+    changes = tuple(change for entry in written for change in changes_of(*entry))
     return Step(span, function, depth, changes, branch, accesses)
 
 
-def _changes(target: ir.Target, offset: int, value: Any) -> Iterator[Change]:
+def changes_of(target: ir.Target, offset: int, value: Any) -> Iterator[Change]:
     type_ = target.type
     if isinstance(type_, ArrayType):
         assert isinstance(target, ir.Ref | ir.Slice)

@@ -23,9 +23,11 @@ _SUPPORT: list[Any] = [
 
 
 @lru_cache(maxsize=1024)
-def translate(function: ir.Function, observed: bool) -> Callable[..., tuple[Any, ...]]:
+def translate(
+    function: ir.Function, observed: bool, writing: Writing | None = None
+) -> Callable[..., tuple[Any, ...]]:
     """Returns `run(machine, observer, *arguments)`, a Python function that gives the tuple of results."""
-    writer = _StatementWriter(observed)
+    writer = (writing or StatementWriter)(observed)
     parameters = ", ".join(map(writer.variable, function.parameters))
     writer.report("enter", writer.refer(function), f"[{parameters}]")
     writer.block(function.body)
@@ -56,7 +58,11 @@ def _initial(writer: Writer, var: ir.Var) -> str:
     return "None" if var.data is None else hex(int.from_bytes(var.data, "little"))
 
 
-class _StatementWriter(Writer):
+Writing = Callable[[bool], "StatementWriter"]
+"""A class of writer."""
+
+
+class StatementWriter(Writer):
     def block(self, statements: ir.Block) -> None:
         for statement in statements:
             match statement:
@@ -136,7 +142,8 @@ class _StatementWriter(Writer):
         self._assign(statement, statement.targets, values[: len(statement.targets)])
 
     def _call(self, statement: ir.Call) -> None:
-        callee = self.refer(translate(statement.function, self.observed))
+        writing: Writing = type(self)
+        callee = self.refer(translate(statement.function, self.observed, writing))
         arguments = ", ".join([self.atom(argument) for argument in statement.arguments])
         results = self.save(f"{callee}(m, observer, {arguments})")
         values = [(f"{results}[{n}]", result.type) for n, result in enumerate(statement.function.results)]

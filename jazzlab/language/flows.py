@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 
 from jazzlab.language import ir
+from jazzlab.language.types import INT, Storage
 
 Node = ir.Expr | ir.Target
 
@@ -53,6 +54,12 @@ def variables(node: Node) -> Iterator[ir.Var]:
     elif not isinstance(node, ir.Memory):
         for operand in ir.operands(node):
             yield from variables(operand)
+
+
+def on_constants(node: Node) -> bool:
+    """Whether it reads nothing but `inline int` variables, so that the compiler knows its value."""
+    reads = (part for part in subtree(node) if isinstance(part, ir.Ref | ir.Element | ir.Memory))
+    return all(isinstance(r, ir.Ref) and r.var.storage is Storage.INLINE and r.type == INT for r in reads)
 
 
 def _pairs(statement: ir.Statement) -> Iterator[tuple[ir.Var | ir.Target, ir.Expr]]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import zip_longest
 
 from jazzlab.errors import JasminError
@@ -45,12 +45,12 @@ def spelling(level: Level | None) -> str:
     return names[0] if len(names) == 1 else f"{{{', '.join(names)}}}"
 
 
-def signature(function: ir.Function) -> Signature | None:
+def signature(function: ir.Function, key: str = "ct") -> Signature | None:
     """From `#[ct = "..."]`, `#[sct = "..."]` or the older `#[secret]` on each parameter, if any."""
     parameters = [_own_level(parameter.annotations) for parameter in function.parameters]
     results = [_own_level(annotations) for annotations in function.result_annotations]
-    text = function.annotations.get("ct", function.annotations.get("sct"))
-    if text is None:
+    sides = written_levels(function, key)
+    if sides is None:
         # A function that takes and gives nothing has nothing to declare.
         levels = parameters + results
         return (
@@ -58,9 +58,6 @@ def signature(function: ir.Function) -> Signature | None:
             if levels and all(level is None for level in levels)
             else Signature(tuple(parameters), tuple(results))
         )
-    sides = _ARROW.split(str(text))
-    if len(sides) != 2:
-        raise _malformed(function, "needs exactly one `->`")
     return Signature(
         _side(function, sides[0], parameters, "parameters"), _side(function, sides[1], results, "results")
     )
@@ -70,9 +67,35 @@ def all_secret(function: ir.Function) -> Signature:
     return Signature((SECRET,) * len(function.parameters), (SECRET,) * len(function.results))
 
 
-def transient_parameters(function: ir.Function, key: str) -> list[str]:
-    """Those that are public in normal execution and secret under speculation, by the `ct` or `sct` key."""
-    text = function.annotations.get(key, function.annotations.get("sct", ""))
+def written_levels(function: ir.Function, key: str) -> list[list[str]] | None:
+    """The text of each parameter's level and of each result's, from that annotation or else from `sct`."""
+    text = function.annotations.get(key, function.annotations.get("sct"))
+    if text is None:
+        return None
+    sides = [side.strip() for side in _ARROW.split(str(text))]
+    if len(sides) != 2:
+        raise malformed(function, "needs exactly one `->`")
+    bare = [side[1:-1].strip() if side.startswith("(") and side.endswith(")") else side for side in sides]
+    return [[part.strip() for part in _TIMES.split(side)] if side else [] for side in bare]
+
+
+def without_signature(function: ir.Function) -> ir.Function:
+    kept = {key: value for key, value in function.annotations.items() if key not in ("ct", "sct")}
+    return replace(function, annotations=kept)
+
+
+def with_signature(function: ir.Function, key: str, text: str) -> ir.Function:
+    """The function with this `ct` or `sct` signature in place of those that it has."""
+    others = without_signature(function).annotations
+    signed = replace(function, annotations={**others, key: " ".join(text.split())})
+    if stray := re.search(r'["\\]', text):
+        raise malformed(signed, f"cannot contain `{stray[0]}`")
+    return signed
+
+
+def transient_parameters(function: ir.Function) -> list[str]:
+    """Those that are public in normal execution and secret under speculation."""
+    text = function.annotations.get("ct", function.annotations.get("sct", ""))
     levels = _TIMES.split(_ARROW.split(str(text))[0])
     return [
         parameter.name
@@ -91,17 +114,15 @@ def _own_level(annotations: ir.Annotations) -> Level | None:
 
 
 def _side(
-    function: ir.Function, text: str, own: Sequence[Level | None], what: str
+    function: ir.Function, texts: Sequence[str], own: Sequence[Level | None], what: str
 ) -> tuple[Level | None, ...]:
-    text = text.strip()
-    text = text[1:-1].strip() if text.startswith("(") and text.endswith(")") else text
-    levels = [_level(function, part.strip()) for part in _TIMES.split(text)] if text else []
+    levels = [_level(function, text) for text in texts]
     if len(levels) != len(own):
-        raise _malformed(function, f"lists {len(levels)} {what}, and the function has {len(own)}")
+        raise malformed(function, f"lists {len(levels)} {what}, and the function has {len(own)}")
     for level, old in zip(levels, own, strict=True):
         if level is not None and old is not None and level != old:
             problem = f"says `{spelling(level)}` of one of the {what} that is marked `#[{spelling(old)}]`"
-            raise _malformed(function, problem)
+            raise malformed(function, problem)
     return tuple(level if old is None else old for level, old in zip(levels, own, strict=True))
 
 
@@ -109,16 +130,14 @@ def _level(function: ir.Function, text: str) -> Level | None:
     if text == "_":
         return None
     # Of a speculative level, only the value's level in normal execution matters here.
-    if inner := re.fullmatch(
-        r"\{\s*ptr\s*:.*,\s*val\w*\s*:(.*)\}|\{\s*n\w*\s*:([^,]*),.*\}", text, re.DOTALL
-    ):
+    if inner := re.fullmatch(r"\{\s*p\w*\s*:.*,\s*v\w*\s*:(.*)\}|\{\s*n\w*\s*:([^,]*),.*\}", text, re.DOTALL):
         return _level(function, (inner[1] or inner[2] or "").strip())
     names = [name.strip() for name in (text[1:-1].split(",") if text[:1] + text[-1:] == "{}" else [text])]
     if not all(map(_NAME.fullmatch, names)):
-        raise _malformed(function, f"has `{text}` where a level belongs")
+        raise malformed(function, f"has `{text}` where a level belongs")
     return frozenset(names) - {"public", "transient", "msf"}
 
 
-def _malformed(function: ir.Function, problem: str) -> JasminError:
+def malformed(function: ir.Function, problem: str) -> JasminError:
     hint = f'Write `public` or `secret` for each parameter and result: #[ct = "{all_secret(function)}"].'
     return JasminError(f"the security signature of `{function.name}` {problem}", function.span, hint=hint)

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from jazzlab.errors import JasminError
 from jazzlab.host import LimitReached
-from jazzlab.language import Listing, ir
-from jazzlab.language.security import all_secret, signature
+from jazzlab.language import Listing, ir, security, syntax
 from jazzlab.toolchain.messages import Places, own_names, read_complaint
 from jazzlab.toolchain.refusal import refusal
 from jazzlab.toolchain.tools import Finished, label, require_option, run, supports
@@ -16,18 +16,30 @@ from jazzlab.verdict import Verdict
 
 _TOOL = "jasmin-ct"
 _SECONDS = 120
-_BAD_SIGNATURE = re.compile(r"fully annotated|invalid .*signature|security annotations|is expected after")
+_BAD_SIGNATURE = re.compile(
+    r"fully annotated|invalid .*signature|security annotations|is expected after|should be at least transient"
+)
 
 
-def check_ct(listing: Listing, function: str, *, speculative: bool = False, doit: bool = False) -> Verdict:
+def check_ct(
+    listing: Listing,
+    function: str,
+    *,
+    speculative: bool = False,
+    doit: bool = False,
+    signature: str | None = None,
+) -> Verdict:
     """`speculative` adds Spectre v1. `doit` lets secrets reach only data-independent-timing instructions."""
     by, subject = label(_TOOL), listing.function(function)
     modes = [option for option, chosen in (("--speculative", speculative), ("--doit", doit)) if chosen]
     for option in modes:
         require_option(_TOOL, option)
     key = "sct" if speculative else "ct"
+    if signature is not None:
+        subject = security.with_signature(subject, key, signature)
+        listing = _signed(listing, subject, f'#[{key} = "{subject.annotations[key]}"]')
     if not _has_signature(subject, key):
-        hint = f'Write one above it, such as #[{key} = "{all_secret(subject)}"].'
+        hint = f'Write one above it, such as #[{key} = "{security.all_secret(subject)}"].'
         return Verdict(
             "unknown", by, f"`{function}` has no complete #[{key}] security signature", subject.span, hint
         )
@@ -43,12 +55,35 @@ def check_ct(listing: Listing, function: str, *, speculative: bool = False, doit
     return Verdict("holds", by, message, covers=covers, details=finished.text)
 
 
+def _signed(listing: Listing, subject: ir.Function, annotation: str) -> Listing:
+    """With the annotation on a line of its own before the function, whose old signatures lose their keys."""
+    node = next(node for node in _functions(listing.definitions) if node.name.span == subject.span)
+    lines, start = listing.text.split("\n"), node.span
+    heading = " " * (start.column - 1) + start.text.partition("\n")[0]
+    first = list(zip(lines, listing.origins, strict=False)).index((heading, (start.source, start.line)))
+    for key in (old.key.span for old in node.annotations if old.key.text in ("ct", "sct")):
+        number = first + key.line - start.line
+        before, rest = lines[number][: key.column - 1], lines[number][key.column - 1 :]
+        lines[number] = before + rest.replace("ct", "xx", 1)
+    lines.insert(first, annotation)
+    origins = (*listing.origins[:first], None, *listing.origins[first:])
+    return replace(listing, text="\n".join(lines), origins=origins)
+
+
+def _functions(definitions: Iterable[syntax.Definition]) -> Iterator[syntax.Function]:
+    for definition in definitions:
+        if isinstance(definition, syntax.Namespace):
+            yield from _functions(definition.definitions)
+        elif isinstance(definition, syntax.Function):
+            yield definition
+
+
 def _has_signature(function: ir.Function, key: str) -> bool:
     """Without one the tool infers whatever makes the function pass, which says nothing."""
     if key == "sct" and "ct" in function.annotations and "sct" not in function.annotations:
         return False
     try:
-        declared = signature(function)
+        declared = security.signature(function, key)
     except JasminError:
         return True  # It is malformed, and the tool will say how.
     return declared is not None and declared.complete

@@ -149,7 +149,7 @@ def test_both_checkers_are_named_and_a_dispute_is_loud():
     assert verdict.disputed == (official.status == "holds") == ("DISAGREE" in str(verdict))
 
 
-def test_stronger_models_need_the_official_checker(monkeypatch):
+def test_doit_needs_the_official_checker(monkeypatch):
     monkeypatch.setenv("JAZZLAB_TOOLCHAIN", "none")
     assert program("").check_ct("f", doit=True).status == "unknown"
     assert program("r = s[k];").check_ct("f", speculative=True).status == "fails"
@@ -174,7 +174,7 @@ def test_the_covers_say_what_was_checked_of_a_transient_parameter(heading):
     plain, speculative = (adder.check_ct("f", speculative=mode) for mode in (False, True))
     assert plain.status == "holds"
     assert "transient `n`: checked as public, in normal execution only" in plain.covers[-1]
-    assert ("secret under speculation" in speculative.covers[-1]) == (speculative.status == "holds")
+    assert speculative.status == "holds" and "normal execution only" not in str(speculative)
 
 
 def test_doit_refuses_a_memory_operand_too():

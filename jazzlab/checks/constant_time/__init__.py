@@ -5,6 +5,6 @@ It may import what `checks` may.
     check_ct(module, "f").status    # "unknown" unless f has a #[ct] signature
 """
 
-from jazzlab.checks.constant_time.verdicts import check_ct, check_types
+from jazzlab.checks.constant_time.verdicts import check_ct, check_types, infer_ct
 
-__all__ = ["check_ct", "check_types"]
+__all__ = ["check_ct", "check_types", "infer_ct"]

@@ -3,17 +3,37 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import islice
 
 from jazzlab.checks.constant_time.flow import Flow, Leak, Origin, Path, Summary, Taint
+from jazzlab.errors import EMBEDDED
 from jazzlab.language import ir
 from jazzlab.language.security import PUBLIC, SECRET, Level, Signature, signature, spelling
 from jazzlab.source import Remark
+from jazzlab.verdict import Verdict
+
+_STEPS_AT_EACH_END = 8
 
 
 class Violation(Exception):
     def __init__(self, leak: Leak) -> None:
         super().__init__(leak.message)
         self.leak = leak
+
+    def verdict(self, covers: tuple[str, ...]) -> Verdict:
+        leak = self.leak
+        return Verdict(
+            "fails", EMBEDDED, leak.message, leak.span, leak.hint, covers=covers, steps=_steps(leak)
+        )
+
+
+def _steps(leak: Leak) -> tuple[Remark, ...]:
+    """The way from the secret to the leak. The middle of a very long one is left out."""
+    steps = tuple(islice(leak.path.remarks(), 2 * _STEPS_AT_EACH_END + 2))
+    if len(steps) <= 2 * _STEPS_AT_EACH_END + 1:
+        return steps
+    last = list(islice(leak.path.remarks(backward=True), _STEPS_AT_EACH_END))
+    return (*steps[:_STEPS_AT_EACH_END], Remark("(more steps)"), *reversed(last))
 
 
 def summarise(function: ir.Function) -> Summary:

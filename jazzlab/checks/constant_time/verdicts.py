@@ -2,70 +2,128 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
+from functools import partial
 
-from jazzlab import toolchain
+from jazzlab import targets, toolchain
 from jazzlab.checks.budget import GaveUp, within_limits
-from jazzlab.checks.constant_time.flow import Leak
 from jazzlab.checks.constant_time.signatures import Violation, inferred, summarise
+from jazzlab.checks.constant_time.speculative import check_speculative, infer_speculative
+from jazzlab.checks.constant_time.speculative.witness import find_misprediction
 from jazzlab.checks.constant_time.witness import SEARCH_SECONDS, find_witness
 from jazzlab.errors import EMBEDDED, JasminError
 from jazzlab.language import Listing, ir
 from jazzlab.language.flows import Node, subtree
-from jazzlab.language.security import Signature, signature, spelling, transient_parameters
+from jazzlab.language.security import (
+    Signature,
+    signature,
+    spelling,
+    transient_parameters,
+    with_signature,
+    without_signature,
+)
 from jazzlab.settings import find_tool, how_to_get
-from jazzlab.source import Remark
 from jazzlab.verdict import Verdict
 
 _MODEL = (
     "what leaks is branches, addresses and divisions; memory is secret; the program is assumed to be safe"
 )
-_STEPS_AT_EACH_END = 8
 
 
-def check_ct(module: ir.Module, name: str, *, speculative: bool = False, doit: bool = False) -> Verdict:
-    """The verdict of the embedded checker, together with that of `jasmin-ct` where it is installed."""
-    verdict = _both_checkers(module, name, speculative, doit)
-    transient = transient_parameters(module.functions[name], "sct" if speculative else "ct")
-    if not transient or not verdict.covers:
-        return verdict
-    checked = (
-        "public in normal execution, and secret under speculation"
-        if speculative and verdict.by.startswith("jasmin-ct") and EMBEDDED not in verdict.by
-        else "public, in normal execution only; speculation was not checked"
+def check_ct(
+    module: ir.Module,
+    name: str,
+    *,
+    speculative: bool = False,
+    doit: bool = False,
+    signature: str | None = None,
+) -> Verdict:
+    """The verdict of the embedded checker, together with that of `jasmin-ct` where it is installed.
+
+    `signature` takes the place of the function's own.
+    """
+    notes = []
+    if signature is not None:
+        signed = with_signature(module.functions[name], "sct" if speculative else "ct", signature)
+        module = replace(module, functions={**module.functions, name: signed})
+        notes.append("that signature was given for this check, and is not in the source")
+    verdict = _both_checkers(module, name, speculative, doit, signature)
+    if not speculative and (transient := transient_parameters(module.functions[name])):
+        names = ", ".join(f"`{parameter}`" for parameter in transient)
+        notes.append(
+            f"transient {names}: checked as public, in normal execution only; speculation was not checked"
+        )
+    return replace(verdict, covers=(*verdict.covers, *notes)) if verdict.covers else verdict
+
+
+def infer_ct(module: ir.Module, name: str, *, speculative: bool = False, doit: bool = False) -> Verdict:
+    """Checks the signature that keeps most secret. Nobody asked for that one, so it never "holds"."""
+    function = module.functions[name]
+    if name in module.errors:
+        return check_types(module, name)
+    unsigned = without_signature(function)
+    try:
+        found = infer_speculative(unsigned) if speculative else _infer(unsigned)
+    except JasminError as error:
+        return Verdict("unknown", EMBEDDED, error.message, error.span, error.hint)
+    except GaveUp as stopped:
+        return Verdict("unknown", EMBEDDED, stopped.reason, stopped.span, stopped.hint)
+    except Violation as violation:
+        verdict = violation.verdict((_MODEL,) * (not speculative))
+        return replace(verdict, message=f"no signature holds: {verdict.message}")
+    checked = check_ct(module, name, speculative=speculative, doit=doit, signature=str(found))
+    levels = [spelling(level) if isinstance(level, frozenset) else str(level) for level in found.parameters]
+    needs = [
+        f"`{var.name}` ({level})" if speculative else f"`{var.name}`"
+        for var, level in zip(function.parameters, levels, strict=True)
+        if level != "secret"
+    ]
+    least = f"{', '.join(needs)} cannot be secret" if needs else "every parameter may be secret"
+    annotation = f'#[{"sct" if speculative else "ct"} = "{found}"]'
+    if not checked:
+        return replace(checked, message=f"{least}, but with {annotation}: {checked.message}")
+    hint = f"If that keeps your secrets, put this before the function and check it: {annotation}"
+    return Verdict(
+        "unknown", checked.by, f"inferred: {least}", function.span, hint, covers=checked.covers[:-1]
     )
-    names = ", ".join(f"`{parameter}`" for parameter in transient)
-    return replace(verdict, covers=(*verdict.covers, f"transient {names}: checked as {checked}"))
 
 
-def _both_checkers(module: ir.Module, name: str, speculative: bool, doit: bool) -> Verdict:
-    own, function = check_types(module, name), module.functions[name]
-    if own.status == "fails" and (declared := signature(function)):
-        with suppress(GaveUp):
-            witness = within_limits(lambda: find_witness(function, declared), module, SEARCH_SECONDS)
-            own = replace(own, witness=witness)
+def _both_checkers(module: ir.Module, name: str, speculative: bool, doit: bool, given: str | None) -> Verdict:
+    own, function = _embedded(module, name, speculative), module.functions[name]
     if doit and own.status == "holds" and (operand := _memory_outside_doit(function)):
         message = f"`{operand.span.text}` is secret, as all memory is, and this instruction is not DOIT"
         return replace(own, status="fails", message=message, span=operand.span)
-    # The stronger models forbid all that the plain one does, so only a failure carries over to them.
-    if (speculative or doit) and own.status == "holds":
-        message = (
-            f"only jasmin-ct checks {'speculative execution' if speculative else 'DOIT'}; the plain "
-            "model holds"
-        )
-        own = replace(own, status="unknown", message=message)
+    # DOIT forbids all that the other models do, so only a failure carries over to it.
+    if doit and own.status == "holds":
+        own = replace(own, status="unknown", message="only jasmin-ct checks DOIT; the rest holds")
         if not find_tool("jasmin-ct"):
             return replace(own, hint=how_to_get("jasmin-ct"))
     elif not find_tool("jasmin-ct") or (own.status == "unknown" and name not in module.errors):
         return own
     listing = Listing.of(module, name)
-    official = toolchain.check_ct(listing, name, speculative=speculative, doit=doit)
+    official = toolchain.check_ct(listing, name, speculative=speculative, doit=doit, signature=given)
     if official.status == "holds" and name in module.errors:
         message = f"{official.by} accepts it, but its blind spots cannot be looked for: {own.message}"
         return replace(own, message=message, opinions=(official, own))
     return _together(own, official)
+
+
+def _embedded(module: ir.Module, name: str, speculative: bool) -> Verdict:
+    """With a witness, if it fails and one is found."""
+    own, function = check_types(module, name), module.functions[name]
+    search: Callable[[], object] | None = None
+    if own.status == "fails" and (declared := signature(function)):
+        search = partial(find_witness, function, declared)
+    elif speculative and name not in module.errors:
+        if module.target is not targets.lookup("x86-64"):
+            return Verdict("unknown", EMBEDDED, "speculation is modelled for x86-64 only", function.span)
+        own = check_speculative(function)
+        search = partial(find_misprediction, function, own.span) if own.status == "fails" else None
+    with suppress(GaveUp):
+        return replace(own, witness=within_limits(search, module, SEARCH_SECONDS)) if search else own
+    return own
 
 
 def _memory_outside_doit(function: ir.Function) -> Node | None:
@@ -106,10 +164,7 @@ def check_types(module: ir.Module, name: str) -> Verdict:
     except JasminError as error:
         return Verdict("unknown", EMBEDDED, error.message, error.span, error.hint)
     except Violation as violation:
-        leak = violation.leak
-        return Verdict(
-            "fails", EMBEDDED, leak.message, leak.span, leak.hint, covers=covers, steps=_steps(leak)
-        )
+        return violation.verdict(covers)
     covers += tuple(f"`{what}` is declassified ({span.place})" for span, what in summary.declassified.items())
     return Verdict("holds", EMBEDDED, "no branch, address or division depends on a secret", covers=covers)
 
@@ -120,20 +175,18 @@ def _in_words(function: ir.Function, declared: Signature) -> str:
     return f"the signature {declared} ({named})" if named else f"the signature {declared}"
 
 
+def _infer(function: ir.Function) -> Signature:
+    summary = summarise(function)
+    if None in summary.leaks:
+        raise Violation(summary.leaks[None])
+    return inferred(function, summary)
+
+
 def _unsigned(function: ir.Function) -> Verdict:
     message = f"`{function.name}` has no complete security signature, so nothing says which inputs are secret"
     try:
-        suggestion = inferred(function, summarise(function))
+        suggestion = _infer(function)
         hint = f'Put one before it. This keeps secret all that the code allows: #[ct = "{suggestion}"]'
     except Violation:
         hint = 'Put one before it, as in #[ct = "secret * public -> secret"].'
     return Verdict("unknown", EMBEDDED, message, function.span, hint)
-
-
-def _steps(leak: Leak) -> tuple[Remark, ...]:
-    """The way from the secret to the leak. The middle of a very long one is left out."""
-    steps = tuple(islice(leak.path.remarks(), 2 * _STEPS_AT_EACH_END + 2))
-    if len(steps) <= 2 * _STEPS_AT_EACH_END + 1:
-        return steps
-    last = list(islice(leak.path.remarks(backward=True), _STEPS_AT_EACH_END))
-    return (*steps[:_STEPS_AT_EACH_END], Remark("(more steps)"), *reversed(last))

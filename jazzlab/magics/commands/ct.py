@@ -1,19 +1,25 @@
 """Checks that functions are constant-time.
 
 %ct f g ...
+%ct f --signature "secret * public -> secret"
+%ct f --infer
 %ct f(arguments)               also runs %timing and %residue
 
 A function says which inputs are secret with an annotation, as in #[ct = "secret * public -> secret"].
+For --speculative it is #[sct = "..."], where an input of an export fn is `secret` or `transient`.
 """
 
 from jazzlab.display.verdict import verdict_view
 from jazzlab.magics import CommandError, Option, Session, Usage
+from jazzlab.magics.arguments import unquoted
 from jazzlab.magics.commands._machine_code import examining_machine_code
 from jazzlab.magics.session import Call
 
 USAGE = Usage(
     (
-        Option("speculative", "Also against Spectre v1"),
+        Option("speculative", "Also when branches are mispredicted (Spectre v1)"),
+        Option("signature", "Checks this signature, in place of the function's own", "TEXT"),
+        Option("infer", "Shows the least that must be public"),
         Option("doit", "Allows only instructions whose timing Intel promises to be independent of data"),
     )
 )
@@ -24,9 +30,20 @@ def run(session: Session, line: str) -> None:
     speculative, doit = "speculative" in arguments.flags, "doit" in arguments.flags
     if not arguments.words:
         raise CommandError("%ct needs the name of a function", hint="Write it as in %ct f.")
+    infer, given = "infer" in arguments.flags, arguments.options.get("signature")
+    if infer and given:
+        raise CommandError("--infer finds a signature, and --signature gives one", hint="Use one of them.")
+    if (infer or given) and any("(" in word for word in arguments.words):
+        hint = "Name the function alone, and put the signature in quotes."
+        raise CommandError("measuring a call needs the signature in the source", hint=hint)
     for word in arguments.words:
         call = session.evaluate_call(word)
-        verdict = session.program(call.name).check_ct(call.name, speculative=speculative, doit=doit)
+        program = session.program(call.name)
+        if infer:
+            verdict = program.infer_ct(call.name, speculative=speculative, doit=doit)
+        else:
+            signature = given and unquoted(given)
+            verdict = program.check_ct(call.name, speculative=speculative, doit=doit, signature=signature)
         title = f"{'Speculative constant' if speculative else 'Constant'} time of {call.name}"
         session.show(verdict_view(verdict, title))
         if "(" in word:
