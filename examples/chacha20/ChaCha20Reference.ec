@@ -92,7 +92,8 @@ lemma reference_if_it_ends (after : global_mem_t) :
     can_encrypt out in_0 len key nonce /\ after = encrypted Glob.mem out in_0 len key nonce counter
     ==> Glob.mem = after].
 proof.
-  proc; exlim Glob.mem, (first_state (read Glob.mem (to_uint key) 32) counter (read Glob.mem (to_uint nonce) 12)) => mem s.
+  proc; exlim Glob.mem, (first_state (read Glob.mem (to_uint key) 32) counter (read Glob.mem (to_uint nonce) 12)) =>
+    mem s.
   while (buffers out in_0 (to_uint len) /\ so_far mem Glob.mem out in_0 (stream_of s) (to_uint len) done_0 /\
          (done_0 \ult len => to_uint done_0 %% 64 = 0 /\ words state = skipped s (to_uint done_0 %/ 64))); last first.
   + wp; call (initial_state_ok s); wp; skip => &m [# <- initial [apart fit] ->] /=.
@@ -103,9 +104,9 @@ proof.
          to_uint i <= 64 /\ to_uint done_0 = min (to_uint len) (start + to_uint i) /\
          forall j, 0 <= j < 64 => stream.[j] = stream_of s (start + j)).
   + wp; skip => &m [# apart before _ count bytes]; rewrite !ultE /= => more.
-    have ? := word_range i{m}; rewrite (add_exact i{m}) /= 1:/#; split=> [room|/#].
+    have ? := word_range i{m}; rewrite (add_exact i{m}) /= 1:/#; case: (to_uint done_0{m} < to_uint len{m}) => [room|/#] /=.
     have [] := next_piece 1 _ _ _ _ _ (fun _ => stream{m}.[to_uint i{m}]) _ _ apart before _ _; 1,2: smt().
-    by rewrite xor_8 /#.
+    by rewrite xor_8 => -> -> /=; split=> //; do 2! (split; first by clear bytes => /#).
   wp; ecall (reference_block_ok (words state)); skip => &m [# start_at apart before + more] - /(_ more) [whole current].
   move=> /= stream block; split; last by move=> now count i; rewrite !ultE skip_some current skipped_twice /= /#.
   move: more; rewrite ultE apart before /= => more; split=> [/#|j inside].
@@ -122,7 +123,9 @@ proof.
     by move=> &m; rewrite ultE /= => bounds; rewrite W32.to_uintD_small /= /#.
   proc; islossless; while true (to_uint len - to_uint done_0); last by auto; smt(W64.ultE).
   move=> n; while (to_uint len - to_uint done_0 <= n - b2i (0 < to_uint i) /\ 0 < n) (64 - to_uint i).
-  + move=> k; wp; skip => &m; rewrite !ultE /=; smt(add_exact word_range W64.to_uint1).
+  + move=> k; wp; skip => &m; rewrite !ultE /= => pre; have ? := word_range i{m}; have ? := word_range len{m}.
+    rewrite (add_exact i{m}) /= 1:/#; case: (to_uint done_0{m} < to_uint len{m}) => [room|/#].
+    by rewrite add_exact /= /#.
   by wp; call block_ends; skip => &m; rewrite ultE /=; smt(W64.ultE W64.to_uint_small pow2_64).
 qed.
 

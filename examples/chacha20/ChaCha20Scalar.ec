@@ -11,7 +11,8 @@ module Scalar = Chacha20_scalar.M.
 (* Half of each of four quarter rounds: on the columns for slant 0, on the diagonals for slant 1. *)
 op [opaque smt_opaque] half_rounds (slant m n : int) (s : state) : state =
   let y = map (fun i => half_round m n (word s i, word s (4 + (i + slant) %% 4),
-                                        word s (8 + (i + 2 * slant) %% 4), word s (12 + (i + 3 * slant) %% 4))) [0; 1; 2; 3] in
+                                        word s (8 + (i + 2 * slant) %% 4), word s (12 + (i + 3 * slant) %% 4))) [0; 1;
+                                          2; 3] in
   map (fun i => (nth witness y i).`1) [0; 1; 2; 3] ++
   map (fun i => (nth witness y ((i - slant) %% 4)).`2) [0; 1; 2; 3] ++
   map (fun i => (nth witness y ((i - 2 * slant) %% 4)).`3) [0; 1; 2; 3] ++
@@ -22,7 +23,8 @@ op quarter_rounds (slant : int) (s : state) : state = half_rounds slant 8 7 (hal
 lemma by_halves s : inner_block s = quarter_rounds 1 (quarter_rounds 0 s).
 proof.
   have whole : forall (x : four), (x.`1, x.`2, x.`3, x.`4) = x by case.
-  have columns : forall t, quarter 3 7 11 15 (quarter 2 6 10 14 (quarter 1 5 9 13 (quarter 0 4 8 12 t))) = quarter_rounds 0 t.
+  have columns : forall t, quarter 3 7 11 15 (quarter 2 6 10 14 (quarter 1 5 9 13 (quarter 0 4 8 12 t))) =
+    quarter_rounds 0 t.
   + by move=> t; cbv quarter quarter_round quarter_rounds; rewrite /half_rounds; cbv; rewrite !whole.
   rewrite /inner_block columns /=; move: (quarter_rounds 0 s) => t.
   by cbv quarter quarter_round quarter_rounds; rewrite /half_rounds; cbv; rewrite !whole.
@@ -72,10 +74,12 @@ proof.
   seq 2 : (ready out in_0 len stream /\ so_far mem Glob.mem dst src ks part W64.zero).
   + call (scalar_block_ok s); wp; skip => &m /= [# -> -> -> -> same apart]; rewrite same /= => stream block.
     by rewrite /so_far /= xored_nothing; smt(word_range stream_byte).
-  wp; conseq (_ : _ ==> so_far mem Glob.mem dst src ks part done_0 /\ to_uint done_0 = part); first smt().
+  wp; conseq (_ : _ ==> so_far mem Glob.mem dst src ks part done_0 /\ to_uint done_0 = part).
+  + by move=> &m [[-> [-> [-> _]]] _] now count [[_ ->] whole] /=; exists count.
   have next_word : forall now stream count, ready dst src n stream => so_far mem now dst src ks part count =>
       to_uint count + 4 <= part =>
-      so_far mem (storeW32 now (to_uint (dst + count)) (loadW32 now (to_uint (src + count)) `^` get32d stream (to_uint count)))
+      so_far mem (storeW32 now (to_uint (dst + count))
+        (loadW32 now (to_uint (src + count)) `^` get32d stream (to_uint count)))
         dst src ks part (count + W64.of_int 4) /\ to_uint (count + W64.of_int 4) = to_uint count + 4.
   + move=> now stream count [_ [_ [_ [apart bytes]]]] before room; rewrite xor_32; apply next_piece => // [/#|j hj] /=.
     by rewrite get32d_byte //; smt(word_range).
@@ -87,11 +91,14 @@ proof.
     by rewrite W64.to_uint_small /= /#.
   while (ready out in_0 len stream /\ part = to_uint n /\ so_far mem Glob.mem dst src ks part done_0).
   + wp; skip => &m /= [# set_up short before]; have [-> [-> [-> [apart bytes]]]] := set_up; rewrite ultE xor_8 => more.
-    have := next_piece 1 _ _ _ _ _ (fun _ => stream{m}.[to_uint done_0{m}]) _ _ apart before; smt(word_range).
+    clear next_word; have ? := word_range done_0{m}.
+    have [] := next_piece 1 _ _ _ _ _ (fun _ => stream{m}.[to_uint done_0{m}]) _ _ apart before _ _; 1,2: smt().
+    by move=> -> _; rewrite short /#.
   while (ready out in_0 len stream /\ to_uint whole = part %/ 4 * 4 /\ to_uint done_0 %% 4 = 0 /\
          so_far mem Glob.mem dst src ks part done_0).
   + wp; skip => &m /= [# set_up rounded aligned before]; have [-> [-> _]] := set_up; rewrite ultE => more.
-    by have := next_word _ stream{m} _ _ before; clear next_word => /#.
+    have [] := next_word _ stream{m} _ _ before _; 1,2: by clear next_word => /#.
+    by move=> -> ->; rewrite modzDr aligned; clear next_word => /#.
   wp; skip => &m; clear next_word; have /= := round_down len{m} 2 _ => //.
   by rewrite /= uleE /=; smt(W64.ultE).
 qed.
@@ -118,7 +125,7 @@ lemma scalar_block_ends : islossless Scalar.scalar_block.
 proof.
   have ? : islossless Scalar.half_round by proc; unroll for ^while; islossless.
   proc; unroll for 14; wp; while (to_uint rounds %% 2 = 0) (to_uint rounds).
-  + move=> n; wp; conseq (_ : true ==> true); first smt(count_down).
+  + move=> n; wp; conseq (_ : true ==> true); first by move=> &m [# even more <-] /=; rewrite count_down // /#.
     by unroll for ^while; islossless.
   swap 8 2; wp; conseq (_ : true ==> true); first by move=> &m _ /= *; rewrite ultE /= /#.
   by do 2! unroll for ^while; islossless.
@@ -130,12 +137,13 @@ proof.
   proc; wp; seq 2 : (#pre) 1%r 1%r 0%r _ => //; [by call scalar_block_ends; auto | | by hoare; conseq />].
   if.
   + wp; while true (16 - i); first by auto => /#.
-    by auto => &m; rewrite uleE /=; smt(sub_exact word_range).
+    wp; skip => &m /=; rewrite uleE /= => -[? long] i; split=> [/#|_].
+    by have ? := word_range len{m}; rewrite sub_exact /#.
   while (to_uint done_0 <= to_uint len) (to_uint len - to_uint done_0).
-  + by auto => &m; rewrite ultE; smt(advance word_range).
+  + by move=> z; wp; skip => &m; rewrite ultE => pre /=; have ? := word_range len{m}; rewrite advance /#.
   while (to_uint whole = to_uint len %/ 4 * 4 /\ to_uint done_0 %% 4 = 0 /\ to_uint done_0 <= to_uint whole)
     (to_uint whole - to_uint done_0).
-  + by auto => &m; rewrite ultE; smt(advance word_range).
+  + by move=> z; wp; skip => &m; rewrite ultE => pre /=; have ? := word_range whole{m}; rewrite advance /#.
   wp; skip => &m; have /= rounded := round_down len{m} 2 _ => //.
   rewrite /= uleE /= => short; split=> [|count]; first smt(word_range).
   rewrite ultE rounded; split=> [/#|_ ?]; split=> [/#|total]; rewrite ultE; split=> [/#|? ?].

@@ -16,14 +16,16 @@ proof.
 qed.
 
 lemma on_bits f x y :
-  W32.map2 f (W32.of_int x) (W32.of_int y) = W32.of_int (bitwise f (iotared 0 32) (x %% W32.modulus) (y %% W32.modulus)).
+  W32.map2 f (W32.of_int x) (W32.of_int y) =
+    W32.of_int (bitwise f (iotared 0 32) (x %% W32.modulus) (y %% W32.modulus)).
 proof.
   rewrite bitwise_bits iotaredE size_iota -(W32.to_uintK' (W32.map2 _ _ _)); congr.
   by rewrite W32.to_uintE -W32.map2_w2bits_w2bits !W32.of_intE !W32.bits2wK ?size_int2bs.
 qed.
 
 lemma xor_numerals x y :
-  W32.of_int x `^` W32.of_int y = W32.of_int (bitwise (fun a b => a <> b) (iotared 0 32) (x %% W32.modulus) (y %% W32.modulus)).
+  W32.of_int x `^` W32.of_int y =
+    W32.of_int (bitwise (fun a b => a <> b) (iotared 0 32) (x %% W32.modulus) (y %% W32.modulus)).
 proof. by rewrite -on_bits W32.xorE; congr; apply fun_ext2 => -[] []. qed.
 
 lemma and_numerals x y :
