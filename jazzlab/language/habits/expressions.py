@@ -16,6 +16,7 @@ _METHODS = {
     "rotate_left": "<<r",
     "rotate_right": ">>r",
 }
+_OLD = "`jazzlab upgrade FILES` does this for whole files."
 _SIGN = "A cast that ends in `s`, such as `(64s)`, extends the sign."
 
 
@@ -38,11 +39,14 @@ def _method(match: Match) -> str:
 
 
 RULES = (
-    rule(r"\(\s*(u\d+)\s*\)\s*\[([^\]]*)\]", "this is the 2019 spelling of a memory access", r"[:\1 \2]"),
+    rule(
+        r"\(\s*(u\d+)\s*\)\s*\[([^\]]*)\]", "this is the 2019 spelling of a memory access", r"[:\1 \2]", _OLD
+    ),
     rule(
         r"#(?!aligned|unaligned)(\w+(?:\s*=\s*(?:\"[^\"]*\"|\w+))?)(\s+(?=[\w\[#])|$)",
         "this is the old spelling of an annotation",
         r"#[\1]\2",
+        _OLD,
     ),
     rule(
         r"([\w)\]]?)\s*#+ (.*)",

@@ -1,0 +1,78 @@
+"""`jazzlab upgrade` changes old spellings, and nothing else."""
+
+import pytest
+
+from jazzlab import Program
+from jazzlab.cli import main
+from jazzlab.language.upgrade import upgraded
+from jazzlab.resources import EXAMPLES
+from jazzlab.source import Source
+
+OLD = """// (u8)[p] in a comment, café
+export fn f(#public reg u64 p) -> reg u64 {
+\treg u64 x;  reg u128 v;  stack u64[2] a;
+\tv = (u128)[p];
+\ta[u128 0] = v;
+\tx = #VPMOVMSKB_u128u64(v);
+\tx += a.[u64 8];
+\tx = #x86_BSWAP_64(x);
+\treturn x;
+}"""
+
+
+def upgrade(*arguments):
+    with pytest.raises(SystemExit) as stop:
+        main(["upgrade", *map(str, arguments)])
+    return stop.value.code
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("(u8)[p + (u64)[q]] = x;", "[:u8 p + [:u64 q]] = x;"),
+        ("x = (64u) ( u8 ) [ p ];", "x = (64u) [:u8 p ];"),
+        ("x = (u8) /* one */ [p];", "x =  /* one */ [:u8 p];"),
+        ("x = (u256)[#aligned p];", "x = [#aligned :u256 p];"),
+        ("x = a.[#unaligned u32 i];  b = a[u8 0 : 4];", "x = a.[#unaligned :u32 i];  b = a[:u8 0 : 4];"),
+        (
+            '#returnaddress="stack" fn f(#secret #inline x',
+            '#[returnaddress="stack"] fn f(#[secret] #[inline] x',
+        ),
+        ("#stacksize = 64 #offset = -8 fn", "#[stacksize = 64] #[offset = -8] fn"),
+        ("#inline (a, b[(0)]) = f();", "#[inline] (a, b[(0)]) = f();"),
+        ("x = #VPBLENDVB_256(a, b, c);", "x = #BLENDV_32u8(a, b, c);"),
+        ('#spill(x); x = (8u)[p]; v = (2u4)[1, 0]; require "(u8)[p] #a b"', None),
+    ],
+)
+def test_each_old_spelling(old, new):
+    assert upgraded(Source.of(old)) == (new or old)
+
+
+def test_code_of_today_is_left_alone(capsys):
+    assert upgrade(EXAMPLES) == 0
+    printed = capsys.readouterr()
+    assert not printed.out and printed.err.startswith("0 of ")
+
+
+@pytest.mark.parametrize(
+    ("encoding", "ending"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("latin-1", "\r\n")]
+)
+def test_a_file_is_written_only_when_asked_and_as_the_diff_says(tmp_path, capsysbinary, encoding, ending):
+    file, old = tmp_path / "old.jazz", OLD.replace("\n", ending).encode(encoding)
+    file.write_bytes(old)
+    assert upgrade(file) == 0 and file.read_bytes() == old
+    diff = capsysbinary.readouterr().out.split(b"\n")[3:]
+    promised = b"\n".join(line[1:] for line in diff if line[:1] in (b" ", b"+"))
+    assert upgrade(tmp_path, "--write") == 0 and file.read_bytes() == promised != old
+    assert file.read_bytes().split(b"\n")[0] == old.split(b"\n")[0]
+    data = bytes([0x80, *[0] * 7, 4, *[0] * 7])
+    assert Program.load(file).call("f", data, engine="interpreter") == 5 << 56
+
+
+def test_a_file_that_still_does_not_parse_is_named_and_kept(tmp_path, capsys):
+    broken, other = tmp_path / "a.jinc", tmp_path / "b.jazz"
+    broken.write_text(OLD.replace("return x;", "return x"))
+    other.write_text(OLD)
+    assert upgrade(tmp_path, "--write") == 1
+    assert "a.jinc, line 9" in capsys.readouterr().err
+    assert "(u128)[p]" in broken.read_text() and "(u128)[p]" not in other.read_text()
