@@ -8,6 +8,7 @@ from notebook_helpers import Notebook
 
 from jazzlab import Program
 from jazzlab.display.verdict import verdict_view
+from jazzlab.resources import EXAMPLES
 from jazzlab.verdict import Verdict
 
 COMPILERS = ["embedded", pytest.param("jasminc", marks=pytest.mark.needs("jasminc"))]
@@ -160,6 +161,41 @@ def test_saved_files_build_into_a_c_program(notebook, folder, engine):
     subprocess.run(["cc", "-Wall", "-Werror", "main.c", "saved.s", "-o", "main"], cwd=out, check=True)
     assert subprocess.run([out / "main"]).returncode == 0
     assert Program.load(out / "saved.jazz").call("pair", 1, 1, engine="interpreter") == (2, 3)
+
+
+LIBRARY = """\
+require "examples/poly1305/scalar.jazz"
+#[given = "p=buffer(1)", requires = "len('*/ /*') > 0"]
+export fn onward(reg u64 p) -> reg u64 { [:u8 p] += 1; p += 1; return p; }
+export fn noise() -> reg u8 { stack u8[4] a; a = #randombytes(a); reg u8 x = a[0]; return x; }
+"""
+
+
+@pytest.mark.needs("native")
+@pytest.mark.parametrize("engine", COMPILERS)
+def test_a_saved_library_builds_and_its_test_sees_wrong_code(notebook, folder, engine):
+    notebook.succeed(LIBRARY.replace("examples", str(EXAMPLES)))
+    exports = "poly1305_scalar store pair first onward noise"
+    said = notebook.succeed(f"%save {engine} {exports} --library --engine {engine}").text
+    assert "leaves out store: no `given` states the size of `p`" in said and "leaves out noise" in said
+    header = (folder / engine / f"{engine}.h").read_text()
+    assert "poly1305_scalar(uint8_t * /* out */, const uint8_t * /* in */, uint64_t /* inlen */" in header
+    assert "/* given key = buffer(32) */" in header and f"compiled by {engine}" in header
+
+    def make_test():
+        command = ["make", "-B", "test", "CFLAGS=-Wall -Wextra -Werror"]
+        return subprocess.run(command, cwd=folder / engine, capture_output=True, text=True)
+
+    built = make_test()
+    assert built.returncode == 0 and "checks pass" in built.stdout, built.stderr
+    assembly = folder / engine / f"{engine}.s"
+    assembly.write_text(assembly.read_text().replace("adcq", "addq"))
+    broken = make_test()
+    assert broken.returncode and "wrong: poly1305_scalar: out" in broken.stdout
+
+
+def test_a_library_needs_a_name_that_make_can_use(notebook):
+    assert "cannot name a library" in notebook.run("%save 'a;b' pair --library").error
 
 
 def test_save_replaces_its_own_files_but_not_an_edit(notebook, folder):

@@ -6,6 +6,7 @@ from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import replace
+from itertools import cycle
 from random import Random
 from typing import Any
 
@@ -17,15 +18,18 @@ from jazzlab.checks.replay import Counterexample, named, replay
 from jazzlab.checks.symbolic.integers import Integer
 from jazzlab.checks.symbolic.node import Form, Node, Sample, cone, value_of
 from jazzlab.checks.verify.clauses import ClauseError
+from jazzlab.checks.verify.conditions import Instance
 from jazzlab.checks.verify.monitor import Broken, Monitor, NotAllowed
 from jazzlab.checks.verify.proving.arithmetic import Arithmetic
+from jazzlab.checks.verify.python.specification import Specification
 from jazzlab.checks.verify.python.values import settled
 from jazzlab.checks.verify.report import Cause, Problem
 from jazzlab.checks.verify.theory import Application
-from jazzlab.checks.verify.unit import Setting, Unit
+from jazzlab.checks.verify.unit import Setting, Unit, settings
 from jazzlab.errors import JasminError, TooLarge, Unsupported
 from jazzlab.interpreter import Machine, OutOfTime
 from jazzlab.interpreter.run import run_here
+from jazzlab.language import ir
 from jazzlab.language.roles import length_parameters, pointer_parameters
 
 LENGTHS = (
@@ -199,6 +203,26 @@ class Runner:
         function = self.setting.function
         witness = Counterexample(named(function, arguments), (replay(function, arguments),))
         return Problem(cause, message, place.span, witness=witness)
+
+
+def allowed_inputs(
+    function: ir.Function, where: Mapping[str, Any], lengths: Sequence[int], budget: Budget
+) -> list[Sequence[Any]]:
+    """Seeded arguments that meet its `given` and `requires`, with lengths near each of these."""
+    found: list[Sequence[Any]] = []
+
+    class Collector(Runner):
+        def run(self, arguments: Sequence[Any]) -> None:
+            found.append(arguments)
+
+    cases = settings(function, Instance(function.name), Specification(where), budget)
+    runners = [Collector(case, budget) for case in cases if not case.layout.aliases]
+    for runner, wish in zip(cycle(runners), lengths):
+        if unstated := runner._unstated_pointers():
+            raise GaveUp(f"no `given` states the size of `{unstated[0]}`")
+        unit = Unit(runner.setting, budget)
+        runner.at(short_lengths(unit, unit.facts, dict.fromkeys(lengths_of(unit), wish)), samples=3)
+    return found
 
 
 def known_bytes(unit: Unit, sample: Sample) -> dict[tuple[str, int], int]:

@@ -2,8 +2,11 @@
 
 %save NAME                     the whole program, as one file that needs no require
 %save NAME f g ...             these functions and what they need
+%save NAME --library           a folder NAME, in which `make` builds a C library and `make test` tests it
 
-In the header a u64 is a uint64_t even where it is an address, and two word results come back as a struct.
+Two word results come back as a struct. An address is a uint64_t, but in a library's header a pointer. That
+header also has the contracts as comments. The test's inputs come from each `given`, and its answers from the
+interpreter.
 """
 
 from hashlib import sha256
@@ -16,10 +19,12 @@ from jazzlab.magics import CommandError, Option, Session, Usage
 from jazzlab.magics.arguments import unquoted
 from jazzlab.source import Remark
 from jazzlab.workspace.header import c_header
+from jazzlab.workspace.library import library_files
 
 USAGE = Usage(
     (
         Option("engine", "The compiler", choices=COMPILERS),
+        Option("library", "Adds a Makefile and a known-answer test"),
         Option("force", "Also replaces files that %save did not write, or that were edited since"),
     )
 )
@@ -36,25 +41,35 @@ def run(session: Session, line: str) -> None:
     program = session.program(*functions)
     assembly = program.compile(engine=arguments.options.get("engine"))
     stem = session.folder / Path(name).expanduser()
-    texts = {".jazz": program.listing.text, ".s": assembly.text, ".h": c_header(program.module, stem.name)}
-    files = {Path(f"{stem}{suffix}"): text for suffix, text in texts.items()}
+    if "library" in arguments.flags:
+        texts, remarks = library_files(program, assembly, stem.name, session.namespace)
+        files = {stem / file: text for file, text in texts.items()}
+        message = f"Saved a library in {name}/ ({assembly.by}): {', '.join(texts)}"
+    else:
+        texts = {
+            ".jazz": program.listing.text,
+            ".s": assembly.text,
+            ".h": c_header(program.module, stem.name),
+        }
+        files, remarks = {Path(f"{stem}{suffix}"): text for suffix, text in texts.items()}, []
+        message = f"Saved {name}.jazz, {name}.s ({assembly.by}) and {name}.h"
     for path in files:
         if path.exists() and not _is_untouched(path) and "force" not in arguments.flags:
             hint = "Choose another name, or add --force to replace it."
             raise CommandError(f"{path.name} exists, and is not as %save left it", hint=hint)
     for path, text in files.items():
-        host.write_file(path, _stamped(text.encode()))
+        host.write_file(path, _stamped(path, text.encode()))
     left_out = () if functions else session.workspace.broken
-    remarks = [Remark(f"{broken} is broken, and was left out.") for broken in left_out]
-    message = f"Saved {name}.jazz, {name}.s ({assembly.by}) and {name}.h"
+    remarks += [Remark(f"{broken} is broken, and was left out.") for broken in left_out]
     session.show(notice(message, "warn" if remarks else "good", remarks))
 
 
-def _stamped(content: bytes) -> bytes:
-    """A first line, a comment in all three languages, by which a later %save knows its own work."""
-    return f"/* Saved by JazzLab (v1 {sha256(content).hexdigest()[:16]}) */\n".encode() + content
+def _stamped(path: Path, content: bytes) -> bytes:
+    """A comment on the first line, by which a later %save knows its own work."""
+    stamp = f"Saved by JazzLab (v1 {sha256(content).hexdigest()[:16]})"
+    return (f"# {stamp}\n" if path.name == "Makefile" else f"/* {stamp} */\n").encode() + content
 
 
 def _is_untouched(path: Path) -> bool:
     content = path.read_bytes()
-    return content == _stamped(content.partition(b"\n")[2])
+    return content == _stamped(path, content.partition(b"\n")[2])
