@@ -66,6 +66,62 @@ MUTATIONS = {
         "ChaCha20Scalar",
         "scalar_if_it_ends",
     ),
+    "key and nonce exchanged": (
+        "chacha20/chacha20.jazz",
+        "initial_rows(key, nonce, counter)",
+        "initial_rows(nonce, key, counter)",
+        "ChaCha20Correct",
+        "chacha20_correct",
+    ),
+    "wrong rotation in a batch": (
+        "chacha20/batch.jinc",
+        "c +8u32= d;  b ^= c;  b = rotate_words(b, 7);",
+        "c +8u32= d;  b ^= c;  b = rotate_words(b, 9);",
+        "ChaCha20Batches",
+        "open_column_ok",
+    ),
+    "half a tag written twice": (
+        "poly1305/poly1305.jazz",
+        "[out + 8] = tag[1];",
+        "[out + 8] = tag[0];",
+        "Poly1305Correct",
+        "poly1305_correct",
+    ),
+    "every tag accepted": (
+        "poly1305/poly1305.jazz",
+        "valid = tag_matches(tag, expected);",
+        "valid = tag_matches(tag, expected);  valid = 1;",
+        "Poly1305Correct",
+        "verify_correct",
+    ),
+    "plaintext authenticated": (
+        "aead/aead.jazz",
+        "tag = authenticate(out, len,",
+        "tag = authenticate(in, len,",
+        "AeadCorrect",
+        "seal_correct",
+    ),
+    "a forgery is decrypted": (
+        "aead/aead.jazz",
+        "      valid = 1;  // so that no register has to survive the call\n    }",
+        "      valid = 1;\n    } else { encrypt(out, in, len, key_nonce); }",
+        "AeadCorrect",
+        "open_correct",
+    ),
+    "sealing branches on the tag": (
+        "aead/aead.jazz",
+        "[out + len] = tag[0];",
+        "if (tag[0] != 0) { [out + len] = tag[0]; }",
+        "AeadConstantTime",
+        "aead_seal_constant_time",
+    ),
+    "opening branches on the right tag": (
+        "aead/aead.jazz",
+        "tag += len;",
+        "if (expected[0] != 0) { tag += len; }",
+        "AeadConstantTime",
+        "aead_open_constant_time",
+    ),
     "branch on the tag": (
         "poly1305/verify.jinc",
         "equal = no if expected[0] != 0;",
@@ -102,7 +158,7 @@ def test_broken_code_breaks_its_lemma(source, old, new, theory, lemma, tmp_path)
     assert re.findall(r"^(?:lemma|equiv) (\w+)", above, re.MULTILINE)[-1] == lemma
 
 
-@pytest.mark.parametrize("name", ["poly1305", "chacha20", "gimli"])
+@pytest.mark.parametrize("name", ["poly1305", "chacha20", "gimli", "aead"])
 def test_every_export_has_a_constant_time_lemma(name):
     folder = EXAMPLES / name
     (proof,) = folder.glob("*ConstantTime.ec")
