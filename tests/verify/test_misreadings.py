@@ -76,6 +76,19 @@ def depth(n):
     return total
 
 
+MODULUS = 5
+
+
+def remainder(x, is_large=False):
+    if is_large:
+        MODULUS = 7
+    return x % MODULUS
+
+
+def occurs(x, data):
+    return x in data
+
+
 @pytest.mark.parametrize(
     "ensures",
     [
@@ -89,6 +102,8 @@ def depth(n):
         "endless(n) == 0",
         "repeats(n, 1) <= 1",
         "depth(n) <= 5",
+        "remainder(n) < 5",
+        "occurs(b, bytes([1, 2])) == (b in [1, 2])",
         "alias_through_a_helper(int(n == 77777)) == 0",
         "n != 1 or signed(limbs(p[:2], 8)) >= 0",
         "a != b or sum(signed(x) for x in [a][:n]) == sum(signed(x) for x in [b][:n])",
@@ -104,6 +119,15 @@ def test_it_does_not_hold(ensures):
     with without_runs(), suppress(ClauseError):
         status = Program(source).verify("f", where=globals(), timeout=8).status
     assert status in ("unknown", "refused")
+
+
+@pytest.mark.parametrize(("place", "holds"), [("address(p)", False), ("address(p) + n + 4096", True)])
+def test_requires_cannot_make_two_buffers_one(place, holds):
+    verdict = Program(f"""
+        #[given = "p=buffer(n), q=buffer(n)", requires = "address(q) == {place}", ensures = "after.q == q"]
+        fn f(reg u64 p q n) {{ if (n > 0) {{ [:u8 p] = 1; }} }}""").verify("f")
+    assert bool(verdict) == holds
+    assert holds or "contradictory" in verdict.message
 
 
 @pytest.mark.parametrize(

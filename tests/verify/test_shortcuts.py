@@ -91,7 +91,26 @@ export fn f(reg u64 n) {
     }
   }
 }"""
+LOOP_IN_A_HELPER = """
+inline fn change(stack u8[32] a) -> stack u8[32] {
+  reg u64 i;
+  i = 0;
+  {loop}
+  return a;
+}
+export fn f(reg u64 n) {
+  stack u8[32] a;
+  inline int i;
+  for i = 0 to 32 { a[i] = (8u) n; }
+  while (n > 0) { a = change(a);  n -= 1; }
+}"""
+LOOPS = [
+    "while (i <= {most}) { if (a[0] == 77) { a[i] = 77; }  i += 1; }",
+    "i = (64u) a[0];  while (i == 77) { i += 32 - {most}; }",
+    '#[invariant = "i < 32"] while (i < {most}) { i += 1; }',
+]
 SOURCES = [
+    *(LOOP_IN_A_HELPER.replace("{loop}", loop) for loop in LOOPS),
     FROM_A_VECTOR,
     FROM_AN_ARRAY,
     IN_A_HELPER,

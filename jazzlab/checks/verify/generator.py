@@ -58,6 +58,8 @@ class Generator(Executor):
         self.callees: list[Instance] = []
         self.statements = 0
         self.in_trial = False
+        self.sketching = False
+        """Whether this is a trial that only looks for what changes, and so checks no loop."""
         self.forgets_data = False
         """Whether values that are costly to compute are left unknown. That only makes conditions stronger."""
 
@@ -160,13 +162,13 @@ class Generator(Executor):
             self.claim(kind, span, f"`{clause.text}` raises no error, such as an index out of range", defined)
 
     @contextmanager
-    def trial(self) -> Iterator[None]:
+    def trial(self, sketching: bool = False) -> Iterator[None]:
         """Runs code only to see what it does."""
         state, path, facts, cuts = self.snapshot(), self.path, self.facts, self.cuts
         conditions, callees, self.conditions, self.callees = self.conditions, self.callees, [], []
-        outer, self.in_trial = self.in_trial, True
+        outer, self.in_trial, self.sketching = (self.in_trial, self.sketching), True, sketching
         yield
-        self.in_trial = outer
+        self.in_trial, self.sketching = outer
         self.variables, self.memory = state.variables, state.memory  # type: ignore[assignment]
         self.path, self.facts, self.cuts, self.conditions, self.callees = (
             path,

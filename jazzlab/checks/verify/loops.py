@@ -35,8 +35,6 @@ class LoopGenerator(CallGenerator):
         super().__init__(inputs, python)
         self._longest: dict[int, int] = {}
         """For a loop that could not be unrolled, a number of statements that it takes at least."""
-        self._sketching = False
-        """Whether this is a trial that only looks for what changes."""
 
     def loop(self, node: ir.While) -> None:
         contract = contract_of_loop(node)
@@ -64,14 +62,14 @@ class LoopGenerator(CallGenerator):
     def _cut(self, node: ir.While, contract: LoopContract) -> None:
         span, zero = node.keyword or node.span, self.graph.constant(0, 64)
         head = self._head(node)
-        if not self._sketching:
+        if not self.sketching:
             self.claim_clauses("entry", contract.invariants, self._names(node), "`{}` holds on entry")
-        inferred = [] if self._sketching else self._infer(node, contract, head)
+        inferred = [] if self.sketching else self._infer(node, contract, head)
         on_entry = head.values_for(head.entry, zero)
         self.claim("inferred", span, "the inferred invariants hold on entry", self._all(inferred, on_entry))
         again = self._enter(node, contract, head, inferred)
         self.cuts += (Cut(span, state=head.state.variables),)
-        if not self._sketching:
+        if not self.sketching:
             state, facts, path, cuts = self.snapshot(), self.facts, self.path, self.cuts
             self._check_iteration(node, contract, head, inferred, again)
             self._restore(state)
@@ -91,7 +89,7 @@ class LoopGenerator(CallGenerator):
         """Goes on from any state that satisfies the invariants, and returns the loop's condition."""
         self._restore(head.state)
         self.assume(self._all(inferred, {}))
-        if contract.invariants and not self._sketching:
+        if contract.invariants and not self.sketching:
             self.assume_clauses(contract.invariants, self._names(node))
         return self.word(node.condition)
 
@@ -157,29 +155,26 @@ class LoopGenerator(CallGenerator):
                     and not isinstance(target.type, ArrayType)
                 ):
                     shape.changed[Slot(target.var)] = None
-        sketching, self._sketching, widened = self._sketching, True, True
+        widened = True
         while widened:
-            with self.trial():
+            with self.trial(sketching=True):
                 head = Head(self, entry, shape)
                 self._restore(head.state)
                 end = self._iterate(node, self.word(node.condition))
                 widened = head.widen(end)
                 if not widened:
                     head.relate(end)
-        self._sketching = sketching
         return Head(self, entry, shape)
 
     def _infer(self, node: ir.While, contract: LoopContract, head: Head) -> list[Template]:
         """The candidates that hold on entry, and that an iteration keeps if they all hold before it."""
-        sketching, self._sketching = self._sketching, True
-        with self.trial():
+        with self.trial(sketching=True):
             again = self._enter(node, contract, head, [])
             self._iterate(node, again)
             claims = [
                 claim.flag for c in self.conditions if c.kind != "inferred" for claim in (c.path, *c.claims)
             ]
             tests = list(dict.fromkeys(claims))[:_MOST_TESTS]
-        self._sketching = sketching
         on_entry = head.values_for(head.entry, head.count.like(0))
         context = self.contexts.given(self.facts).given([Integer.of(self.path)])
         kept = [

@@ -6,7 +6,7 @@ from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import replace
-from itertools import cycle
+from itertools import combinations, cycle
 from random import Random
 from typing import Any
 
@@ -238,9 +238,19 @@ def known_bytes(unit: Unit, sample: Sample) -> dict[tuple[str, int], int]:
 
 def is_satisfiable(unit: Unit) -> bool | None:
     """By a solver, for a precondition that no run could be made to meet. None if it cannot tell."""
-    flag = unit.theory.all(unit.facts).flag
-    if Arithmetic(unit.theory, unit.facts).implies(unit.theory.number(0)):
+    facts = [*unit.facts, *_separations(unit)]
+    flag = unit.theory.all(facts).flag
+    if Arithmetic(unit.theory, facts).implies(unit.theory.number(0)):
         return False
     answer = satisfy([flag], 5 * _SECONDS_FOR_A_SOLVER)
     is_exact = not any(node in unit.theory.origin for node in cone([flag]))
     return False if answer == "impossible" else True if isinstance(answer, dict) and is_exact else None
+
+
+def _separations(unit: Unit) -> Iterator[Integer]:
+    """A proof takes a buffer that is written to be apart from the others, whatever `requires` says."""
+    for a, b in combinations(unit.sizes, 2):
+        if unit.written & {a, b}:
+            first, second = Integer.of(a.base), Integer.of(b.base)
+            yield first != second
+            yield (first + unit.sizes[a] <= second).connect("or", second + unit.sizes[b] <= first)

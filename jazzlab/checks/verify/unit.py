@@ -86,6 +86,8 @@ class Unit(LoopGenerator):
             if isinstance(value, Node) and value in inputs.regions:
                 region = inputs.regions[value]
                 self.windows[parameter.name] = Window(region, value.like(0), self.sizes[region])
+        self.written = {w.region for name, w in self.windows.items() if name in written_parameters(function)}
+        """The buffers that it may change."""
         self.frame.entry |= self.views(self.windows)
         self.assume_clauses(self.contract.requires, self.frame.before())
         self.safety_clauses(None, function, "requires", self.arguments)
@@ -98,11 +100,8 @@ class Unit(LoopGenerator):
         for reference, result in zip(function.results, results, strict=True):
             if isinstance(result, list):
                 self.require_set(word_of(result, self.path)[1], reference.span)
-        written = {
-            window.region for name, window in self.windows.items() if name in written_parameters(function)
-        }
         for region, contents in before.contents.items():
-            if region not in written and self.memory.contents[region] is not contents:
+            if region not in self.written and self.memory.contents[region] is not contents:
                 self.claim("postcondition", function.span, f"`{region.name}` is not changed", 0)
         names = self.names_after(self.frame, results, self.windows)
         self.claim_clauses("postcondition", self.contract.ensures, names, "it ensures `{}`")

@@ -253,7 +253,8 @@ class _Worker:
             raise GaveUp(f"no input was found that satisfies the preconditions of `{self.function.name}`")
         raise GaveUp(
             f"the preconditions of `{self.function.name}` are contradictory: no input satisfies them",
-            hint="Anything follows from that, so nothing was proved. Loosen `requires` or `given`.",
+            hint="Anything follows from that, so nothing was proved. Loosen `requires` or `given`. "
+            "Buffers are apart unless `given` makes them one, as in `out=in_`.",
         )
 
     def _diagnose(self, failures: dict[int, Failure]) -> None:

@@ -40,7 +40,7 @@ Names = ChainMap[str, Any]
 """Local variables, and last the Python objects outside."""
 
 UNAVAILABLE = object()
-"""A variable that only some paths, or a loop of unknown length, assign."""
+"""A variable that is not yet assigned, or that only some paths or a loop of unknown length assign."""
 
 
 class Expressions(Logic, ABC):
@@ -121,7 +121,7 @@ class Expressions(Logic, ABC):
         for scope in names.maps[:-1]:
             if name in scope:
                 if scope[name] is UNAVAILABLE:
-                    raise GaveUp(f"`{name}` may have no value here, since a branch or a loop sets it")
+                    raise GaveUp(f"`{name}` may have no value here: a branch, a loop or a later line sets it")
                 return scope[name]
         return self._load(names.maps[-1][name])
 
@@ -200,6 +200,8 @@ class Expressions(Logic, ABC):
                     [distance >= 0, distance < count * abs(step), distance % abs(step) == 0]
                 )
         in_contract = self.in_contract
+        if kind_of(items) is Bytes and not in_contract:
+            self.require(self.theory.all([self.number(item) >= 0, item < 256]), "a byte is out of range")
 
         def differs(at: Number) -> Number:
             return self.negation(sequences.equal(self, item, self.item(items, at), in_contract))

@@ -19,7 +19,7 @@ from jazzlab.checks.verify.python.expressions import UNAVAILABLE, Expressions, N
 from jazzlab.checks.verify.python.logic import NOTHING, length
 from jazzlab.checks.verify.python.recurrences import MOST_UNROLLED
 from jazzlab.checks.verify.python.recursion import Recursion
-from jazzlab.checks.verify.python.specification import Specification, assigned, outer_names, source_of
+from jazzlab.checks.verify.python.specification import Source, Specification, assigned, outer_names, source_of
 from jazzlab.checks.verify.python.summaries import MOST_OPERATIONS_IN_VIEW, Summaries
 from jazzlab.checks.verify.python.values import (
     Lazy,
@@ -39,6 +39,14 @@ class _Returned(NamedTuple):
     value: Any
 
 
+class _Function(NamedTuple):
+    source: Source
+    outside: Mapping[str, Any]
+    signature: inspect.Signature
+    local: Mapping[str, Any]
+    """Its variables, which hide those outside even before they are assigned."""
+
+
 class Interpreter(Expressions):
     def __init__(self, theory: Theory, specification: Specification, natively: bool = False) -> None:
         """With `natively`, all values are known, and Python itself runs the specification's functions."""
@@ -46,7 +54,7 @@ class Interpreter(Expressions):
         self.specification, self.natively = specification, natively
         self._recursion = Recursion(self, self.recurrences, self._run)
         self._summaries = Summaries(self)
-        self._sources: dict[FunctionType, tuple[Any, Mapping[str, Any], inspect.Signature]] = {}
+        self._sources: dict[FunctionType, _Function] = {}
 
     def evaluate(self, clause: Clause, names: Mapping[str, Any]) -> tuple[Any, Integer]:
         """Its value, and the condition under which Python would raise no error."""
@@ -89,13 +97,14 @@ class Interpreter(Expressions):
             named = {name: to_python(value) for name, value in named.items()}
             return from_python(function(*map(to_python, arguments), **named))
         if function not in self._sources:
-            signature = inspect.signature(function, follow_wrapped=False)
-            self._sources[function] = source_of(function), outer_names(function), signature
-        bound = self._sources[function][2].bind(*arguments, **named)
+            source, signature = source_of(function), inspect.signature(function, follow_wrapped=False)
+            local = dict.fromkeys(assigned([source]), UNAVAILABLE)
+            self._sources[function] = _Function(source, outer_names(function), signature, local)
+        bound = self._sources[function].signature.bind(*arguments, **named)
         given = dict(bound.arguments)
         bound.apply_defaults()
         given = {name: given.get(name, from_python(value)) for name, value in bound.arguments.items()}
-        if self._recursion.applies(function, self._sources[function][0]):
+        if self._recursion.applies(function, self._sources[function].source):
             return self._recursion.call(function, given)
         values = tuple(given.values())
         recalled = self._summaries.recall(
@@ -115,9 +124,9 @@ class Interpreter(Expressions):
         return value
 
     def _run(self, function: FunctionType, arguments: Mapping[str, Any]) -> Any:
-        source, outside, _ = self._sources[function]
+        source, outside, _, local = self._sources[function]
         self.theory.graph.budget.check()
-        names = ChainMap(dict(arguments), outside)  # type: ignore[arg-type]
+        names = ChainMap({**local, **arguments}, outside)  # type: ignore[arg-type]
         body = source.body if isinstance(source, ast.FunctionDef) else [ast.Return(source.body)]
         outer = self.in_contract, self.owned
         self.in_contract, self.owned = False, {}
