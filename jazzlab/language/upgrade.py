@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
+from jazzlab.language import syntax
 from jazzlab.language.lexer import Token, scan
+from jazzlab.language.parser import parse
 from jazzlab.source import Source
 
 _RENAMED = {
@@ -26,7 +29,15 @@ class _Edit(NamedTuple):
 
 
 def upgraded(source: Source) -> str:
-    """Its text in today's syntax. Raises `JasminError` if it cannot be cut into tokens."""
+    """Its text in today's syntax. Raises `JasminError` if that would still not parse."""
+    text = respelled(source)
+    # A space for the byte-order mark keeps every position.
+    items = parse(Source(source.name, re.sub("^\ufeff", " ", text), source.path))
+    return _edited(text, _result_storage(items))
+
+
+def respelled(source: Source) -> str:
+    """The changes that need no parsing."""
     text = source.text
     tokens = list(scan(source, start=len(text) - len(text.removeprefix("\ufeff"))))
     edits = [
@@ -35,6 +46,10 @@ def upgraded(source: Source) -> str:
         for rule in (_memory_access, _array_access, _annotation, _instruction)
         for edit in rule(tokens, at)
     ]
+    return _edited(text, edits)
+
+
+def _edited(text: str, edits: Iterable[_Edit]) -> str:
     for edit in sorted(edits, reverse=True):
         text = text[: edit.start] + edit.text + text[edit.end :]
     return text
@@ -100,3 +115,22 @@ def _instruction(tokens: Sequence[Token], at: int) -> Iterator[_Edit]:
             yield _Edit(token.span.start, token.span.end, name)
         if name.startswith("MOVEMASK") and token.text.endswith("u64"):  # Its result now has 32 bits.
             yield _Edit(tokens[at].span.start, tokens[at].span.start, "(64u)")
+
+
+def _result_storage(items: Sequence[syntax.Item]) -> Iterator[_Edit]:
+    """A result is declared where the variable that is returned lives. Old compilers let them differ."""
+    for item in items:
+        if isinstance(item, syntax.Namespace):
+            yield from _result_storage(item.items)
+        elif isinstance(item, syntax.Function):
+            groups = [*item.parameters, *(s for s in item.body if isinstance(s, syntax.Declaration))]
+            declared = {name.text: group for group in groups for name in group.names}
+            for name, result in zip(item.returned, item.results, strict=False):
+                if (variable := declared.get(name.text, result)).storage != result.storage:
+                    old, new = _storage_words(result), _storage_words(variable)
+                    yield _Edit(old[0].span.start, old[-1].span.end, " ".join(word.text for word in new))
+
+
+def _storage_words(declaration: syntax.Declaration) -> list[Token]:
+    before_type = list(scan(declaration.span.source, declaration.span.start, declaration.type.span.start))
+    return list(takewhile(lambda token: token.type != "]", reversed(before_type)))[::-1]

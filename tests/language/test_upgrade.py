@@ -4,7 +4,7 @@ import pytest
 
 from jazzlab import Program
 from jazzlab.cli import main
-from jazzlab.language.upgrade import upgraded
+from jazzlab.language.upgrade import respelled, upgraded
 from jazzlab.resources import EXAMPLES
 from jazzlab.source import Source
 
@@ -45,7 +45,13 @@ def upgrade(*arguments):
     ],
 )
 def test_each_old_spelling(old, new):
-    assert upgraded(Source.of(old)) == (new or old)
+    assert respelled(Source.of(old)) == (new or old)
+
+
+def test_a_result_is_declared_where_its_variable_lives():
+    text = "fn f(reg mut ptr u8[4] a) -> #[secret] {} u8[4], {} u64 {{ reg u64 x = 0; return a, x; }}"
+    new = upgraded(Source.of(text.format("stack", "stack")))
+    assert new == text.format("reg mut ptr", "reg") and Program(new).functions == ("f",)
 
 
 def test_code_of_today_is_left_alone(capsys):

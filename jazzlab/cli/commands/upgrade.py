@@ -45,13 +45,11 @@ def _files(paths: list[Path]) -> Iterator[Path]:
 
 def _upgrade(file: Path, write: bool) -> bool:
     """Whether it changes. A file that would still not parse raises the parser's error."""
-    from jazzlab.language.parser import parse
     from jazzlab.language.upgrade import upgraded
 
     # Every byte of a comment, and every line end, is written back as it was.
     old = file.read_bytes().decode(errors="surrogateescape")
     new = upgraded(Source(file.name, old, file))
-    parse(Source.of(new, file.name, file))
     for line in difflib.unified_diff(_lines(old), _lines(new), str(file), str(file)):
         ending = "" if line.endswith("\n") else "\n\\ No newline at end of file\n"
         sys.stdout.buffer.write((line + ending).encode(errors="surrogateescape"))
