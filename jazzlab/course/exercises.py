@@ -14,7 +14,7 @@ from typing import Any
 from jazzlab import host, resources
 from jazzlab.errors import JazzLabError
 
-FORMAT = 3
+FORMAT = 4
 """Each format only adds keys and kinds of judge, so an earlier file is read as it stands."""
 FOLDER = "exercises"
 PRIVATE = "JAZZLAB_EXERCISES"
@@ -40,7 +40,7 @@ _JUDGES: Mapping[str, Mapping[str, Keys]] = {
         "prove": {"ensures": str, **_CLAUSES},
         "safety": _CLAUSES,
         "verify": {"where?": str, "timeout?": (int, float), "keep_code?": bool},
-        "ct": {},
+        "ct": {"speculative?": bool},
         "instructions": {"most": int, "arguments": str, "only?": list, "of?": str},
         "source": _SOURCE,
         "assembly": {"why": str, "forbid?": list, "need?": list},

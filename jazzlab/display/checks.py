@@ -6,9 +6,11 @@ from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
+from jazzlab.checks.constant_time.speculative.witness import MispredictionWitness
 from jazzlab.checks.constant_time.witness import LeakWitness
 from jazzlab.checks.replay import Counterexample, Outcome, spell
 from jazzlab.display.leakage import leakage_view
+from jazzlab.display.misprediction import misprediction_view
 from jazzlab.display.verdict import verdict_view
 from jazzlab.display.view import View, render
 from jazzlab.verdict import Verdict
@@ -35,6 +37,8 @@ def check_view(verdict: Verdict, title: str) -> View:
 def witness_view(witness: object) -> View | None:
     if isinstance(witness, LeakWitness):
         return leakage_view(witness)
+    if isinstance(witness, MispredictionWitness):
+        return misprediction_view(witness)
     return counterexample_view(witness) if isinstance(witness, Counterexample) else None
 
 

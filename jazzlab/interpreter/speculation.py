@@ -25,6 +25,8 @@ from jazzlab.source import Span
 WINDOW = 1000
 """How many statements run after the misprediction, before the processor notices it."""
 IN_THE_CALLER = -1
+_NEARBY = 1 << 16
+"""An address this many bytes beyond a buffer is still named after it."""
 
 
 @dataclass(frozen=True)
@@ -174,6 +176,7 @@ class SpeculativeRun(Observer):
 
     def _in_bounds(self, address: int, node: ir.Memory, verb: str) -> bool:
         near = self.machine.nearest(address)
+        near = near if near and abs(near[1]) <= len(near[0].data) + _NEARBY else None
         self._seen.append(f"{verb} {near[0].name} + {near[1]}" if near else f"{verb} address {address:#x}")
         try:
             buffer, offset = self.machine.locate(address, node)

@@ -143,7 +143,7 @@ def _verify(exercise: Exercise, program: Program, name: str, options: Options) -
 
 
 def _constant_time(exercise: Exercise, program: Program, name: str, options: Options) -> Verdict:
-    return program.check_ct(name)
+    return program.check_ct(name, speculative=options.get("speculative", False))
 
 
 def _arguments(exercise: Exercise, options: Options, length: int = 0) -> tuple[Any, ...]:

@@ -8,7 +8,7 @@ from jazzlab.course.exercises import BadExercise, Exercise
 from jazzlab.course.judges.constructs import RULES
 from jazzlab.errors import JasminError
 from jazzlab.language import ir, load, parse, syntax, typecheck
-from jazzlab.language.security import signature
+from jazzlab.language.security import signature, written_levels
 from jazzlab.program import Program
 from jazzlab.source import Source, Span
 from jazzlab.workspace.folders import search_path
@@ -85,10 +85,13 @@ def _check_heading(function: ir.Function, expected: ir.Function) -> None:
 def _heading(function: ir.Function) -> str:
     """A function's signature as text. It has the parameters' names, since contracts use them."""
     levels = signature(function)
+    only_speculative = "sct" in function.annotations and "ct" not in function.annotations
     parameters = ", ".join(f"{var.storage.value} {var.type} {var.name}" for var in function.parameters)
     results = ", ".join(f"{result.var.storage.value} {result.type}" for result in function.results)
+    speculative = " -> ".join(" * ".join(side) or "()" for side in written_levels(function, "sct") or ())
     parts = [
-        f'#[ct = "{levels}"]' if levels and (parameters or results) else "",
+        f'#[ct = "{levels}"]' if levels and (parameters or results) and not only_speculative else "",
+        f'#[sct = "{speculative}"]' if speculative else "",
         "" if function.kind == "local" else function.kind,
         f"fn {function.name}({parameters})",
         f"-> {results}" if results else "",

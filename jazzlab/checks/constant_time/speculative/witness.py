@@ -22,7 +22,8 @@ from jazzlab.language.flows import Flows
 from jazzlab.source import Span
 
 _ATTEMPTS = 60
-_ATTEMPTS_FOR_THAT_LINE = 12
+_PLAIN_NUMBERS = (1, 1, 16, 16)
+"""What every number is in the first attempts, whose runs are short and easy to read."""
 _READABLE_SECRETS = (42, 83)
 Arguments = Mapping[str, Any]
 
@@ -64,7 +65,7 @@ def find_misprediction(function: ir.Function, leak: Span | None) -> Mispredictio
                 other = other or found
                 if time.monotonic() > deadline:
                     return other
-        if time.monotonic() > deadline or (other and attempt >= _ATTEMPTS_FOR_THAT_LINE):
+        if time.monotonic() > deadline or (other and attempt % 2):
             break
     return other
 
@@ -74,7 +75,10 @@ def _attacks(
 ) -> Iterator[tuple[Arguments, Arguments, Attack]]:
     function = sampler.function
     declared = dict(zip(function.parameters, signature.parameters, strict=True))
-    first = sampler.arguments(plain=attempt < 2) | {var.name: 0 for var in declared if declared[var].is_flag}
+    first = sampler.arguments(plain=attempt < len(_PLAIN_NUMBERS))
+    if attempt < len(_PLAIN_NUMBERS):
+        first |= {name: _PLAIN_NUMBERS[attempt] for name, value in first.items() if type(value) is int}
+    first |= {var.name: 0 for var in declared if declared[var].is_flag}
     normal = _run(function, first, Attack(), 0)
 
     def trimmed(name: str, value: Any) -> Any:
@@ -83,6 +87,7 @@ def _attacks(
 
     first = {name: trimmed(name, value) for name, value in first.items()}
     second = dict(first)
+    # In even attempts, the runs differ only in what lies out of bounds.
     for var in declared if attempt % 2 else ():
         if declared[var].value.normal or var in sampler.pointers:
             second[var.name] = trimmed(var.name, sampler.value(var))
@@ -122,7 +127,9 @@ def _compare(
     function: ir.Function, first: Arguments, second: Arguments, attack: Attack, attempt: int
 ) -> MispredictionWitness | None:
     generator = random.Random(attempt)
-    secrets = _READABLE_SECRETS if attempt % 3 < 2 else (0, generator.getrandbits(256))
+    secrets = (
+        _READABLE_SECRETS if attempt < len(_PLAIN_NUMBERS) or attempt % 3 else (0, generator.getrandbits(256))
+    )
     a, b = _run(function, first, attack, secrets[0]), _run(function, second, attack, secrets[1])
     steps = list(zip(a.moments, b.moments, strict=False))
     position = next((n for n, (x, y) in enumerate(steps) if x.seen != y.seen), None)
