@@ -1,71 +1,94 @@
-"""The speed targets of the examples, each as a ratio of medians from one interleaved run.
+"""The examples against the faster of OpenSSL's AVX2 code and libjade: measured here, and modelled elsewhere.
 
-    python benchmarks/speed.py [--seconds 10]
+    python benchmarks/speed.py [--seconds 10] [--no-models]
 
-Prints Markdown tables. The exit status is 1 unless every target was measured and met.
+It needs cargo, objdump, OpenSSL's static library and, for the models, llvm-mca 19. It prints Markdown tables.
+The exit status is 1 unless every measured target was met; the models do not count.
 """
 
 import argparse
+import math
 import sys
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from jazzlab import Program
-from jazzlab.bench import Results, bench, randbytes
-from jazzlab.errors import JazzLabError
+import rivals
+
+from jazzlab import Program, mca
+from jazzlab.bench import bench, randbytes
+from jazzlab.bench.candidates import Arguments, Candidate, foreign, jasmin
+from jazzlab.bench.field import Field
+from jazzlab.bench.libraries import usual_arguments
+from jazzlab.bench.sweep import Sweep, noise_warnings
+from jazzlab.errors import JazzLabError, Unavailable
+from jazzlab.native.library import Library
+from jazzlab.native.machine import cannot_run, cpu_name
+from jazzlab.native.stopwatch import Stopwatch
 from jazzlab.resources import EXAMPLES
 from jazzlab.settings import find_tool
 
-FASTEST = {"poly1305": "poly1305/poly1305.jazz", "chacha20_xor": "chacha20/chacha20.jazz"}
-SHORT, LONG = (64, 256, 1024), 16384
-OPENSSL, SODIUM = "OpenSSL (AVX2)", "libsodium"
+LONG, PER_CALL = 16384, 1
+SHORT_LIMITS = {64: 1.0, 256: 1.0, 1024: 1.0}
 COMPILER_LIMIT = 1.03
+PROCESSORS = "skylake,alderlake,znver2,znver4"
+OURS, OPENSSL, LIBJADE = "Ours", "OpenSSL", "libjade"
+EVP = "OpenSSL (AVX2)", "OpenSSL (unrestricted)"
+"""The first of these that `%bench` has. X25519 has only the second, and no AVX-512 code."""
 
 
-def aead_arguments(n: int) -> tuple[object, ...]:
-    return bytearray(n + 16), randbytes(n), n, b"", 0, randbytes(44)
+def counter_zero(n: int) -> tuple[object, ...]:
+    return bytearray(n), randbytes(n), n, randbytes(32, seed=1), randbytes(12), 0
 
 
 def gimli_arguments(n: int) -> tuple[object, ...]:
     return (list(range(n // 4)),)
 
 
-# Name, file, length and, where bench does not know them, arguments.
-OTHERS = [
+@dataclass(frozen=True, eq=False)
+class Race:
+    name: str
+    file: str
+    limits: dict[int, float]
+    """By length, the target for our time divided by the faster peer's."""
+    peers: tuple[str, ...] = (OPENSSL, LIBJADE)
+    arguments: Arguments | None = None
+    has_one_hot_loop: bool = True
+
+    def candidates(self, libraries: dict[str, Library]) -> list[Candidate]:
+        """Ours first."""
+        engines = Program.load(EXAMPLES / self.file).engines
+        function = engines.function(self.name)
+        arguments = self.arguments or usual_arguments(function)
+        assert arguments is not None
+        peers = (foreign(p, "file", function, libraries[p], self.name, p, arguments) for p in self.peers)
+        return [jasmin(OURS, engines, self.name, None, arguments), *peers]
+
+    def title(self, length: int) -> list[str]:
+        return [f"`{self.name}`", "" if length == PER_CALL else f"{length:,}"]
+
+
+RACES = [
+    Race("poly1305", "poly1305/poly1305.jazz", {**SHORT_LIMITS, LONG: 0.95}),
+    Race("chacha20_xor", "chacha20/chacha20.jazz", {**SHORT_LIMITS, LONG: 0.95}, arguments=counter_zero),
+    Race("aead_seal", "aead/aead.jazz", {**SHORT_LIMITS, LONG: 1.0}, (OPENSSL,), has_one_hot_loop=False),
+    Race("x25519", "curve25519/x25519.jazz", {PER_CALL: 0.97}),
+]
+Entries = dict[Race, list[Candidate]]
+
+# For the comparison of the compilers: name, file, length and, where bench does not know them, arguments.
+VERSIONS = [
+    *((race.name, race.file, n, None) for race in RACES for n in race.limits if n in (PER_CALL, 64, LONG)),
     ("poly1305_scalar", "poly1305/scalar.jazz", LONG, None),
     ("poly1305_avx2", "poly1305/avx2.jazz", LONG, None),
     ("chacha20_reference", "chacha20/reference.jazz", LONG, None),
+    ("chacha20_scalar", "chacha20/scalar.jazz", 64, None),
     ("chacha20_scalar", "chacha20/scalar.jazz", LONG, None),
     ("chacha20_avx2", "chacha20/avx2.jazz", LONG, None),
-    ("aead_seal", "aead/aead.jazz", LONG, aead_arguments),
+    ("x25519_sixteen", "curve25519/sixteen.jazz", PER_CALL, None),
     ("gimli_reference", "gimli/reference.jazz", 48, gimli_arguments),
     ("gimli_vector", "gimli/vector.jazz", 48, gimli_arguments),
 ]
-
-
-@dataclass(frozen=True)
-class Target:
-    label: str
-    rivals: tuple[str, ...]
-    length: int
-    limit: float
-
-    def ratio(self, results: Results) -> float | None:
-        """Against the fastest rival; None if anyone is missing."""
-        if not {self.label, *self.rivals} <= set(results.labels):
-            return None
-        return max(results.ratio(self.label, rival, self.length) for rival in self.rivals)
-
-
-def targets(name: str, official: bool) -> list[Target]:
-    label = f"{name} (jasminc)" if official else name
-    return [
-        *(Target(label, (OPENSSL, SODIUM), length, 1.0) for length in SHORT),
-        Target(label, (OPENSSL,), LONG, 1.0),
-        *(
-            Target(f"{name} (embedded)", (f"{name} (jasminc)",), length, COMPILER_LIMIT)
-            for length in (*SHORT, LONG)
-        ),
-    ]
 
 
 def print_table(heading: list[str], *rows: list[str]) -> None:
@@ -74,60 +97,157 @@ def print_table(heading: list[str], *rows: list[str]) -> None:
     print()
 
 
-def report(name: str, seconds: float) -> bool:
-    """Measures one function, and says whether it met all its targets."""
-    official = find_tool("jasminc") is not None
-    program = Program.load(EXAMPLES / FASTEST[name])
-    engine = "both" if official else "embedded"
-    results = bench(program, name, lengths=[*SHORT, LONG], engine=engine, seconds=seconds)
-    print(f"{name}: median {results.unit} per byte on {results.cpu} ({results.producers})\n")
-    print_table(*results.table())
+def outcome(ratio: float, limit: float) -> str:
+    return "met" if ratio <= limit else "missed"
 
-    rows = []
-    for target in targets(name, official):
-        ratio = target.ratio(results)
-        outcome = "not measured" if ratio is None else "met" if ratio <= target.limit else "missed"
-        comparison = f"{target.label} / {' or '.join(target.rivals)}"
-        rows.append(
-            [comparison, str(target.length), f"{ratio:.3f}" if ratio else "", str(target.limit), outcome]
-        )
-    print_table(["ratio", "bytes", "measured", "at most", "target"], *rows)
-    for remark in *results.wrong, *results.warnings:
+
+def check_instruction_sets(entries: Entries) -> None:
+    """No call may execute AVX-512, and every long one must execute 256-bit code."""
+    for race, candidates in entries.items():
+        for candidate in candidates:
+            for length in race.limits:
+                steps, who = rivals.executed(candidate, length), f"{candidate.label}: {race.name}"
+                if any(step.is_avx512 for step in steps):
+                    raise JazzLabError(f"{who} runs AVX-512 at {length} bytes")
+                if length == LONG and sum("%ymm" in step.text for step in steps) < len(steps) / 2:
+                    raise JazzLabError(f"{who} does not run AVX2 at {length} bytes")
+
+
+def report_measured(entries: Entries, seconds: float) -> bool:
+    rows, remarks = [], []
+    for race, candidates in entries.items():
+        # Whole blocks only: libjade's Poly1305 reads past the end of a short one, into the guard page.
+        field = Field(list(race.limits), compare=True, multiple_of=16)
+        field.choose(candidates, with_libraries=True, history=None)
+        if field.wrong:
+            raise JazzLabError("\n".join(field.wrong))
+        with Stopwatch() as stopwatch:
+            sweep = Sweep(stopwatch, field.calls, field.lengths)
+            list(sweep.measure(seconds))
+        remarks += *field.warnings, *(f"{race.name}: {text}" for text in noise_warnings(sweep.series()))
+        for length, limit in race.limits.items():
+            cost = {series.label: point.low for series in sweep.series() if (point := series.at(length))}
+            evp = next((cost[label] for label in EVP[: 1 + (length == PER_CALL)] if label in cost), None)
+            ratio = cost[OURS] / min(cost[peer] for peer in race.peers)
+            costs = cost[OURS], cost[OPENSSL], cost.get(LIBJADE), evp, cost.get("libsodium")
+            figures = ("" if figure is None else f"{figure:,.0f}" for figure in costs)
+            rows.append([*race.title(length), *figures, f"{ratio:.3f}", f"{limit}, {outcome(ratio, limit)}"])
+    print(f"Measured on {cpu_name()}: {sweep.unit} per call, lower quartile\n")
+    print_table(
+        ["Code", "Bytes", OURS, OPENSSL, LIBJADE, "Through EVP", "libsodium", "Ratio", "Target"], *rows
+    )
+    for remark in remarks:
         print(f"Warning: {remark}\n")
-    return all(row[-1] == "met" for row in rows)
+    return all(row[-1].endswith("met") for row in rows)
 
 
-def report_others(seconds: float) -> bool:
-    """The other versions, through both compilers, and whether the embedded one kept up."""
+def hot_loop(candidate: Candidate, length: int) -> tuple[str, int]:
+    """One pass of the outermost loop that runs halfway through a call, and the bytes that it takes."""
+    steps = rivals.executed(candidate, length)
+    runs, middle = Counter(steps), len(steps) // 2
+    rarest = min(steps[middle : middle + len(steps) // 10], key=runs.__getitem__)
+    start = steps.index(rarest, middle)
+    body = "\n".join(step.text for step in steps[start : steps.index(rarest, start + 1)])
+    return body, 1 if length == PER_CALL else 2 ** round(math.log2(length / runs[rarest]))
+
+
+def marked(figure: str, processor: mca.Processor, instructions: Sequence[str]) -> str:
+    return f"{figure}*" if processor.placeholders(instructions) else figure
+
+
+def report_loops(entries: Entries, processors: Sequence[mca.Processor]) -> None:
+    rows = []
+    for race, candidates in entries.items():
+        length, limit = max(race.limits.items())
+        for processor in processors if race.has_one_hot_loop else ():
+            cycles, port_limits, figures = [], [], []
+            digits = 0 if length == PER_CALL else 3
+            for body, size in (hot_loop(candidate, length) for candidate in candidates):
+                loop = mca.model_loop(body, processor)
+                cycles.append(loop.cycles / size)
+                port_limits.append(loop.port_cycles / size)
+                figures.append(marked(f"{cycles[-1]:.{digits}f}", processor, loop.instructions))
+            ratio, best = cycles[0] / min(cycles[1:]), port_limits[0] / min(cycles[1:])
+            verdict = "beyond the port limit" if best > limit else outcome(ratio, limit)
+            figures += f"{ratio:.3f}", f"{port_limits[0]:.{digits}f}", f"{best:.3f}"
+            rows.append([f"`{race.name}`", processor.title, *figures, f"{limit}, {verdict}"])
+    print(f"Hot loops, modelled by {processors[0].tool}: cycles per byte, or per step of the ladder\n")
+    heading = ["Code", "Model", OURS, OPENSSL, LIBJADE, "Ratio", "Our port limit", "Ratio at the limit"]
+    print_table([*heading, "Target"], *rows)
+
+
+def model_call(steps: Sequence[rivals.Instruction], processor: mca.Processor) -> float:
+    blocks: dict[tuple[rivals.Instruction, ...], int] = {}
+    order, start = [], 0
+    for end, step in enumerate(steps, 1):
+        if step.text.startswith(("j", "call", "ret")):
+            order.append(blocks.setdefault(tuple(steps[start:end]), len(blocks)))
+            start = end
+    return mca.model_path([[step.text for step in block] for block in blocks], order, processor)
+
+
+def report_calls(entries: Entries, processors: Sequence[mca.Processor]) -> None:
+    rows = []
+    for race, candidates in entries.items():
+        for length in race.limits:
+            calls = [rivals.executed(candidate, length) for candidate in candidates]
+            row = race.title(length)
+            for processor in processors:
+                ours, *peers = (model_call(steps, processor) for steps in calls)
+                everything = [step.text for steps in calls for step in set(steps)]
+                row.append(marked(f"{ours / min(peers):.2f}", processor, everything))
+            rows.append(row)
+    print(f"Whole calls, modelled by {processors[0].tool}: the ratio to the faster peer\n")
+    print_table(["Code", "Bytes", *(processor.title for processor in processors)], *rows)
+    print("* The model has only a placeholder, a latency of 100, for an instruction in this code.\n")
+
+
+def report_compilers(seconds: float) -> bool:
+    """Every version through both compilers, and whether the embedded one kept up."""
     if find_tool("jasminc") is None:
-        print("The compilers were not compared: there is no jasminc.")
+        print("The compilers were not compared: there is no jasminc.\n")
         return False
     rows = []
-    for name, file, length, arguments in OTHERS:
+    for name, file, length, arguments in VERSIONS:
         program = Program.load(EXAMPLES / file)
         results = bench(
             program, name, arguments=arguments, lengths=[length], engine="both", peers=False, seconds=seconds
         )
-        official, embedded = (results.cycles(f"{name} ({by})", length) for by in ("jasminc", "embedded"))
-        ratio = embedded / official
-        figures = (f"{figure:.3f}" for figure in (official / length, embedded / length, ratio))
-        rows.append([name, str(length), *figures, "met" if ratio <= COMPILER_LIMIT else "missed"])
-    print(f"The other versions: median {results.unit} per byte\n")
-    print_table(["function", "bytes", "jasminc", "embedded", "ratio", f"at most {COMPILER_LIMIT}"], *rows)
+        official, embedded = (series.points[0].low for series in results.series)
+        ratio, size = embedded / official, "" if length == PER_CALL else f"{length:,}"
+        rows.append([f"`{name}`", size, f"{official:,.0f}", f"{ratio:.3f}", outcome(ratio, COMPILER_LIMIT)])
+    print(f"The two compilers: {results.unit} per call, lower quartile\n")
+    print_table(["Code", "Bytes", "jasminc", "Embedded / jasminc", f"At most {COMPILER_LIMIT}"], *rows)
     return all(row[-1] == "met" for row in rows)
+
+
+def report(seconds: float, models: bool) -> bool:
+    if reason := cannot_run(("avx2", "bmi2", "adx")):
+        raise Unavailable(f"nothing was measured: {reason}")
+    processors = mca.processors(PROCESSORS) if models else []
+    libraries = {OPENSSL: rivals.openssl(), LIBJADE: rivals.libjade()}
+    entries = {race: race.candidates(libraries) for race in RACES}
+    check_instruction_sets(entries)
+    met = [report_measured(entries, seconds), report_compilers(seconds / 10)]
+    if processors:
+        report_loops(entries, processors)
+        report_calls(entries, processors)
+    return all(met)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("--seconds", type=float, default=10, help="for each of the two fastest functions")
-    seconds = parser.parse_args().seconds
+    parser.add_argument("--seconds", type=float, default=10, help="of timing for each of the four races")
+    parser.add_argument("--no-models", action="store_true", help="only measure")
+    options = parser.parse_args()
+    if not 0 < options.seconds < math.inf:
+        parser.error("--seconds must be a positive number")
     try:
-        met = [*(report(name, seconds) for name in FASTEST), report_others(seconds / 5)]
+        sys.exit(0 if report(options.seconds, not options.no_models) else 1)
     except JazzLabError as error:
         sys.exit(str(error))
-    sys.exit(0 if all(met) else 1)
 
 
 if __name__ == "__main__":
