@@ -152,7 +152,7 @@ def hot_loop(candidate: Candidate, length: int) -> tuple[str, int]:
 
 
 def marked(figure: str, processor: mca.Processor, instructions: Sequence[str]) -> str:
-    return f"{figure}*" if processor.placeholders(instructions) else figure
+    return f"{figure} †" if processor.placeholders(instructions) else figure
 
 
 def report_loops(entries: Entries, processors: Sequence[mca.Processor]) -> None:
@@ -199,7 +199,7 @@ def report_calls(entries: Entries, processors: Sequence[mca.Processor]) -> None:
             rows.append(row)
     print(f"Whole calls, modelled by {processors[0].tool}: the ratio to the faster peer\n")
     print_table(["Code", "Bytes", *(processor.title for processor in processors)], *rows)
-    print("* The model has only a placeholder, a latency of 100, for an instruction in this code.\n")
+    print("† The model has only a placeholder, a latency of 100, for an instruction in this code.\n")
 
 
 def report_compilers(seconds: float) -> bool:
