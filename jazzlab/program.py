@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from jazzlab import targets, toolchain
 from jazzlab.engines import Engines, Run
-from jazzlab.errors import JasminError, JazzLabError, Unsupported
+from jazzlab.errors import EMBEDDED, JasminError, JazzLabError, Unsupported
 from jazzlab.language import Listing, flatten, ir, load, needed, read_source, syntax, typecheck
 from jazzlab.language.assembly import Assembly
 from jazzlab.language.loader import Folder
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 class Program:
     """A Jasmin program. Making one checks syntax and types; a function is compiled when first needed.
 
-    `arch` names the target. Code for "arm-m4" and "riscv" can be compiled, by `jasminc`, but not run.
+    `arch` names the target. Only `jasminc` compiles code for "arm-m4" and "riscv".
     """
 
     def __init__(
@@ -62,6 +62,10 @@ class Program:
         self.engines = Engines(self.module)
 
     @property
+    def arch(self) -> str:
+        return self.module.target.name
+
+    @property
     def functions(self) -> tuple[str, ...]:
         return tuple(self.module.functions)
 
@@ -72,7 +76,7 @@ class Program:
     @cached_property
     def listing(self) -> Listing:
         """The program as one self-contained file."""
-        return flatten(self.module.definitions)
+        return flatten(self.module.definitions, self.arch)
 
     def __repr__(self) -> str:
         return f"<Program with {', '.join(self.functions) or 'no functions'}>"
@@ -134,10 +138,14 @@ class Program:
 
         return self._checked(check_safety, name, **options)
 
-    def equiv(self, first: str, second: str, **options: Any) -> Verdict:
+    def equiv(self, first: str, second: str, *, other: Program | None = None, **options: Any) -> Verdict:
+        """`other` is the program that has `second`, if this one does not. It may be for another target."""
         from jazzlab.checks.equivalence import equiv
 
-        return self._checked(equiv, first, second, **options)
+        if other is None:
+            return self._checked(equiv, first, second, **options)
+        functions = [self.engines.function(first), other.engines.function(second)]
+        return _of_machine_code(equiv(self.module, first, second, other=other.module, **options), functions)
 
     def prove(self, name: str, **options: Any) -> Verdict:
         from jazzlab.checks.proof import prove
@@ -160,13 +168,19 @@ class Program:
         return check_model(self.module, *(names or self.functions), leakage=leakage)
 
     def _checked(self, check: Callable[..., Verdict], *names: str, **options: Any) -> Verdict:
-        """Checks are about the source. None "holds" where the machine code would do something else."""
         functions = [self.engines.function(name) for name in names]
-        verdict = check(self.module, *names, **options)
-        for error in filter(None, map(miscompiled, functions)) if verdict else ():
-            message = f"this holds of the source, but not necessarily of its machine code: {error.message}"
-            return Verdict("unknown", error.by, message, error.span, error.hint)
-        return verdict
+        if (options.get("speculative") or options.get("doit")) and not self.module.target.embedded:
+            message = f"speculation and DOIT are checked for x86-64 only, and this code is for {self.arch}"
+            return Verdict("unknown", EMBEDDED, message, functions[0].span)
+        return _of_machine_code(check(self.module, *names, **options), functions)
+
+
+def _of_machine_code(verdict: Verdict, functions: Iterable[ir.Function]) -> Verdict:
+    """Checks are about the source. None "holds" where the machine code would do something else."""
+    for error in filter(None, map(miscompiled, functions)) if verdict else ():
+        message = f"this holds of the source, but not necessarily of its machine code: {error.message}"
+        return Verdict("unknown", error.by, message, error.span, error.hint)
+    return verdict
 
 
 def typecheck_with_jasminc(

@@ -26,6 +26,8 @@ def pytest_runtest_setup(item):
     for need in (need for mark in item.iter_markers("needs") for need in mark.args):
         if need in OFFICIAL_TOOLS:
             _check_tool(need)
+        elif need == "cross-assemblers":
+            _check_cross_assemblers()
         elif need == "llvm-mca":
             _check_llvm_mca()
         else:
@@ -36,6 +38,12 @@ def _check_tool(tool):
     mode = toolchain_mode()
     if mode == "none" or shutil.which(tool) is None:
         (pytest.fail if mode == "required" else pytest.skip)(f"needs the official {tool}")
+
+
+def _check_cross_assemblers():
+    for name in ("arm-none-eabi-as", "riscv64-unknown-elf-as"):
+        if shutil.which(name) is None:
+            (pytest.fail if toolchain_mode() == "required" else pytest.skip)(f"needs {name}")
 
 
 def _check_llvm_mca():

@@ -74,6 +74,7 @@ if [[ $IF_VERSION_MISSING != newest && $IF_VERSION_MISSING != fail ]]; then
 fi
 apt-get update --quiet
 install_packages bubblewrap ca-certificates gcc libc6-dev libsodium-dev libssl-dev llvm-19 openssl python3 \
+    binutils-arm-none-eabi binutils-riscv64-unknown-elf \
     python3-venv tini
 if [[ -n $TOOLCHAIN_REPOSITORY ]]; then
     install_toolchain

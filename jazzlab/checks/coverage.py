@@ -7,7 +7,7 @@ from math import prod
 
 from jazzlab.checks.contracts import Contract
 from jazzlab.checks.given import Buffer, Case, SameAs, summarise
-from jazzlab.checks.symbolic.inputs import Inputs
+from jazzlab.checks.symbolic.inputs import ADDRESSES, Inputs
 from jazzlab.language import ir
 
 
@@ -84,4 +84,11 @@ class Coverage:
             needed = "" if stated else " (as many as the code uses)"
             sentences.append(f"{name} points to {size}{needed}{aligned}{contents}")
         apart = "do not overlap, and " if len(sentences) > 1 else ""
-        return sentences and [*sentences, f"only buffers that {apart}start between addresses 2^12 and 2^47"]
+        addresses = describe_addresses(self.function)
+        return sentences and [*sentences, f"only buffers that {apart}start between addresses {addresses}"]
+
+
+def describe_addresses(function: ir.Function) -> str:
+    addresses = ADDRESSES[function.target.pointer_bits]
+    ends = (addresses.start, addresses.stop)
+    return " and ".join(f"2^{end.bit_length() - 1}" if end.bit_count() == 1 else hex(end) for end in ends)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from jazzlab.checks.budget import DEFAULT_SECONDS
@@ -23,7 +24,8 @@ from jazzlab.checks.symbolic.node import Node
 from jazzlab.checks.symbolic.storage import Value, cells_of, word_of
 from jazzlab.errors import EMBEDDED
 from jazzlab.language import ir
-from jazzlab.language.types import INT, U64, ArrayType, Type, width
+from jazzlab.language.flows import Flows
+from jazzlab.language.types import INT, ArrayType, Type, width
 from jazzlab.verdict import Verdict
 
 _COMPARED_BYTES = 8
@@ -40,12 +42,25 @@ def equiv(
     ensures: str | None = None,
     where: Mapping[str, Any] | None = None,
     timeout: float = DEFAULT_SECONDS,
+    other: ir.Module | None = None,
 ) -> Verdict:
     """Whether `f` and `g` never fault, return the same bytes and leave the same bytes in every buffer.
 
     `given` and `requires` speak of the parameters of `f`. `adapter` computes the arguments of `g` from
     them. `ensures` replaces the comparison of results by a relation between `res1` and `res2`.
+    `other` is the module of `g`, if that is another one. It may be for another target.
     """
+    if other is not None:
+        pair = module.function(f), other.function(g)
+        if error := module.errors.get(f) or other.errors.get(g):
+            return Verdict("unknown", EMBEDDED, error.message, error.span, error.hint)
+        accesses = (node for each in pair for node in Flows(each).nodes if isinstance(node, ir.Memory))
+        if module.target.pointer_bits != other.target.pointer_bits and (access := next(accesses, None)):
+            message = f"{module.target.name} and {other.target.name} have addresses of different widths"
+            return Verdict("unknown", EMBEDDED, message, access.span, "Pass the data as `reg ptr` arrays.")
+        g = f"{g} (the second, for {other.target.name})" if f == g else g
+        functions = {f: pair[0], g: replace(pair[1], name=g)}
+        module = ir.Module((*module.definitions, *other.definitions), functions, {}, {}, target=module.target)
     clauses = (module, module.function(f), given, requires, where)
     return ask(lambda: _Equivalence(g, adapter, ensures, *clauses), module, timeout)
 
@@ -110,7 +125,7 @@ class _Equivalence(Question):
                 f"`adapter` must be a tuple of the {len(parameters)} arguments of `{self.other.name}`"
             )
         for parameter, item in zip(parameters, items, strict=True):
-            if not _suits(parameter.type, item):
+            if not _suits(parameter.type, item, self.other.target.pointer_bits):
                 raise ContractError(
                     f"`adapter` does not give a value for `{parameter.type} {parameter.name}`"
                 )
@@ -184,14 +199,14 @@ def _reinterpreted(value: Any, source: Type, target: Type) -> Any:
     return lanes(value, target.element.bits) if isinstance(target, ArrayType) and source != target else value
 
 
-def _suits(type_: Type, value: object) -> bool:
+def _suits(type_: Type, value: object, pointer_bits: int) -> bool:
     if isinstance(type_, ArrayType):
         return (
             isinstance(value, list | tuple)
             and len(value) == type_.length
-            and all(_suits(type_.element, v) for v in value)
+            and all(_suits(type_.element, v, pointer_bits) for v in value)
         )
-    return isinstance(value, int | Integer) or (isinstance(value, Pointed) and _shape(type_) == U64.bits)
+    return isinstance(value, int | Integer) or (isinstance(value, Pointed) and _shape(type_) == pointer_bits)
 
 
 def _as_value(type_: Type, value: Any, domain: Integer) -> Value:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from types import FunctionType
@@ -13,12 +13,11 @@ from jazzlab.checks.budget import GaveUp
 from jazzlab.checks.contracts import Contract, ContractError, python_name
 from jazzlab.checks.slips import slip_in_function
 from jazzlab.language import ir
-from jazzlab.language.types import INT, U64, ArrayType, Type, WordType, width
+from jazzlab.language.types import INT, ArrayType, Type, WordType, width
 from jazzlab.words.concrete import signed
 
 MOST_CASES = 10_000
 LARGEST_BUFFER = 1 << 20
-_POINTERS = (U64, WordType(64, "ui"))
 
 Given = str | Mapping[str, Any] | None
 
@@ -75,7 +74,7 @@ def cases(function: ir.Function, given: Given, where: Mapping[str, Any] | None) 
         elif isinstance(value, str):
             known = {python_name(key): item for key, item in case.items()}
             value = contracts[name].concrete({"buffer": Buffer, **known})
-        for setting in settings(parameters[name], value):
+        for setting in settings(parameters[name], value, function.pointer_types):
             yield from extend({**case, name: setting})
 
     found = list(islice(extend({}), MOST_CASES + 1))
@@ -103,24 +102,26 @@ def _alias(parameter: ir.Var, other: ir.Var, case: Case, wanted: Mapping[str, An
             f"`{parameter.name}` and `{other.name}` cannot be one array: "
             "Jasmin assumes that a `mut ptr` overlaps no other",
             parameter.span,
-            "For work in place, take one array, or take addresses as `reg u64`.",
+            "For work in place, take one array, or take addresses as words.",
         )
     earlier = case.get(other.name)
     return earlier if isinstance(earlier, int | list | SameAs) else SameAs(other.name)
 
 
-def settings(parameter: ir.Var, value: Any) -> Iterator[Setting]:
-    if isinstance(value, bytes | bytearray) and parameter.type in _POINTERS:
+def settings(parameter: ir.Var, value: Any, pointers: Sequence[Type]) -> Iterator[Setting]:
+    if isinstance(value, bytes | bytearray) and parameter.type in pointers:
         value = Buffer(len(value), bytes(value))
     if isinstance(value, SameAs):
         yield value
     elif isinstance(value, Buffer):
         if (
-            parameter.type not in _POINTERS
+            parameter.type not in pointers
             or not isinstance(value.size, int)
             or not 0 <= value.size <= LARGEST_BUFFER
         ):
-            raise ContractError(f"`{parameter.name}`: a buffer needs a u64, and 0 to {LARGEST_BUFFER} bytes")
+            raise ContractError(
+                f"`{parameter.name}`: a buffer needs a {pointers[0]}, and 0 to {LARGEST_BUFFER} bytes"
+            )
         yield value
     elif isinstance(parameter.type, ArrayType):
         if not isinstance(value, list | tuple | bytes) or len(value) != parameter.type.length:

@@ -57,6 +57,10 @@ def check_safety(
     require_timeout(timeout)
     clauses = (module, module.function(f), given, requires, where)
     embedded = partial(ask, partial(_Safety, *clauses), module)
+    if not module.target.embedded:
+        message = f"the official checker's blind spots are not known for {module.target.name}"
+        unasked = Verdict("unknown", EMBEDDED, message, hint="Leave out the engine, or use `%verify`.")
+        return unasked if engine == "jasminc" else embedded(timeout)
     if engine == "embedded" or not find_tool("jasminc"):
         if engine == "jasminc":
             raise Unavailable(

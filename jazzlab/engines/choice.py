@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from jazzlab import toolchain
 from jazzlab.engines.compilers import Unit, users_remarks
-from jazzlab.engines.passing import Bound, NotCallable, Prepared, prepare
+from jazzlab.engines.passing import Bound, NotCallable, Prepared, lay_out, prepare
 from jazzlab.engines.wrapper import Constants, constant_parameters, wrap
 from jazzlab.errors import EMBEDDED, JasminError, JazzLabError, TooLarge, Unavailable, Unsupported
 from jazzlab.language import Listing, ir
@@ -18,6 +18,9 @@ from jazzlab.language.types import BOOL
 from jazzlab.native.machine import cannot_run
 from jazzlab.settings import find_tool, how_to_get, need_tool
 from jazzlab.toolchain.messages import is_users
+
+if TYPE_CHECKING:
+    from jazzlab.engines.emulated import Emulated
 
 COMPILERS = ("embedded", "jasminc")
 ENGINES = ("interpreter", "reference", *COMPILERS)
@@ -42,11 +45,7 @@ class Engines:
 
     def function(self, name: str) -> ir.Function:
         """The function to run or check. One that only `jasminc` understands has just its signature."""
-        function, target = self.module.function(name), self.module.target
-        if not target.embedded:
-            hint = "Its assembly is available, from jasminc."
-            raise Unsupported(f"code for {target.name} cannot be run or checked", function.span, hint=hint)
-        return function
+        return self.module.function(name)
 
     def interpretable(self, name: str) -> ir.Function:
         """The function with its body. Raises `Unsupported` for one that only `jasminc` understands."""
@@ -65,13 +64,15 @@ class Engines:
             return self._interpret(function, args, timeout)
         if engine == "reference":
             return self._reference(function, args, timeout)
-        compiler = engine or default_compiler()
+        compiler = self._compiler(engine)
         try:
             return self._natively(function, args, compiler, timeout)
         except (NotCallable, Unsupported, Unavailable) as obstacle:
             if engine is not None:
                 raise
             reason = obstacle.message
+            if isinstance(obstacle, Unavailable) and not function.target.embedded:
+                reason += f". {obstacle.hint}".rstrip(". ")
         note = f"Interpreted, because {reason}."
         if name in self.module.errors and compiler == "jasminc":
             run = self._reference(function, args, timeout)
@@ -82,10 +83,7 @@ class Engines:
     def compile(self, function: str | None = None, engine: str | None = None) -> Assembly:
         """The whole module, or one function and what it calls."""
         _check_engine(engine, COMPILERS)
-        target = self.module.target
-        if engine == "embedded" and not target.embedded:
-            raise JazzLabError(f"the embedded compiler does not target {target.name}", hint="Use jasminc.")
-        compiler = engine or (default_compiler() if target.embedded else "jasminc")
+        compiler = self._compiler(engine)
         chosen = None if function is None else self.module.function(function)
         constants = constant_parameters(chosen) if chosen and chosen.kind != "export" else []
         if chosen and (open_ := [parameter for parameter in constants if parameter.type != BOOL]):
@@ -104,15 +102,42 @@ class Engines:
         function = self.function(name)
         return self._prepare(function, bind(function, args), engine or default_compiler(), zero_stack)[0]
 
+    def emulate(self, name: str, args: Sequence[Any]) -> Emulated:
+        """A call of code for another processor, compiled and not yet run."""
+        from jazzlab.engines.emulated import Emulated
+
+        function = self.function(name)
+        bound = bind(function, args)
+        variables = (*function.parameters, *(result.var for result in function.results))
+        if function.kind != "export" and any(var.type == BOOL for var in variables):
+            raise NotCallable(f"a bool cannot be passed to or from {function.arch} code", function.span)
+        unit = self._unit(function, _constants(function, bound))
+        _assembly(unit, "jasminc")
+        return Emulated(lay_out(function, unit.wrapper, bound), unit.image)
+
+    def _compiler(self, engine: str | None) -> str:
+        target = self.module.target
+        if engine == "embedded" and not target.embedded:
+            raise JazzLabError(f"the embedded compiler does not target {target.name}", hint="Use jasminc.")
+        return engine or (default_compiler() if target.embedded else "jasminc")
+
     def _natively(
         self, function: ir.Function, args: Sequence[Any], compiler: str, timeout: float | None
     ) -> Run:
+        if not function.target.embedded:
+            call = self.emulate(function.name, args)
+            value = _value(function, args, call.results(call.execute(timeout)))
+            return Run(value, call.by, call.image.assembly.notes, compiler)
         prepared, assembly = self._prepare(function, bind(function, args), compiler, None)
         return Run(_value(function, args, prepared.run(timeout)), assembly.by, assembly.notes, compiler)
 
     def _prepare(
         self, function: ir.Function, bound: Bound, compiler: str, zero_stack: bool | None
     ) -> tuple[Prepared, Assembly]:
+        if not self.module.target.embedded:
+            raise Unavailable(
+                f"code for {function.arch} runs only in an emulator, where this cannot be observed"
+            )
         unit = self._unit(function, _constants(function, bound), zero_stack)
         # Compiled even where it cannot run, so that every machine refuses the same programs.
         assembly = _assembly(unit, compiler)

@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from jazzlab import toolchain
 from jazzlab.engines.wrapper import Wrapper
@@ -19,6 +20,9 @@ from jazzlab.native.library import Library, assemble
 from jazzlab.settings import find_tool
 from jazzlab.source import Remark, Source
 from jazzlab.toolchain.messages import GENERATED, is_users
+
+if TYPE_CHECKING:
+    from jazzlab.emulator import Image
 
 DISAGREE = "THE COMPILERS DISAGREE"
 
@@ -51,6 +55,13 @@ class Unit:
         if compiler not in self._libraries:
             self._libraries[compiler] = assemble(self.assembly(compiler))
         return self._libraries[compiler]
+
+    @cached_property
+    def image(self) -> Image:
+        """What an emulator loads."""
+        from jazzlab.emulator import link
+
+        return link(self.assembly("jasminc"), self.module.target.name)
 
     def check_size(self) -> None:
         """Raises `TooLarge` for code that unrolls too far, on which jasminc would fill the memory."""

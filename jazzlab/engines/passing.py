@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -19,6 +19,7 @@ from jazzlab.native.script import ARGUMENTS, VECTOR_SIZE
 
 Bound = Sequence[int | Buffer | bytes]
 """What `bind` makes of Python arguments."""
+Contents = Mapping[Region, bytes]
 
 
 class NotCallable(JasminError):
@@ -26,46 +27,56 @@ class NotCallable(JasminError):
 
 
 @dataclass(frozen=True)
-class Prepared:
-    """A call that is ready to be run, timed or inspected."""
+class Passing:
+    """The registers and memory of one call, on any processor."""
 
     function: ir.Function
     wrapper: Wrapper | None
-    invocation: Invocation
+    words: tuple[int | Region, ...]
+    vectors: bytes
+    buffers: tuple[Region, ...]
+    """The caller's own bytes and bytearrays."""
     regions: dict[ir.Var, Region]
     """The memory of each parameter that is passed by address."""
 
-    def run(self, timeout: float | None = None) -> list[int | bytes]:
-        """The raw results. The caller's bytearrays change only if the call succeeds."""
-        outcome = guarded.call(self.invocation, timeout)
-        results = self.results(outcome)
-        for region in self.invocation.buffers:
+    @property
+    def symbol(self) -> str:
+        return self.wrapper.name if self.wrapper else self.function.symbol
+
+    @property
+    def memory(self) -> list[Region]:
+        """Every region, the caller's buffers first."""
+        return list(dict.fromkeys([*self.buffers, *(w for w in self.words if isinstance(w, Region))]))
+
+    def update_buffers(self, contents: Contents) -> None:
+        for region in self.buffers:
             if isinstance(region.data, bytearray):
-                region.data[:] = outcome.contents[region]
-        return results
+                region.data[:] = contents[region]
 
-    def results(self, outcome: guarded.Outcome) -> list[int | bytes]:
+    def results(
+        self, words: Iterable[int], vectors: Iterable[int], contents: Contents, by: str
+    ) -> list[int | bytes]:
+        """The raw results, from the result registers and the memory at the return."""
         if self.wrapper is None:
-            return list(self._returned(outcome))
-        return list(self._stored(outcome, self.wrapper))
+            return list(self._returned(iter(words), iter(vectors), contents))
+        return list(self._stored(contents, self.wrapper, by))
 
-    def _returned(self, outcome: guarded.Outcome) -> Iterator[int | bytes]:
-        registers = outcome.registers
-        words = (registers.words[name] for name in ("rax", "rdx"))
-        vectors = (int.from_bytes(registers.vector(number), "little") for number in (0, 1))
+    def _returned(
+        self, words: Iterator[int], vectors: Iterator[int], contents: Contents
+    ) -> Iterator[int | bytes]:
         # An array is returned in place. They come in the order of the writable parameters.
         arrays = (r for p, r in self.regions.items() if isinstance(p.type, ArrayType) and r.writable)
         for result in self.function.results:
             if isinstance(result.type, WordType):
                 yield next(vectors if result.type.bits > 64 else words) % (1 << result.type.bits)
             else:
-                yield outcome.contents[next(arrays)]
+                yield contents[next(arrays)]
 
-    def _stored(self, outcome: guarded.Outcome, wrapper: Wrapper) -> Iterator[int | bytes]:
-        frame = next(contents for region, contents in outcome.contents.items() if region.generated)
+    def _stored(self, contents: Contents, wrapper: Wrapper, by: str) -> Iterator[int | bytes]:
+        frame = next(data for region, data in contents.items() if region.generated)
         for result, place in zip(self.function.results, wrapper.outputs, strict=True):
             if isinstance(place, ir.Var):
-                yield outcome.contents[self.regions[place]]
+                yield contents[self.regions[place]]
                 continue
             data = frame[place : place + size_of(result.type)]
             if result.type != INT:
@@ -74,10 +85,49 @@ class Prepared:
                 yield int.from_bytes(data[:INT_BYTES], "little", signed=True)
             else:
                 message = f"`{result.var.name}` is an int too large for a native call to return"
-                raise NotCallable(message, result.span, hint="Use the interpreter.", by=self.invocation.by)
+                raise NotCallable(message, result.span, hint="Use the interpreter.", by=by)
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """A native call that is ready to be run, timed or inspected."""
+
+    passing: Passing
+    invocation: Invocation
+
+    @property
+    def function(self) -> ir.Function:
+        return self.passing.function
+
+    @property
+    def wrapper(self) -> Wrapper | None:
+        return self.passing.wrapper
+
+    @property
+    def regions(self) -> dict[ir.Var, Region]:
+        return self.passing.regions
+
+    def run(self, timeout: float | None = None) -> list[int | bytes]:
+        """The raw results. The caller's bytearrays change only if the call succeeds."""
+        outcome = guarded.call(self.invocation, timeout)
+        results = self.results(outcome)
+        self.passing.update_buffers(outcome.contents)
+        return results
+
+    def results(self, outcome: guarded.Outcome) -> list[int | bytes]:
+        registers = outcome.registers
+        words = (registers.words[name] for name in ("rax", "rdx"))
+        vectors = (int.from_bytes(registers.vector(number), "little") for number in (0, 1))
+        return self.passing.results(words, vectors, outcome.contents, self.invocation.by)
 
 
 def prepare(function: ir.Function, wrapper: Wrapper | None, library: Library, bound: Bound) -> Prepared:
+    call, by = lay_out(function, wrapper, bound), library.assembly.by if library.assembly else ""
+    invocation = Invocation(library, call.symbol, call.words, call.vectors, by, function.span, call.buffers)
+    return Prepared(call, invocation)
+
+
+def lay_out(function: ir.Function, wrapper: Wrapper | None, bound: Bound) -> Passing:
     values = dict(zip(function.parameters, bound, strict=True))
     buffers: dict[int, Region] = {}
     regions: dict[ir.Var, Region] = {}
@@ -100,11 +150,7 @@ def prepare(function: ir.Function, wrapper: Wrapper | None, library: Library, bo
             else:
                 words.append(value % (1 << 8 * size_of(parameter.type)))
 
-    symbol, by = wrapper.name if wrapper else function.symbol, library.assembly.by if library.assembly else ""
-    invocation = Invocation(
-        library, symbol, tuple(words), vectors, by, function.span, tuple(buffers.values())
-    )
-    return Prepared(function, wrapper, invocation, regions)
+    return Passing(function, wrapper, tuple(words), vectors, tuple(buffers.values()), regions)
 
 
 def prepare_foreign(

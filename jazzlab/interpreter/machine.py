@@ -9,15 +9,12 @@ from typing import Any
 
 from jazzlab.errors import JasminError, TooLarge
 from jazzlab.language import ir, limits
-from jazzlab.language.arguments import Buffer
+from jazzlab.language.arguments import Buffer, buffer_address, spacing_bits
 from jazzlab.language.show import show
 from jazzlab.language.types import ArrayType
 
 Array = list[Any]
 """The bytes of an array, with None for each one that was never written."""
-
-# Buffers lie this far apart, so that a stray address still tells which one it strayed from.
-_SPACING_BITS = 36
 
 
 class OutOfTime(JasminError):
@@ -31,18 +28,21 @@ class Machine:
         self.timeout = timeout
         self.started = time.monotonic()
         self.unrolled = 0
+        self.pointer_bits = 64
+        """Set by each run, for its function's target."""
 
     def address_of(self, buffer: Buffer) -> int:
         if buffer not in self.buffers:
             self.buffers.append(buffer)
-        return self.buffers.index(buffer) + 1 << _SPACING_BITS
+        return buffer_address(buffer, self.buffers.index(buffer), self.pointer_bits)
 
     def nearest(self, address: int) -> tuple[Buffer, int] | None:
         """The buffer that an address is in or has strayed from, and the offset."""
-        number = address + (1 << _SPACING_BITS - 1) >> _SPACING_BITS
+        spacing = spacing_bits(self.pointer_bits)
+        number = address + (1 << spacing - 1) >> spacing
         if not 1 <= number <= len(self.buffers):
             return None
-        return self.buffers[number - 1], address - (number << _SPACING_BITS)
+        return self.buffers[number - 1], address - (number << spacing)
 
     def locate(self, address: int, node: ir.Memory) -> tuple[Buffer, int]:
         if (found := self.nearest(address)) is None:

@@ -61,6 +61,7 @@ def run_here(
     writing: Writing = StatementWriter,
 ) -> Any:
     """As `observe`, always in this process: for a caller that is under limits itself."""
+    machine.pointer_bits = function.target.pointer_bits
     arguments = [
         machine.address_of(value)
         if isinstance(value, Buffer)

@@ -106,6 +106,8 @@ class StatementWriter(Writer):
         arguments = [self.word(argument) for argument in statement.arguments]
         if instruction.variable_time or statement.touches_cache:
             self.report_operands(statement, arguments)
+        elif instruction.timed_condition is not None:
+            self.report_operands(statement, [arguments[instruction.timed_condition]])
         traps = instruction.traps(domain, arguments)
         assert traps is None or isinstance(traps, Term)
         self.fail_if(traps, statement)

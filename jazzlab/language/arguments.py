@@ -7,9 +7,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from jazzlab.errors import JasminError
+from jazzlab.errors import JasminError, TooLarge
 from jazzlab.language import ir
-from jazzlab.language.types import BOOL, INT, U64, ArrayType, Type, WordType
+from jazzlab.language.types import BOOL, INT, ArrayType, Type, WordType
 from jazzlab.words.concrete import signed
 
 
@@ -22,6 +22,20 @@ class Buffer:
 
 
 Argument = int | Buffer | bytes
+
+
+def spacing_bits(pointer_bits: int) -> int:
+    """Buffers lie 2 to this power apart, so that a stray address still tells which one it strayed from."""
+    return min(36, pointer_bits - 6)
+
+
+def buffer_address(buffer: Buffer, number: int, pointer_bits: int) -> int:
+    """Where an interpreter puts each buffer of a call, counted from 0."""
+    spacing = 1 << spacing_bits(pointer_bits)
+    if len(buffer.data) > spacing // 2 or (number + 2) * spacing > 1 << pointer_bits:
+        message = f"there is no room for `{buffer.name}` among {pointer_bits}-bit addresses"
+        raise TooLarge(message, hint=f"Pass fewer buffers, of at most {spacing // 2:,} bytes each.")
+    return (number + 1) * spacing
 
 
 def heading(function: ir.Function) -> str:
@@ -38,7 +52,7 @@ def bind(function: ir.Function, values: Sequence[object]) -> list[Argument]:
     for var, value in zip(function.parameters, values, strict=True):
         if isinstance(var.type, ArrayType):
             bound.append(_array(var, var.type, value))
-        elif isinstance(value, bytes | bytearray) and var.type in (U64, WordType(64, "ui")):
+        elif isinstance(value, bytes | bytearray) and var.type in function.pointer_types:
             bound.append(buffers.setdefault(id(value), Buffer(value, var.name)))
         else:
             bound.append(_scalar(var, var.type, value))
@@ -49,7 +63,7 @@ def _scalar(var: ir.Var, type_: Type, value: Any) -> int:
     try:
         number = operator.index(value)
     except TypeError:
-        hint = "Words are Python integers. A u64 that points to memory takes `bytes` or a `bytearray`."
+        hint = "Words are Python integers. A word that is an address takes `bytes` or a `bytearray`."
         raise JasminError(f"`{var.name}` cannot take a {type(value).__name__}", var.span, hint=hint) from None
     if type_ == INT:
         return number

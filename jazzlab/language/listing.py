@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from jazzlab import targets
 from jazzlab.errors import Unsupported
 from jazzlab.language import ir, syntax
 from jazzlab.language.checker import typecheck
@@ -19,18 +20,20 @@ class Listing:
     origins: tuple[tuple[Source, int] | None, ...]
     """The source and line of each line of `text`."""
     definitions: tuple[syntax.Definition, ...] = ()
+    arch: str = targets.DEFAULT
 
     @staticmethod
     def of(module: ir.Module, *names: str) -> Listing:
         """The named functions of a module, with what they need."""
-        return flatten(needed(module.definitions, names))
+        return flatten(needed(module.definitions, names), module.target.name)
 
     def function(self, name: str) -> ir.Function:
         """One of its functions, typed, with its places in the user's own text.
 
         Whether it is good Jasmin is for the official tool to say. If in doubt, this has only its signature.
         """
-        module = typecheck(self.definitions, review=lambda _, e: Unsupported(e.message, e.span, hint=e.hint))
+        target = targets.lookup(self.arch)
+        module = typecheck(self.definitions, target, lambda _, e: Unsupported(e.message, e.span, hint=e.hint))
         return module.function(name)
 
     def locate(self, line: int, start_column: int = 0, end_column: int | None = None) -> Span | None:
@@ -47,11 +50,11 @@ class Listing:
         return Span(source, offset + start, offset + max(start, end))
 
 
-def flatten(definitions: Iterable[syntax.Definition]) -> Listing:
+def flatten(definitions: Iterable[syntax.Definition], arch: str = targets.DEFAULT) -> Listing:
     definitions = tuple(definitions)
     lines = list(_lines(definitions))
     text = "".join(f"{line}\n" for line, _ in lines)
-    return Listing(text, tuple(origin for _, origin in lines), definitions)
+    return Listing(text, tuple(origin for _, origin in lines), definitions, arch)
 
 
 def _lines(definitions: Iterable[syntax.Definition]) -> Iterator[tuple[str, tuple[Source, int] | None]]:

@@ -6,7 +6,7 @@ from jazzlab.language import ir
 from jazzlab.language.flows import Flows, Node, variables
 from jazzlab.language.types import WordType, width
 
-_KEEP_A_POINTER = ("LEA", "MOV", "MOVX", "ADD", "protect")
+_KEEP_A_POINTER = ("LEA", "MOV", "MOVX", "MV", "ADD", "ADDI", "protect")
 
 
 def pointer_parameters(function: ir.Function) -> list[ir.Var]:

@@ -30,7 +30,7 @@ def complete(session: Session, code: str, cursor: int, default: str) -> Completi
     if cell.language == "python":
         return None
     try:
-        return languages.load(cell.language).complete(session, cell.code, cursor)
+        return languages.load(cell.language).complete(session, cell, cursor)
     except JazzLabError:
         return Completion((), cursor, cursor)
 
@@ -42,7 +42,7 @@ def inspect(session: Session, code: str, cursor: int, default: str) -> View | No
     in_name = re.fullmatch(r"\s*%?\w*", code[line_start:cursor])
     try:
         language = languages.load("jasmin" if command else cell.language)
-        view = None if command and in_name else language.inspect(session, cell.code, cursor)
+        view = None if command and in_name else language.inspect(session, cell, cursor)
     except JazzLabError as error:
         return View("", str(error))
     return View("", commands.help_text(command)) if command and view is None else view

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from jazzlab import targets
 from jazzlab.errors import JazzLabError, Unavailable
 from jazzlab.prover.theories import Model, digest, read_source
 from jazzlab.settings import find_tool, how_to_get
@@ -36,6 +37,7 @@ class Recipe:
         from jazzlab.language import tokens
 
         form = "leakage" if self.leakage else "normal"
+        form += "" if listing.arch == targets.DEFAULT else f" {listing.arch}"
         return digest(self.theory, form, " ".join(self.functions), *tokens(Source.of(listing.text)))
 
     def model(self, listing: Listing, recorded: Recorded) -> Model:
@@ -44,7 +46,8 @@ class Recipe:
         from jazzlab.toolchain import fidelity
 
         model = self._extracted(listing, recorded)
-        found = fidelity.differences(typecheck(listing.definitions), self.functions, self.leakage)
+        module = typecheck(listing.definitions, targets.lookup(listing.arch))
+        found = fidelity.differences(module, self.functions, self.leakage)
         phrases = tuple(
             f"the model {self.theory}, which {'differs' if each.certain else 'may differ'} from the code "
             f"at {each.span.place}: {each.message}"

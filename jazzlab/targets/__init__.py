@@ -8,6 +8,7 @@ This package imports only `words` and `errors`.
     target.instructions.find("ADD_32").summary
 """
 
+from functools import cache
 from importlib import import_module
 
 from jazzlab.errors import JazzLabError
@@ -20,6 +21,7 @@ NAMES = tuple(_MODULES)
 DEFAULT = "x86-64"
 
 
+@cache
 def lookup(name: str = DEFAULT) -> Target:
     """The target that JazzLab, or some version of the official tools, calls by this name."""
     for module in _MODULES.values():

@@ -13,7 +13,7 @@ from jazzlab.words import Word
 
 FLAGS = ("OF", "CF", "SF", "PF", "ZF")
 
-_SUFFIXES = re.compile(r"(_(\d+|\d+u(8|16|32|64)|u\d+[su]\d+))+$")
+_SUFFIXES = re.compile(r"(_(\d+|\d+u(8|16|32|64)|u\d+[su]\d+|[su]\d+))+$")
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ class Instruction:
     semantics: Callable[..., Sequence[Result]]
     """From one word for each input to one result for each output. With no inputs, see `run`."""
     mnemonic: str = ""
-    """In AT&T syntax; `{cc}` stands for the condition. Empty for operations that the compiler expands."""
+    """In AT&T syntax on x86-64; `{cc}` stands for the condition. Empty for what the compiler expands."""
     forms: tuple[tuple[Operand, ...], ...] = ()
     """The combinations of explicit operands that exist, in Intel order."""
     faults: Callable[..., Word] | None = None
@@ -93,6 +93,8 @@ class Instruction:
     """Intel lists it as having data operand independent timing."""
     unlisted_flags: tuple[str, ...] = ()
     """Flags that it leaves undefined, and that are among its results only after Jasmin 2026.03."""
+    timed_condition: int | None = None
+    """Which argument is a condition that its timing shows, as that of a skipped load does."""
 
     @cached_property
     def with_all_flags(self) -> Instruction:

@@ -25,6 +25,18 @@ class InstructionTable(Protocol):
         """The instructions, grouped by their name without a suffix."""
 
 
+@dataclass(frozen=True)
+class Flags:
+    """The four flags that comparisons are read from. The carry is always CF, and the zero flag ZF."""
+
+    names: tuple[str, ...]
+    """In the order in which `_uLT` and its like take them."""
+    overflow: str
+    sign: str
+    carry_is_borrow: bool
+    """Whether a subtraction sets the carry when it borrows, or when it does not."""
+
+
 @dataclass(frozen=True, eq=False)
 class Target:
     names: tuple[str, ...]
@@ -34,14 +46,17 @@ class Target:
     """The general-purpose registers in which an export function takes its arguments, in order."""
     result_registers: tuple[str, ...]
     callee_saved_registers: tuple[str, ...]
-    instructions: InstructionTable | None = None
-    """None if the embedded engine does not support this target, so that only `jasminc` compiles for it."""
+    instructions: InstructionTable
+    easycrypt_library: str
+    """The theory that its extracted models require."""
+    flags: Flags | None = None
+    embedded: bool = False
+    """Whether the embedded compiler targets it. Otherwise `jasminc` compiles, and an emulator runs."""
+    predicated: bool = False
+    """`x = e if c` becomes an instruction that is skipped when `c` is false, even a load or a store."""
+    timing_assumption: str = ""
+    """What a verdict on constant time takes the processor to be."""
 
     @property
     def name(self) -> str:
         return self.names[0]
-
-    @property
-    def embedded(self) -> bool:
-        """Whether the embedded engine can compile, run and check code for this target."""
-        return self.instructions is not None

@@ -11,7 +11,7 @@ from jazzlab.language.assembly import Assembly
 from jazzlab.source import Span
 from jazzlab.toolchain.messages import Places, read_warnings
 from jazzlab.toolchain.refusal import refusal
-from jazzlab.toolchain.tools import label, require_option, run, supports
+from jazzlab.toolchain.tools import arch_options, label, run
 
 ARCHITECTURES = targets.NAMES
 _OUTPUT = "program.s"
@@ -28,9 +28,7 @@ def compile_listing(
     listing: Listing, function: str | None = None, arch: str = targets.DEFAULT, *, zero_stack: bool = False
 ) -> Assembly:
     """Compiles one export function and what it calls, or else everything."""
-    arch = next((name for name in targets.lookup(arch).names if supports("jasminc", name)), arch)
-    require_option("jasminc", arch)
-    options = ["-g", "-arch", arch, "-o", _OUTPUT]
+    options = ["-g", *arch_options("jasminc", arch), "-o", _OUTPUT]
     options += ["-slice", function] if function else []
     options += ["-stack-zero", "loop"] if zero_stack else []
     finished = run("jasminc", options, listing.text)

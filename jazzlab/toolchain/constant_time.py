@@ -11,7 +11,7 @@ from jazzlab.host import LimitReached
 from jazzlab.language import Listing, ir, security, syntax
 from jazzlab.toolchain.messages import Places, own_names, read_complaint
 from jazzlab.toolchain.refusal import refusal
-from jazzlab.toolchain.tools import Finished, label, require_option, run, supports
+from jazzlab.toolchain.tools import Finished, arch_options, label, require_option, run, supports
 from jazzlab.verdict import Verdict
 
 _TOOL = "jasmin-ct"
@@ -44,6 +44,7 @@ def check_ct(
             "unknown", by, f"`{function}` has no complete #[{key}] security signature", subject.span, hint
         )
     options = [*modes, f"--slice={function}", *(["--print"] if supports(_TOOL, "--print") else [])]
+    options += arch_options(_TOOL, listing.arch)
     try:
         finished = run(_TOOL, options, listing.text, _SECONDS)
     except LimitReached as stopped:

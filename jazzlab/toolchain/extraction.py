@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from jazzlab.errors import JazzLabError
 from jazzlab.language import Listing
 from jazzlab.toolchain.refusal import refusal
-from jazzlab.toolchain.tools import label, run
+from jazzlab.toolchain.tools import arch_options, label, run
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,7 @@ def extract(listing: Listing, functions: Iterable[str], theory: str, leakage: bo
         hint = "Use letters, digits and underscores, starting with a capital."
         raise JazzLabError(f"{theory!r} cannot be the name of an EasyCrypt theory", hint=hint)
     options = ["-o", f"{theory}.ec", *(f"--function={name}" for name in functions)]
+    options += arch_options("jasmin2ec", listing.arch)
     finished = run("jasmin2ec", [*options, "--model=CT"] if leakage else options, listing.text)
     if finished.status:
         raise refusal("jasmin2ec", finished, listing)

@@ -12,17 +12,15 @@ from collections.abc import Iterator, Sequence
 from jazzlab.errors import JasminError, Unsupported
 from jazzlab.host import LimitReached
 from jazzlab.language import Listing, ir
-from jazzlab.language.arguments import Buffer
+from jazzlab.language.arguments import Buffer, buffer_address
 from jazzlab.language.types import BOOL, INT, ArrayType, Type, WordType
 from jazzlab.source import Source
 from jazzlab.toolchain.literals import literal
 from jazzlab.toolchain.messages import GENERATED, is_users
 from jazzlab.toolchain.refusal import refusal
-from jazzlab.toolchain.tools import Finished, label, run
+from jazzlab.toolchain.tools import Finished, arch_options, label, run
 
 _CALLER = "jazzlab_reference_caller"
-_SPACING = 1 << 36
-"""Between the addresses of two buffers, as in the other engines."""
 _MIXING = ("AESENC", "AESDEC", "AESIMC", "VAESENC", "VAESDEC", "VAESIMC")
 
 
@@ -39,9 +37,8 @@ def evaluate(
     whole = Listing(listing.text + caller.text, listing.origins + origins)
     try:
         # `exec` runs before the first pass, and nothing needs to compile.
-        finished = run(
-            "jasminc", ["-nowarning", "-linting-level", "0", "-until_wintword"], whole.text, timeout
-        )
+        options = ["-nowarning", "-linting-level", "0", "-until_wintword"]
+        finished = run("jasminc", [*options, *arch_options("jasminc", function.arch)], whole.text, timeout)
     except LimitReached as stopped:
         raise JasminError(
             stopped.message, function.span, hint="Does every loop end?", by=label("jasminc")
@@ -79,8 +76,9 @@ def _stores(data: bytes | bytearray) -> Iterator[tuple[int, int, str]]:
 
 
 def _caller(function: ir.Function, bound: Sequence[int | Buffer | bytes], buffers: dict[int, Buffer]) -> str:
-    addresses = {key: _SPACING * number for number, key in enumerate(buffers, 1)}
-    declared, before, after, arguments = ["reg u64 p;"], [], [], []
+    bits = function.target.pointer_bits
+    addresses = {key: buffer_address(buffers[key], number, bits) for number, key in enumerate(buffers)}
+    declared, before, after, arguments = [f"reg u{function.target.pointer_bits} p;"], [], [], []
     for number, (parameter, value) in enumerate(zip(function.parameters, bound, strict=True)):
         name = f"a{number}"
         arguments.append(name)

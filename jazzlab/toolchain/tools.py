@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from jazzlab import host
+from jazzlab import host, targets
 from jazzlab.errors import Unavailable
 from jazzlab.host import TimedOut as TimedOut
 from jazzlab.settings import find_tool, need_tool
@@ -65,6 +65,15 @@ def supports(tool: str, option: str) -> bool:
     """Whether the tool's own help mentions this option or choice."""
     help_text = _ask(need_tool(tool), "-help" if tool == "jasminc" else "--help=plain")
     return re.search(rf"(?<![\w-]){re.escape(option)}(?![\w-])", help_text) is not None
+
+
+def arch_options(tool: str, arch: str) -> list[str]:
+    """The options that choose a target, under the name that this version of the tool has for it."""
+    if arch == targets.DEFAULT:
+        return []
+    name = next((name for name in targets.lookup(arch).names if supports(tool, name)), arch)
+    require_option(tool, name)
+    return ["-arch" if tool == "jasminc" else "--arch", name]
 
 
 def require_option(tool: str, option: str) -> None:

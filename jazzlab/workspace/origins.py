@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 
+from jazzlab import targets
 from jazzlab.errors import JasminError
 from jazzlab.language import read_source, tokens
 from jazzlab.language.loader import load_with_files
@@ -22,6 +23,8 @@ class Origin:
     source: Source
     search: tuple[Path, ...]
     include: Mapping[str, Path]
+    arch: str = targets.DEFAULT
+    """The target that its definitions are for."""
     files: Mapping[Path, str] = field(default_factory=dict)
     """The text of each required file when it was last loaded."""
     error: JasminError | None = None

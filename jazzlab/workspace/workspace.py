@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import lru_cache
 from pathlib import Path
 
+from jazzlab import targets
 from jazzlab.errors import JasminError, JazzLabError, Unsupported
 from jazzlab.language.syntax import Definition, Function
 from jazzlab.program import Program, typecheck_with_jasminc
@@ -57,9 +58,15 @@ class Workspace:
         definition = self.find(name)
         return isinstance(definition, Function) and definition.linkage == "export"
 
-    def define(self, cell: Source, search: Sequence[Path] = (), include: Mapping[str, Path] = {}) -> Outcome:
+    def define(
+        self,
+        cell: Source,
+        search: Sequence[Path] = (),
+        include: Mapping[str, Path] = {},
+        arch: str = targets.DEFAULT,
+    ) -> Outcome:
         """Adds a cell's definitions. If any of them has an error, raises it and changes nothing."""
-        origin = Origin(cell, tuple(search), include)
+        origin = Origin(cell, tuple(search), include, arch)
         new, origin.files = origin.load()
         return self._accept(origin, new, self._with(new), strict=True)
 
@@ -86,19 +93,31 @@ class Workspace:
         return {name: Use(known[name], origin) for name, origin in self._origins.items() if name in known}
 
     def program(self, *names: str) -> Program:
-        """The named definitions and what they need; with no names, all that are not broken."""
+        """The named definitions and what they need; with no names, all for x86-64 that are not broken.
+
+        It is for the target of the named functions. What they need is read as code for that target.
+        """
         for name in names:
             self._check_usable(name)
         for name, use in self.uses(*names).items():
             if error := use.origin.error:
                 message = f"{name} comes from a file that has changed and no longer loads: {error.message}"
                 raise JasminError(message, error.span, hint=error.hint, related=error.related)
-        return self._program_of(self._needed(names))
+        archs = {self.arch_of(name): name for name in names if name in self.functions}
+        if len(archs) > 1:
+            message = " and ".join(f"{name} is for {arch}" for arch, name in archs.items())
+            raise JazzLabError(message, hint="Name functions for one target at a time.")
+        return self._program_of(self._needed(names), next(iter(archs), targets.DEFAULT))
+
+    def arch_of(self, name: str) -> str:
+        """The target of the cell that defined a name."""
+        return self._origins[name].arch if name in self._origins else targets.DEFAULT
 
     def _needed(self, names: Sequence[str]) -> tuple[Definition, ...]:
         usable = [each for each in self.definitions if self.broken.keys().isdisjoint(each.names)]
         named = [each for each in usable if not set(names).isdisjoint(each.names)]
-        return with_dependencies(usable, named) if names else tuple(usable)
+        native = [each for each in usable if all(self.arch_of(n) == targets.DEFAULT for n in each.names)]
+        return with_dependencies(usable, named if names else native)
 
     def _reload(self, origin: Origin) -> None:
         loaded, files = origin.load()
@@ -124,8 +143,8 @@ class Workspace:
         # Only what the cell can have changed is checked again, so a large library costs nothing afterwards.
         lost = self._leaves().keys() - {name for definition in merged for name in definition.names}
         touched = affected(merged, {*names, *lost, *self.broken})
-        module = typecheck_with_jasminc(with_dependencies(merged, touched))
-        broken = {name: error for name, error in module.errors.items() if not isinstance(error, Unsupported)}
+        errors, warnings = _check(merged, touched, lambda n: origin.arch if n in names else self.arch_of(n))
+        broken = {name: error for name, error in errors.items() if not isinstance(error, Unsupported)}
         for name in names:
             if strict and name in broken:
                 raise broken[name]
@@ -136,8 +155,8 @@ class Workspace:
             replaced=self._taken_over(names),
             broken={name: error for name, error in broken.items() if name not in self.broken},
             repaired=tuple(name for name in self.broken if name not in broken and name not in names),
-            unsupported={name: module.errors[name] for name in names if name in module.errors},
-            warnings=tuple(each for each in module.warnings if each.span and each.span.source in sources),
+            unsupported={name: errors[name] for name in names if name in errors},
+            warnings=tuple(each for each in warnings if each.span and each.span.source in sources),
         )
         self.definitions, self.broken = merged, broken
         self._origins = {name: owner for name, owner in self._origins.items() if name not in lost}
@@ -181,6 +200,22 @@ class Workspace:
             close = get_close_matches(name, self.functions, n=1)
             hint = f"Did you mean {close[0]}?" if close else "Run the cell that defines it first."
             raise JazzLabError(f"no Jasmin function is named {name}", hint=hint)
+
+
+def _check(
+    definitions: Sequence[Definition], touched: Iterable[Definition], arch_of: Callable[[str], str]
+) -> tuple[dict[str, JasminError], list[Remark]]:
+    """Types each touched definition for its own target."""
+    groups: dict[str, list[Definition]] = {}
+    for definition in touched:
+        groups.setdefault(next(map(arch_of, definition.names), targets.DEFAULT), []).append(definition)
+    errors: dict[str, JasminError] = {}
+    warnings: dict[Remark, None] = {}
+    for arch, group in groups.items():
+        module = typecheck_with_jasminc(with_dependencies(definitions, group), arch)
+        errors |= {name: error for name, error in module.errors.items() if arch_of(name) == arch}
+        warnings |= dict.fromkeys(module.warnings)
+    return errors, list(warnings)
 
 
 def _by_file(definitions: Mapping[str, Definition], cell: Source) -> dict[str, tuple[str, ...]]:

@@ -14,8 +14,8 @@ from jazzlab.checks.symbolic.graph import Graph
 from jazzlab.checks.symbolic.integers import Integer
 from jazzlab.checks.symbolic.node import cone, evaluate, value_of
 from jazzlab.targets import x86
+from jazzlab.targets.arithmetic import add_with_carry, subtract_with_borrow, wide_product
 from jazzlab.targets.descriptor import Partial
-from jazzlab.targets.x86.arithmetic import add_with_carry, subtract_with_borrow, wide_product
 from jazzlab.words import Concrete, Op
 
 ARITHMETIC = [Op.ADD, Op.ADD, Op.SUB, Op.MUL, Op.AND, Op.OR, Op.XOR, Op.XOR]

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -13,6 +14,7 @@ from jazzlab.native.machine import cannot_run
 from jazzlab.settings import find_tool
 
 FOLDER = Path(os.environ.get("JAZZLAB_CASES", Path(__file__).parents[1] / "cases"))
+CROSS_ASSEMBLERS = ("arm-none-eabi-as", "riscv64-unknown-elf-as")
 
 
 def arguments(call):
@@ -29,7 +31,8 @@ class Case:
         self.target = {"arch": arch[1]} if arch and arch[1] != "x86-64" else {}
         official = bool(find_tool("jasminc"))
         self.compilers = ["embedded"] * (not self.target) + ["jasminc"] * official
-        native = [] if self.target or cannot_run(["avx2"]) else self.compilers
+        runs = all(map(shutil.which, CROSS_ASSEMBLERS)) if self.target else not cannot_run(["avx2"])
+        native = self.compilers if runs else []
         self.engines = ["interpreter", *native] + ["reference"] * official
 
     def load(self):

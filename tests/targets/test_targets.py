@@ -4,7 +4,6 @@ import pytest
 
 from jazzlab import JasminError, JazzLabError, Program, targets
 from jazzlab.cli import main
-from jazzlab.errors import Unsupported
 
 LOAD = "export fn f(reg u32 p) -> reg u32 {\n  p = [p + 4];\n  return p;\n}"
 HIGH_PRODUCT = {
@@ -25,23 +24,6 @@ def test_a_target_is_found_by_any_of_its_names():
     assert [targets.lookup(name).name for name in targets.NAMES] == list(targets.NAMES)
     with pytest.raises(JazzLabError, match="no architecture 'z80'"):
         Program(LOAD, arch="z80")
-
-
-@pytest.mark.parametrize(
-    "use",
-    [
-        lambda program: program.call("f", 1),
-        lambda program: program.trace("f", 1),
-        lambda program: program.check_ct("f"),
-        lambda program: program.check_safety("f"),
-        lambda program: program.equiv("f", "f"),
-        lambda program: program.prove("f", ensures="res == res"),
-        lambda program: program.extract(),
-    ],
-)
-def test_code_for_another_target_is_never_read_as_x86(use):
-    with pytest.raises(Unsupported, match="code for riscv cannot be run or checked"):
-        use(Program(LOAD, arch="riscv"))
 
 
 @pytest.mark.needs("jasminc")

@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
+from jazzlab.checks.constant_time.predication import timed_conditions
 from jazzlab.language import ir
 from jazzlab.language.dataflow import Forward
 from jazzlab.language.show import show
@@ -59,6 +60,8 @@ class Summary:
 _BRANCH = "Compute both outcomes, and pick one with a conditional move (`x = y if c;`) or with a mask."
 _ADDRESS = "Read every entry, and keep the wanted one with a mask: an address shows in the cache."
 _SLOW = "Use shifts, masks and multiplications, whose timing does not depend on their operands."
+_SKIPPED = "a secret decides whether this is skipped, which takes less time"
+_UNCONDITIONAL = "Load, store or compute in any case, and choose between two registers."
 
 
 def _join(taints: Iterable[Taint]) -> Taint:
@@ -74,8 +77,10 @@ class Flow(Forward[State]):
         self.summary_of = summary_of
         self.summary = Summary()
         self.state: State = {}
+        self.predicated = False
 
     def analyse(self, function: ir.Function) -> Summary:
+        self.predicated = function.target.predicated
         for var in function.parameters:
             self.state[var] = {var: Path(Remark(f"`{var.name}` comes into `{function.name}`", var.span))}
         self.state = self.run(function.body, self.state)
@@ -119,12 +124,18 @@ class Flow(Forward[State]):
         self.state = state
         match statement:
             case ir.Assign():
+                for condition in timed_conditions(statement) if self.predicated else ():
+                    self._leak(self._taint(condition), _SKIPPED, statement.span, _UNCONDITIONAL)
                 self._assign(statement, [statement.target], [self._taint(statement.value)])
             case ir.Execute():
                 taint = _join(map(self._taint, statement.arguments))
                 if statement.instruction.variable_time:
                     message = f"the time of `#{statement.instruction.name}` depends on a secret"
                     self._leak(taint, message, statement.span, _SLOW)
+                if (place := statement.instruction.timed_condition) is not None:
+                    self._leak(
+                        self._taint(statement.arguments[place]), _SKIPPED, statement.span, _UNCONDITIONAL
+                    )
                 if statement.touches_cache:
                     self._leak(taint, "this address depends on a secret", statement.span, _ADDRESS)
                 self._assign(statement, statement.targets, [taint] * len(statement.targets))

@@ -160,6 +160,7 @@ def check_types(module: ir.Module, name: str) -> Verdict:
         if declared is None or not declared.complete:
             return _unsigned(function)
         covers: tuple[str, ...] = (_in_words(function, declared), _MODEL)
+        covers += tuple(filter(None, [module.target.timing_assumption]))
         summary = summarise(function)
     except JasminError as error:
         return Verdict("unknown", EMBEDDED, error.message, error.span, error.hint)

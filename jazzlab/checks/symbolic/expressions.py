@@ -257,7 +257,7 @@ class Evaluator:
             self.forbid(self.graph.true, node.span, "an address is in no buffer")
             return Region("", base, self.graph.false), []
         offset = address - region.base
-        index = Integer.of(offset) if offset.known is None else signed(offset.known, 64)
+        index = Integer.of(offset) if offset.known is None else signed(offset.known, offset.bits)
         if region.stated_size is None:
             reach = index if isinstance(index, int) else _largest(offset)
             if reach >= (LARGEST_BUFFER if isinstance(index, int) else _MOST_PLACES):

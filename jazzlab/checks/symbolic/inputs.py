@@ -16,10 +16,11 @@ from jazzlab.checks.symbolic.integers import Integer
 from jazzlab.checks.symbolic.node import Form, Node, Sample, cone, value_of
 from jazzlab.checks.symbolic.storage import Cell, Memory, Region, Value, cells_of, word_of
 from jazzlab.language import ir
-from jazzlab.language.types import INT, U64, ArrayType, Type, width
+from jazzlab.language.types import INT, ArrayType, Type, width
 from jazzlab.words.concrete import signed
 
-ADDRESSES = range(1 << 12, 1 << 47)
+ADDRESSES = {64: range(1 << 12, 1 << 47), 32: range(1 << 12, (1 << 32) - (1 << 28))}
+"""Where a buffer may start, by the width of a pointer."""
 
 
 class Pointed(ReadOnlyList):
@@ -56,13 +57,14 @@ class Inputs:
             raise GaveUp("two parameters have the same name", function.span, "Rename one of them.")
         self.graph = graph
         self.parameters = function.parameters
+        self.pointer_bits = function.target.pointer_bits
         self.required: list[Integer] = []
         """The user's preconditions."""
         self.regions: dict[Node, Region] = {}
         self._random_bytes = 0
         self._bases: dict[Node, Node | None] = {}
         self._pointers: dict[Node, str] = {}
-        """The unknown u64 parameters: each becomes a pointer when the code first uses it as one."""
+        """The unknown parameters as wide as an address: each becomes a pointer when first used as one."""
         values = {
             parameter.name: self._unknown(parameter, case.get(parameter.name))
             for parameter in self.parameters
@@ -86,7 +88,7 @@ class Inputs:
                 )
             return setting
         word = self._word(name, width(type_), setting if isinstance(setting, int) else None)
-        if width(type_) == U64.bits and word.known is None:
+        if width(type_) == self.pointer_bits and word.known is None:
             self._pointers[word] = name
         if isinstance(setting, Buffer):
             self.regions[word] = Region(name, word, self.graph.true, setting.size, setting.contents)
@@ -223,7 +225,8 @@ class Inputs:
 
 def address_bounds(word: Node) -> list[Integer]:
     """The conditions under which a word can be the address of a buffer."""
-    return [Integer.of(word) >= ADDRESSES.start, Integer.of(word) < ADDRESSES.stop]
+    addresses = ADDRESSES[word.bits]
+    return [Integer.of(word) >= addresses.start, Integer.of(word) < addresses.stop]
 
 
 def as_argument(type_: Type, value: Any) -> Any:

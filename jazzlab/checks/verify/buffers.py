@@ -135,7 +135,9 @@ class Window:
         address = Integer.sized(self.region.base + self.offset)
 
         def item(index: Number) -> Any:
-            return settled(Integer.sized(contents.read(self.offset + theory.number(index).bits(64))))
+            return settled(
+                Integer.sized(contents.read(self.offset + theory.number(index).bits(self.offset.bits)))
+            )
 
         if isinstance(size, Integer) or size > _LONGEST_SPELT_OUT:
             return Lazy(Bytes, size, item, ("buffer", contents, settled(Integer.of(self.offset))), address)

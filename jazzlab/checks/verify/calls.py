@@ -25,7 +25,7 @@ from jazzlab.checks.verify.python.sequences import extreme
 from jazzlab.checks.verify.python.values import settled
 from jazzlab.language import ir
 from jazzlab.language.flows import Flows, variables
-from jazzlab.language.types import INT, U64, ArrayType, width
+from jazzlab.language.types import INT, ArrayType, width
 from jazzlab.source import Span
 
 
@@ -106,7 +106,11 @@ class CallGenerator(Generator):
     def _inlined(self, function: ir.Function, arguments: Sequence[Value], span: Span) -> list[Value]:
         windows = {}
         for parameter, value in zip(function.parameters, arguments, strict=True):
-            if parameter.type == U64 and isinstance(value, Node) and (region := self.region_of(value)):
+            if (
+                parameter.type == function.pointer_types[0]
+                and isinstance(value, Node)
+                and (region := self.region_of(value))
+            ):
                 offset = value - region.base
                 windows[parameter.name] = Window(
                     region, offset, extreme("max", self.sizes[region] - Integer.of(offset), 0)
@@ -212,7 +216,10 @@ class CallGenerator(Generator):
         self.safety_clauses("precondition", function, "requires", arguments, span=span)
         self.cuts += (Cut(span, name),)
         for window in (window for key, window in windows.items() if key in written_parameters(function)):
-            before, size = self.memory.contents[window.region], self.theory.number(window.size).bits(64)
+            before, size = (
+                self.memory.contents[window.region],
+                self.theory.number(window.size).bits(window.offset.bits),
+            )
             self.memory.contents[window.region] = Replaced(
                 window.offset, size, self.unknown_bytes(window.region), before
             )
@@ -232,7 +239,8 @@ class CallGenerator(Generator):
         self, frame: Frame, results: list[Value], windows: Mapping[str, Window]
     ) -> list[Value]:
         """Puts in each pointer or length that the contract states, so that a pointer keeps its buffer."""
-        words = [result for result in results if isinstance(result, Node) and result.bits == U64.bits]
+        bits = self.inputs.pointer_bits
+        words = [result for result in results if isinstance(result, Node) and result.bits == bits]
         stated: dict[Node, Node] = {}
         for clause in contract_of(frame.function).ensures if words and windows else ():
             truth, _ = self.python.condition(clause, self.names_after(frame, results, windows))
@@ -244,7 +252,7 @@ class CallGenerator(Generator):
                         and set(words).isdisjoint(self.theory.variables(other))
                         and not self.theory.mentioned([other])
                     ):
-                        stated.setdefault(side.word, other.bits(U64.bits))  # type: ignore[arg-type]
+                        stated.setdefault(side.word, other.bits(bits))  # type: ignore[arg-type]
         return [stated.get(result, result) if isinstance(result, Node) else result for result in results]
 
     def _instance(self, function: ir.Function, values: Mapping[str, Value], span: Span) -> Instance:

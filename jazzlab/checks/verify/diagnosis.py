@@ -128,7 +128,7 @@ def _shown(unit: Unit, type_: Any, value: Any, stop: Unproved) -> Any:
     word, defined = unpack(value, unit.path)
     if not isinstance(word, Node) or not stop.value(defined):
         return None
-    if word.bits == 64 and (region := unit.region_of(word)):
+    if word.bits == unit.inputs.pointer_bits and (region := unit.region_of(word)):
         offset = stop.value(word - region.base)
         return f"address(old.{region.name})" + f" + {offset}" * (offset > 0)
     return stop.value(word)

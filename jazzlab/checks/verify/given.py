@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,7 +15,7 @@ from jazzlab.checks.verify.python.interpreter import Interpreter
 from jazzlab.checks.verify.python.sequences import extreme
 from jazzlab.checks.verify.python.values import SEQUENCES, Bytes
 from jazzlab.language import ir
-from jazzlab.language.types import INT, ArrayType
+from jazzlab.language.types import INT, ArrayType, Type
 
 _MOST_LISTED = 128
 """Up to this many values of a word are proved one by one, which lets a loop on it be unrolled."""
@@ -96,13 +96,14 @@ def cases(
     """Each case fixes the parameters that have few values. The others are held to theirs by `allowed`."""
     parameters = {parameter.name: parameter for parameter in function.parameters}
     found: list[Case] = [dict(fixed)]
+    pointers = function.pointer_types
     for var, clause in value_clauses(function).items():
-        found = [more for case in found for more in _extended(case, var, clause, python, names)]
+        found = [more for case in found for more in _extended(case, var, clause, python, names, pointers)]
         if len(found) > MOST_CASES:
             raise ClauseError(f"`given` describes more than {MOST_CASES} cases", clause.span)
     for case in found:
         for name in layout.sizes:
-            case[name] = next(settings(parameters[name], Buffer(0)))
+            case[name] = next(settings(parameters[name], Buffer(0), pointers))
         for name, other in layout.aliases.items():
             if parameters[name].type != parameters[other].type or isinstance(
                 parameters[name].type, ArrayType
@@ -114,7 +115,12 @@ def cases(
 
 
 def _extended(
-    case: Case, var: ir.Var, clause: Clause, python: Interpreter, names: Mapping[str, Any]
+    case: Case,
+    var: ir.Var,
+    clause: Clause,
+    python: Interpreter,
+    names: Mapping[str, Any],
+    pointers: Sequence[Type],
 ) -> Iterator[Case]:
     known = {**names, **{python_name(name): value for name, value in case.items()}}
     mentioned = {node.id for node in ast.walk(clause.node) if isinstance(node, ast.Name)}
@@ -125,7 +131,7 @@ def _extended(
     if var.type != INT and isinstance(value, range) and len(value[: _MOST_LISTED + 1]) > _MOST_LISTED:
         yield case
         return
-    yield from ({**case, var.name: setting} for setting in settings(var, value))
+    yield from ({**case, var.name: setting} for setting in settings(var, value, pointers))
 
 
 def _listed(

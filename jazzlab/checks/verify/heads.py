@@ -89,8 +89,8 @@ class Head:
     def __init__(self, generator: Generator, entry: State, shape: Shape) -> None:
         self.entry, self.shape, self.domain = entry, shape, generator.graph.true
         self.theory = theory = generator.theory
-        self.count = theory.fresh("iterations", 64)
-        """How many iterations there have been, modulo 2^64."""
+        self.count = theory.fresh("iterations", theory.pointer_bits)
+        """How many iterations there have been, in a word as wide as an address."""
         assert isinstance(entry.memory, Buffers)
         memory = entry.memory.copy()
         memory.contents.update(
@@ -109,7 +109,7 @@ class Head:
             if slot in shape.steps:
                 word = self._stepped(slot, self.state, self.count)
             else:
-                is_pointer = slot.bits == 64 and generator.region_of(start) is not None
+                is_pointer = slot.bits == theory.pointer_bits and generator.region_of(start) is not None
                 self.free[slot] = (
                     start if is_pointer else start.like(0),
                     theory.fresh_word(str(slot), slot.bits),
@@ -221,7 +221,11 @@ class Head:
             for place, (was, now) in enumerate(zip(was_set, is_set, strict=True)):
                 if was is not now:
                     self.shape.groups[slot, place] = was, now
-            if slot.element is None and 8 <= slot.bits <= 64 and all(flag.known == 1 for flag in was_set):
+            if (
+                slot.element is None
+                and 8 <= slot.bits <= self.count.bits
+                and all(flag.known == 1 for flag in was_set)
+            ):
                 if new is old or new is slot.read(self.entry, self.domain)[0]:
                     self.shape.steps[slot] = Step(None, 0)
                 elif terms := sorted(_movement(new, old, _DEEPEST_STEP).items(), key=repr):

@@ -60,8 +60,8 @@ class LoopGenerator(CallGenerator):
         return False
 
     def _cut(self, node: ir.While, contract: LoopContract) -> None:
-        span, zero = node.keyword or node.span, self.graph.constant(0, 64)
-        head = self._head(node)
+        span, head = node.keyword or node.span, self._head(node)
+        zero = head.count.like(0)
         if not self.sketching:
             self.claim_clauses("entry", contract.invariants, self._names(node), "`{}` holds on entry")
         inferred = [] if self.sketching else self._infer(node, contract, head)

@@ -29,7 +29,7 @@ from jazzlab.checks.verify.theory import Theory
 from jazzlab.interpreter import Machine, Observer
 from jazzlab.interpreter.observer import Written
 from jazzlab.language import ir
-from jazzlab.language.types import INT, U64, ArrayType, width
+from jazzlab.language.types import INT, ArrayType, width
 from jazzlab.source import Span
 
 _SHARE_FOR_INVARIANTS = 0.5
@@ -124,7 +124,11 @@ class Monitor(Observer):
             name: call.windows[other] for name, other in layout.aliases.items() if other in call.windows
         }
         for var in function.parameters if not contract else ():
-            if var.type == U64 and (found := self.machine.nearest(numbers[var.name])) and found[1] >= 0:
+            if (
+                var.type == function.pointer_types[0]
+                and (found := self.machine.nearest(numbers[var.name]))
+                and found[1] >= 0
+            ):
                 call.windows[var.name] = numbers[var.name], max(len(found[0].data) - found[1], 0)
         frame.entry |= self._buffers(call)
         for clause in contract.requires:
@@ -204,7 +208,7 @@ class Monitor(Observer):
         for name, (address, size) in call.windows.items():
             buffer, offset = self.machine.nearest(address)  # type: ignore[misc]
             view = views[python_name(name)] = Bytes.of(buffer.data[offset : offset + size])
-            view.address = Unsigned.of(address, 64)
+            view.address = Unsigned.of(address, self.machine.pointer_bits)
         return views
 
     def _jasmin(self, call: _Call, node: ir.Expr, results: Sequence[Any] = ()) -> int:

@@ -11,6 +11,7 @@ from typing import Any
 
 from jazzlab import host
 from jazzlab.checks.budget import MEGABYTES, Budget
+from jazzlab.checks.coverage import describe_addresses
 from jazzlab.checks.question import require_timeout
 from jazzlab.checks.verify.clauses import contract_of
 from jazzlab.checks.verify.conditions import Instance
@@ -169,6 +170,9 @@ def _covers(function: ir.Function) -> tuple[str, ...]:
         conditions["requires"] and f"only those that satisfy: {' and '.join(conditions['requires'])}",
         buffers
         and "buffers of any size that fits in memory, which do not overlap unless `given` makes them one",
+        buffers
+        and not function.target.embedded
+        and f"only buffers that lie between addresses {describe_addresses(function)}",
         conditions["ensures"] and f"it ensures: {' and '.join(conditions['ensures'])}",
     )
     return tuple(sentence for sentence in sentences if isinstance(sentence, str))

@@ -78,8 +78,8 @@ class Quantifier:
 
 
 class Theory:
-    def __init__(self, graph: Graph) -> None:
-        self.graph = graph
+    def __init__(self, graph: Graph, pointer_bits: int = 64) -> None:
+        self.graph, self.pointer_bits = graph, pointer_bits
         self.true = Integer.of(graph.true).like(1)
         self.origin: dict[Node, Application | Quantifier] = {}
         self._symbols: dict[Hashable, Symbol] = {}

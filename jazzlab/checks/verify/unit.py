@@ -56,7 +56,7 @@ class Unit(LoopGenerator):
     def __init__(self, setting: Setting, budget: Budget, fixed: Case | None = None) -> None:
         function, graph = setting.function, Graph(budget)
         inputs = Inputs(graph, function, setting.case | (fixed or {}))
-        super().__init__(inputs, Interpreter(Theory(graph), setting.specification))
+        super().__init__(inputs, Interpreter(Theory(graph, inputs.pointer_bits), setting.specification))
         self.setting, self.function, self.contract = setting, function, contract_of(function)
         self.initial = {c.symbol for c in self.memory.contents.values() if isinstance(c, Unknown)}
         """The bytes of the buffers on entry."""
@@ -73,15 +73,12 @@ class Unit(LoopGenerator):
         self.frame, self.windows = self.frame_of(function, self.arguments, {}), {}
         for var, clause in given.value_clauses(function).items():
             self.assume(given.allowed(var, clause, self.python, self.frame.before())[0])
+        end = ADDRESSES[inputs.pointer_bits].stop
         for region in inputs.regions.values():
             size = self.sizes[region] = self.size_of(
                 setting.layout.sizes[region.name], self.frame, self.arguments
             )
-            self.assume(
-                self.theory.all(
-                    [*address_bounds(region.base), Integer.of(region.base) + size < ADDRESSES.stop]
-                )
-            )
+            self.assume(self.theory.all([*address_bounds(region.base), Integer.of(region.base) + size < end]))
         for parameter, value in zip(function.parameters, self.arguments, strict=True):
             if isinstance(value, Node) and value in inputs.regions:
                 region = inputs.regions[value]

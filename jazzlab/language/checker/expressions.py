@@ -71,9 +71,8 @@ class Expressions:
             case syntax.Conditional():
                 return self._conditional(node)
             case syntax.Apply() if not node.intrinsic and node.name.text in flags.LABELS:
-                return flags.combine(
-                    flags.LABELS[node.name.text], list(self.arguments(node, [BOOL] * 4)), node.span
-                )
+                tested = list(self.arguments(node, [BOOL] * 4))
+                return flags.combine(flags.LABELS[node.name.text], tested, node.span, self.scope.target)
             case syntax.Apply(syntax.Name("min" | "max"), intrinsic=False):
                 return self._extreme(node)
             case syntax.Apply(syntax.Name("is_mem_init" | "is_arr_init" | "is_var_init"), intrinsic=False):

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from jazzlab.errors import JasminError
 from jazzlab.language import ir
 from jazzlab.language.types import BOOL
 from jazzlab.source import Span
+from jazzlab.targets import Target
 
-COMBINED = ("OF", "CF", "SF", "ZF")
 LABELS = {
     "_EQ": "==",
     "_NEQ": "!=",
@@ -24,13 +25,22 @@ def implicit(flag: str) -> str:
     return f"the flag {flag}"
 
 
-def combine(label: str, flags: list[ir.Expr], span: Span) -> ir.Expr:
-    """The formula that x86 tests for a condition code."""
-    overflow, carry, sign, zero = flags
+def combined(target: Target) -> tuple[str, ...]:
+    """The flags that a comparison is read from."""
+    return target.flags.names if target.flags else ()
+
+
+def combine(label: str, flags: list[ir.Expr], span: Span, target: Target) -> ir.Expr:
+    """The formula that the processor tests for a condition code."""
+    if target.flags is None:
+        raise JasminError(f"{target.name} has no flags", span, hint="Compare two words, as in `x < y`.")
+    named = dict(zip(target.flags.names, flags, strict=True))
+    overflow, sign, zero = named[target.flags.overflow], named[target.flags.sign], named["ZF"]
+    borrow = named["CF"] if target.flags.carry_is_borrow else ir.Unary("!", named["CF"], BOOL, span)
     if label in ("==", "!="):
         formula = zero
     else:
-        formula = carry if label[-1] == "u" else ir.Binary("!=", overflow, sign, BOOL, span)
+        formula = borrow if label[-1] == "u" else ir.Binary("!=", overflow, sign, BOOL, span)
         if label[:-1] in ("<=", ">"):
             formula = ir.Binary("||", formula, zero, BOOL, span)
     return ir.Unary("!", formula, BOOL, span) if label[0] in "!>" else formula

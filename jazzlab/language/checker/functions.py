@@ -27,7 +27,7 @@ def check_function(
         raise JasminError(message, node.returned[0].span if node.returned else node.name.span, hint=hint)
     checker, returned = Statements(scope), {result.text for result in node.returned}
     with scope.block():
-        for flag in flags.COMBINED:
+        for flag in flags.combined(scope.target):
             var = ir.Var(f"_{flag.lower()}_", BOOL, Storage.REG, node.name.span)
             scope.values.bindings[flags.implicit(flag)] = var
             scope.values.bindings.setdefault(var.name, var)
@@ -57,6 +57,7 @@ def check_function(
         tuple(read_annotations(result.annotations) for result in node.results),
         read_safety_contract(scope, node, parameters, results),
         named_in_clauses(scope, annotations),
+        scope.target.name,
     )
     _check_kind(function)
     return function

@@ -14,13 +14,13 @@ from jazzlab.language.checker.conversions import check_receives, common_type, co
 from jazzlab.language.checker.expressions import Expressions, count
 from jazzlab.language.checker.scope import NEWER, Scope, suggestion
 from jazzlab.language.types import BOOL, ArrayType, Storage, Type, WordType, of_width
-from jazzlab.targets import Target
+from jazzlab.targets import NAMES, Target, lookup
 from jazzlab.targets.descriptor import Instruction
 
 _BUILTIN = re.compile(r"swap|(un)?spill|declassify|randombytes|protect_ptr|copy(_(8|16|32|64|128|256))?")
 
 
-def as_intrinsic(node: syntax.Assignment, value: syntax.Expr) -> syntax.Apply:
+def as_intrinsic(node: syntax.Assignment, value: syntax.Expr, default: WordType) -> syntax.Apply:
     """Rewrites `+`, `-` or `*` with two results as the operation `adc`, `sbb` or `mulu`."""
     if not isinstance(value, syntax.Infix) or value.operator.symbol not in ("+", "-", "*"):
         hint = (
@@ -37,7 +37,7 @@ def as_intrinsic(node: syntax.Assignment, value: syntax.Expr) -> syntax.Apply:
                 break
         else:
             operands.append(syntax.Literal(False, value.span))
-    suffix = next(filter(None, suffixes), "64u")
+    suffix = next(filter(None, suffixes), f"{default.bits}u")
     if not re.fullmatch(r"\d+[su]|u\d+", suffix):
         raise JasminError(
             f"`{suffix}` has no carry", value.operator.span, hint="Use a word size, as in `+32u`."
@@ -81,7 +81,9 @@ def intrinsic(
     if widened:
         results = [WordType(widened) if isinstance(type_, WordType) else type_ for type_ in results]
     patterns = [entry for entry in node.flags or () if entry.key.text in flags.LABELS.values()]
-    targets = node.targets if node.flags is None else _place_implicit(node, instruction, bool(patterns))
+    combined = flags.combined(checker.scope.target)
+    kept = combined if patterns else ()
+    targets = node.targets if node.flags is None else _place_implicit(node, instruction, kept)
     names = [port.implicit or str(of_width(port.bits)) for port in instruction.outputs]
     hint = (
         f"`#{instruction.name}` gives ({', '.join(names)}). `_` drops one result, and a leading "
@@ -99,15 +101,17 @@ def intrinsic(
     statements: list[ir.Statement] = [ir.Execute(typed, instruction, arguments, node.span, notes, widened)]
     written = {port.implicit: target for port, target in zip(instruction.outputs, typed, strict=True)}
     for entry in patterns:
-        sources = [source for flag in flags.COMBINED if isinstance(source := written.get(flag), ir.Ref)]
-        if len(sources) < len(flags.COMBINED) or not isinstance(entry.value, syntax.Name):
-            hint = f'Write `?{{ "{entry.key.text}" = name }}`, on an instruction that sets OF, CF, SF and ZF.'
+        sources = [source for flag in combined if isinstance(source := written.get(flag), ir.Ref)]
+        if len(sources) < 4 or not isinstance(entry.value, syntax.Name):
+            hint = (
+                f'Write `?{{ "{entry.key.text}" = name }}`, on an instruction that sets flags as #CMP does.'
+            )
             raise JasminError(
                 f"`{entry.key.text}` cannot be read from these flags", entry.key.span, hint=hint
             )
         target = checker.target(entry.value, BOOL)
         check_receives(target, BOOL)
-        formula = flags.combine(entry.key.text, list(sources), entry.key.span)
+        formula = flags.combine(entry.key.text, list(sources), entry.key.span, checker.scope.target)
         statements.append(ir.Assign(target, formula, node.span, {"inline": None}))
     return statements
 
@@ -135,9 +139,7 @@ def _may_be_unaligned(operand: ir.Expr | ir.Target) -> bool:
 
 
 def _find(name: syntax.Name, target: Target) -> Instruction:
-    if (table := target.instructions) is None:
-        message = f"the embedded engine has no instructions for {target.name}"
-        raise Unsupported(message, name.span, hint="`jasminc` can compile them.")
+    table = target.instructions
     if instruction := table.find(name.text):
         return instruction
     if name.text.startswith("x86_"):
@@ -155,10 +157,11 @@ def _find(name: syntax.Name, target: Target) -> Instruction:
     ]:
         hint = f"It comes as: {', '.join(f'#{size}' for size in sizes)}."
         raise JasminError(f"`#{family}` does not come in this size", name.span, hint=hint)
-    hint = (
-        suggestion(name.text.upper(), table.names(), "#")
-        + "Instructions have their Intel names, with a size suffix."
-    )
+    others = [other for other in NAMES if lookup(other).instructions.find(name.text)]
+    hint = suggestion(name.text.upper(), table.names(), "#")
+    hint += "Instructions have their Intel names, with a size suffix." if target.embedded else ""
+    hint += f" This code is for {target.name}, and that one is for {' or '.join(others)}." if others else ""
+    hint = hint.strip() or f"This code is for {target.name}."
     raise JasminError(f"there is no instruction `#{name.text}`", name.span, hint=hint)
 
 
@@ -173,7 +176,7 @@ def _widened(node: syntax.Assignment, instruction: Instruction, cast: str) -> in
 
 
 def _place_implicit(
-    node: syntax.Assignment, instruction: Instruction, keep_flags: bool
+    node: syntax.Assignment, instruction: Instruction, kept_flags: Sequence[str]
 ) -> list[syntax.Target]:
     """All the targets in order, with those that `?{...}` stands for filled in."""
     implicit = [port.implicit for port in instruction.outputs if port.implicit]
@@ -191,8 +194,7 @@ def _place_implicit(
                 f"`{entry.key.text}` is not a flag that can be named here", entry.key.span, hint=hint
             )
         named[label] = variable
-    if keep_flags:
-        named = {flag: syntax.Name(flags.implicit(flag), node.span) for flag in flags.COMBINED} | named
+    named = {flag: syntax.Name(flags.implicit(flag), node.span) for flag in kept_flags} | named
     explicit, targets = list(node.targets), []
     for port in instruction.outputs:
         if port.implicit:

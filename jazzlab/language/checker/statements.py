@@ -136,7 +136,7 @@ class Statements:
         if node.condition:
             hint = "A trailing `if` makes a conditional move of one value. Use `if (...) { ... }`."
             raise JasminError("only a plain assignment can be conditional", node.condition.span, hint=hint)
-        call = value if isinstance(value, syntax.Apply) else as_intrinsic(node, value)
+        call = value if isinstance(value, syntax.Apply) else as_intrinsic(node, value, self.scope.address)
         if call.intrinsic:
             return intrinsic(self.expressions, node, call, notes, cast)
         return [self._call(node, call, notes)]

@@ -3,7 +3,7 @@
 %asm f
 %asm                           every export function
 
-For code that is not also valid on x86-64, start its cell with %%jasmin --arch arm-m4. The view stops at
+For code that is not also valid on x86-64, start its cell with %%jasmin --target arm-m4. The view stops at
 3,000 lines.
 """
 
@@ -16,7 +16,9 @@ USAGE = Usage(
     (
         Option("engine", "The compiler; jasminc where it is installed", choices=(*COMPILERS, "both")),
         Option(
-            "arch", "Other targets than x86-64 need jasminc", choices=targets.NAMES, default=targets.DEFAULT
+            "arch",
+            "Another target than the function's own; all but x86-64 need jasminc",
+            choices=targets.NAMES,
         ),
     ),
     "names",
@@ -26,11 +28,14 @@ USAGE = Usage(
 def run(session: Session, line: str) -> None:
     arguments = USAGE.parse(line)
     engine = arguments.options.get("engine")
-    arch = arguments.options["arch"]
-    if not arguments.words and not any(map(session.workspace.is_exported, session.workspace.functions)):
+    exports = list(filter(session.workspace.is_exported, session.workspace.functions))
+    if not arguments.words and not exports:
         raise CommandError("there is no export function to show", hint="Name a function, as in %asm f.")
-    for name in arguments.words or (None,):
+    foreign = [name for name in exports if session.workspace.arch_of(name) != targets.DEFAULT]
+    whole: list[str | None] = [None] if foreign != exports else []
+    for name in arguments.words or [*whole, *foreign]:
         program = session.program(name) if name else session.program()
+        arch = arguments.options.get("arch", program.arch)
         for each in COMPILERS if engine == "both" else (engine,):
             assembly = program.compile(name, engine=each, arch=arch)
             session.show(assembly_view(assembly, f"{name or 'The whole program'} for {arch}"))

@@ -61,7 +61,7 @@ def run(session: Session, line: str) -> None:
     if is_hop:
         usage, notes = _equivalence_usage(model, functions)
     else:
-        usage, notes = _leakage_usage(model, functions) if leakage else _usage(model)
+        usage, notes = _leakage_usage(model, functions) if leakage else _usage(model, functions)
     proofs.install(model, lambda: recipe.fingerprint(session.program(*names).listing))
     if "save" in arguments.options:
         notes.append(_save(model, session.folder / Path(unquoted(arguments.options["save"])).expanduser()))
@@ -87,13 +87,14 @@ def _theory_name(given: str, function: ir.Function, leakage: bool) -> str:
     return theory
 
 
-def _usage(model: Model) -> tuple[str, list[str]]:
+def _usage(model: Model, functions: Sequence[ir.Function]) -> tuple[str, list[str]]:
     note = "Its procedures are in the module M. The model is faithful only if the program is safe."
-    return f"from Jasmin require import JModel_x86.\nrequire import {model.theory}.", [note]
+    library = functions[0].target.easycrypt_library
+    return f"from Jasmin require import {library}.\nrequire import {model.theory}.", [note]
 
 
 def _equivalence_usage(model: Model, functions: Sequence[ir.Function]) -> tuple[str, list[str]]:
-    requires, notes = _usage(model)
+    requires, notes = _usage(model, functions)
     lemma = equivalence.statement(model, *(function.symbol for function in functions))
     meaning = (
         "This says that from equal arguments and memory the two functions end alike, or neither ends. "

@@ -39,6 +39,9 @@ def run(session: Session, line: str) -> None:
     if not session.workspace.definitions:
         raise CommandError("there is nothing to save", hint="Run a cell that defines a function first.")
     program = session.program(*functions)
+    if not program.module.definitions or not program.module.target.embedded:
+        hint = "For another target, put the code in a file, and run `jazzlab compile FILE --arch TARGET`."
+        raise CommandError("%save writes code for x86-64 only", hint=hint)
     assembly = program.compile(engine=arguments.options.get("engine"))
     stem = session.folder / Path(name).expanduser()
     if "library" in arguments.flags:
@@ -61,6 +64,8 @@ def run(session: Session, line: str) -> None:
         host.write_file(path, _stamped(path, text.encode()))
     left_out = () if functions else session.workspace.broken
     remarks += [Remark(f"{broken} is broken, and was left out.") for broken in left_out]
+    others = [f for f in session.workspace.functions if session.workspace.arch_of(f) != program.arch]
+    remarks += [Remark(f"{f} is for another target, and was left out.") for f in others if not functions]
     session.show(notice(message, "warn" if remarks else "good", remarks))
 
 

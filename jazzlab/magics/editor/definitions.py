@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from jazzlab.magics.editor.cells import read
+from jazzlab.magics.languages import read_cell
 from jazzlab.magics.session import Session
 
 if TYPE_CHECKING:
@@ -41,7 +42,7 @@ class Definitions:
 
     def _doubt(self, name: str, use: Use) -> Standing | None:
         now = self._in_force.get(name)
-        if now and use.matches(now.definition):
+        if now and use.matches(now.definition) and use.origin.arch == now.origin.arch:
             return self._unlike_screen(name, now)
         if now and now.origin is not use.origin and not self._unlike_screen(name, use):
             cell = self._written(now)[0]
@@ -63,7 +64,8 @@ class Definitions:
         if cell not in self._texts:
             return Standing("stale", f"The cell that defined `{name}` is gone.")
         edited = read(self._texts[cell], self._session.language).jasmin
-        if use.matches(defined_by_edit(use.origin, edited).get(name)):
+        same_target = read_cell(self._texts[cell], self._session.language).target == use.origin.arch
+        if same_target and use.matches(defined_by_edit(use.origin, edited).get(name)):
             return None
         return Standing("stale", f"`{name}` has been edited in {{cell}} since this ran.", cell)
 

@@ -39,9 +39,9 @@ class Language(Protocol):
     def run(self, session: Session, cell: Source, options: str) -> None:
         """`options` is the rest of the `%%` line."""
 
-    def complete(self, session: Session, code: str, cursor: int) -> Completion: ...
+    def complete(self, session: Session, cell: Cell, cursor: int) -> Completion: ...
 
-    def inspect(self, session: Session, code: str, cursor: int) -> View | None: ...
+    def inspect(self, session: Session, cell: Cell, cursor: int) -> View | None: ...
 
     def is_complete(self, code: str) -> bool:
         """Whether a console should run this, rather than wait for another line."""
@@ -56,6 +56,12 @@ class Cell:
     language: str
     options: str
     code: str
+
+    @property
+    def target(self) -> str:
+        """The processor that its options name, even while the rest of them is half typed."""
+        named = re.findall(r"--(?:target|arch)[\s=]+[\"']?([\w-]+)", self.options)
+        return named[-1] if named else "x86-64"
 
 
 def read_cell(code: str, default: str) -> Cell:

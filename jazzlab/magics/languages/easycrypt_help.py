@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from jazzlab.display import View
-from jazzlab.magics.languages import Completion
+from jazzlab.magics.languages import Cell, Completion
 from jazzlab.magics.proofs import Proofs
 from jazzlab.prover import names
 from jazzlab.prover.declarations import declared_in
@@ -22,7 +22,8 @@ _NAME = re.compile(r"(?:[A-Z][\w']*\.)*[A-Za-z_][\w']*|[=<>+\-*/\\%&^|:#$]+", re
 _IN_REQUIRE = re.compile(r"\brequire\b[^.]*\Z")
 
 
-def complete(session: Session, code: str, cursor: int) -> Completion:
+def complete(session: Session, cell: Cell, cursor: int) -> Completion:
+    code = cell.code
     typed = _NAME_ENDING.search(code, code.rfind("\n", 0, cursor) + 1, cursor)
     prefix = typed[0] if typed else ""
     prover = session.slot(Proofs).prover
@@ -50,7 +51,8 @@ def _candidates(prover: ProofSession, code_before: str, prefix: str) -> Iterator
         yield from names.from_theories(prover, code_before)
 
 
-def inspect(session: Session, code: str, cursor: int) -> View | None:
+def inspect(session: Session, cell: Cell, cursor: int) -> View | None:
+    code = cell.code
     word = next((match[0] for match in _NAME.finditer(code) if match.start() <= cursor <= match.end()), None)
     if word is None:
         return None

@@ -28,7 +28,22 @@ if TYPE_CHECKING:
 __all__ = ["complete", "inspect", "is_complete", "run"]
 
 
-USAGE = Usage((Option("arch", "The target", choices=targets.NAMES, default=targets.DEFAULT),))
+USAGE = Usage(
+    (
+        Option(
+            "target",
+            "The processor that the definitions are for",
+            choices=targets.NAMES,
+            default=targets.DEFAULT,
+        ),
+        Option(
+            "arch",
+            "Defines nothing, and shows the assembly for another processor",
+            choices=targets.NAMES,
+            default=targets.DEFAULT,
+        ),
+    )
+)
 
 
 def run(session: Session, cell: Source, options: str) -> None:
@@ -43,9 +58,8 @@ def run(session: Session, cell: Source, options: str) -> None:
         code = code[:start] + blanked(code[start:end]) + code[end:]
     if layout.has_code and arch == targets.DEFAULT:
         with slips.in_code(code):
-            _define(session, Source(cell.name, code), include)
+            _define(session, Source(cell.name, code), include, arguments.options["target"])
     elif layout.has_code:
-        # The workspace is typed for x86-64, whose addresses and instructions other targets do not share.
         definitions = load(Source(cell.name, code), include, search_path(session.folder))
         session.show(
             assembly_view(Program.from_definitions(definitions, arch).compile(), f"This cell for {arch}")
@@ -58,9 +72,9 @@ def is_complete(code: str) -> bool:
     return scan(code, command_end).finished
 
 
-def _define(session: Session, code: Source, include: dict[str, Path]) -> None:
+def _define(session: Session, code: Source, include: dict[str, Path], arch: str) -> None:
     try:
-        outcome = session.workspace.define(code, search_path(session.folder), include)
+        outcome = session.workspace.define(code, search_path(session.folder), include, arch)
     except JasminError as error:
         if language := _other_language(code.text):
             other = f"Cells here are Jasmin. Start this one with the line %%{language} if it is not."

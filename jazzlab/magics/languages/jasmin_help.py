@@ -10,7 +10,7 @@ from jazzlab.display import View
 from jazzlab.display.help import definition_view, instruction_view
 from jazzlab.lexers.words import JASMIN_BUILTINS, JASMIN_KEYWORDS, JASMIN_STORAGE, JASMIN_TYPES
 from jazzlab.magics.assist import matching
-from jazzlab.magics.languages import Completion, blanked
+from jazzlab.magics.languages import Cell, Completion, blanked
 from jazzlab.source import Source, Span
 from jazzlab.targets.target import InstructionTable
 from jazzlab.workspace.folders import search_path
@@ -21,38 +21,38 @@ if TYPE_CHECKING:
 _NAME = re.compile(r"#?[A-Za-z_]\w*(?:::\w+)*")
 
 
-def complete(session: Session, code: str, cursor: int) -> Completion:
+def complete(session: Session, cell: Cell, cursor: int) -> Completion:
+    code = cell.code
     line = code[:cursor].rpartition("\n")[2]
     if path := re.search(r'\brequire\s+"([^"]*)$', line):
         return matching(_files(session, path[1]), path[1], cursor)
     prefix = re.split(r"[^\w:#]|(?<!:):(?!:)", line)[-1]
     if prefix.startswith("#"):
-        return matching([f"#{name}" for name in _operators(prefix[1:])], prefix, cursor)
+        return matching([f"#{name}" for name in _operators(prefix[1:], _instructions(cell))], prefix, cursor)
     defined = [name for definition in session.workspace.definitions for name in definition.names]
     nearby = [word[0] for word in _NAME.finditer(code) if word.end() != cursor and word[0][0] != "#"]
     return matching([*defined, *nearby, *JASMIN_KEYWORDS, *JASMIN_STORAGE, *JASMIN_TYPES], prefix, cursor)
 
 
-def inspect(session: Session, code: str, cursor: int) -> View | None:
+def inspect(session: Session, cell: Cell, cursor: int) -> View | None:
     """Explains the name under the cursor, or else the call whose arguments it is among."""
+    code = cell.code
     under = (word[0] for word in _NAME.finditer(code) if word.start() <= cursor <= word.end())
     views = (
-        _written_here(code, name) or _explain(session, name)
+        _written_here(code, name) or _explain(session, name, _instructions(cell))
         for name in (*under, *_enclosing_calls(code[:cursor]))
     )
     return next(filter(None, views), None)
 
 
-def _instructions() -> InstructionTable:
-    table = targets.lookup().instructions
-    assert table is not None
-    return table
+def _instructions(cell: Cell) -> InstructionTable:
+    return targets.lookup(cell.target).instructions
 
 
-def _operators(prefix: str) -> list[str]:
+def _operators(prefix: str, table: InstructionTable) -> list[str]:
     """Families first: their sized forms would be thousands of entries."""
-    families = [*_instructions().families(), *JASMIN_BUILTINS]
-    return [*families, *_instructions().names()] if prefix in families or "_" in prefix else families
+    families = [*table.families(), *JASMIN_BUILTINS]
+    return [*families, *table.names()] if prefix in families or "_" in prefix else families
 
 
 def _files(session: Session, typed: str) -> list[str]:
@@ -91,12 +91,12 @@ def _written_here(code: str, name: str) -> View | None:
     return definition_view(name, Span(Source("this cell", code), header.start(), end))
 
 
-def _explain(session: Session, name: str) -> View | None:
+def _explain(session: Session, name: str, table: InstructionTable) -> View | None:
     if not name.startswith("#"):
         definition = session.workspace.find(name)
         return definition_view(name, definition.span) if definition else None
     if builtin := JASMIN_BUILTINS.get(name[1:].rstrip("_0123456789")):
         return View("", builtin)
-    instruction = _instructions().find(name[1:])
-    family = _instructions().families().get(instruction.family if instruction else name[1:], [])
+    instruction = table.find(name[1:])
+    family = table.families().get(instruction.family if instruction else name[1:], [])
     return instruction_view(instruction or family[0], family) if family else None

@@ -5,7 +5,7 @@ The table of descriptors is built on first use. This package imports only `targe
     x86.find("VPADD_4u64").feature    # "avx2"
 """
 
-from jazzlab.targets.target import Target
+from jazzlab.targets.target import Flags, Target
 from jazzlab.targets.x86 import registers, table
 from jazzlab.targets.x86.table import UNSUPPORTED, families, find, names
 
@@ -18,4 +18,7 @@ TARGET = Target(
     result_registers=registers.RESULTS["register"],
     callee_saved_registers=registers.CALLEE_SAVED,
     instructions=table,
+    easycrypt_library="JModel_x86",
+    flags=Flags(("OF", "CF", "SF", "ZF"), overflow="OF", sign="SF", carry_is_borrow=True),
+    embedded=True,
 )

@@ -5,29 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from functools import partial
 
+from jazzlab.targets.arithmetic import add_with_carry, subtract_with_borrow, wide_product
 from jazzlab.targets.descriptor import Instruction, Result
 from jazzlab.targets.x86.flags import result_flags
 from jazzlab.targets.x86.notation import FROM_16, FROM_32, describe, scalar
 from jazzlab.words import Op, Word
 
 TWO_OPERANDS = "r r/m/i | m r/i"
-
-
-def add_with_carry(a: Word, b: Word, carry: Word | None = None, op: Op = Op.ADD) -> tuple[Word, Word]:
-    """The carry out and the sum, or with `Op.SUB` the borrow and the difference."""
-    wide = a.zext(a.bits + 1).apply(op, b.zext(a.bits + 1))
-    if carry is not None:
-        wide = wide.apply(op, carry.zext(a.bits + 1))
-    return wide.msb(), wide.low(a.bits)
-
-
-subtract_with_borrow = partial(add_with_carry, op=Op.SUB)
-
-
-def wide_product(a: Word, b: Word, signed: bool = False) -> tuple[Word, Word]:
-    """The high and low halves."""
-    low, high = (a.resize(2 * a.bits, signed) * b.resize(2 * a.bits, signed)).lanes(a.bits)
-    return high, low
 
 
 def _add(a: Word, b: Word, carry_in: Word | None = None) -> tuple[Word, ...]:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
+from jazzlab.targets.arithmetic import add_with_carry, subtract_with_borrow, wide_product
 from jazzlab.targets.descriptor import Instruction
-from jazzlab.targets.x86.arithmetic import add_with_carry, subtract_with_borrow, wide_product
 from jazzlab.targets.x86.bits import ANY_WORD
 from jazzlab.targets.x86.flags import logic_flags
 from jazzlab.targets.x86.moves import copy

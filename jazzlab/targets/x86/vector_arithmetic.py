@@ -7,8 +7,8 @@ from functools import partial
 from operator import add, mul, sub
 from typing import Any
 
+from jazzlab.targets.arithmetic import wide_product
 from jazzlab.targets.descriptor import Instruction
-from jazzlab.targets.x86.arithmetic import wide_product
 from jazzlab.targets.x86.lanes import lanewise, lanewise_with, saturate
 from jazzlab.targets.x86.notation import ALL_LANES, LANE_LETTER, describe, shape, vector
 from jazzlab.words import Op, Word

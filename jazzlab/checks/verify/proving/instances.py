@@ -38,7 +38,7 @@ def indices(
                 and memory is found.symbol
                 and (widely or memory.age == youngest)
             ):
-                distance = rewriter.index(found).bits(64) - rewriter.word(start)
+                distance = rewriter.index(found).bits(start.bits) - rewriter.word(start)
                 yield _quotient(distance if stride > 0 else -distance, abs(stride))
     if widely:
         yield from map(theory.number, range(min(quantifier.longest_list, _LONGEST_LIST)))
@@ -50,7 +50,7 @@ def _triggers(theory: Theory, quantifier: Quantifier) -> list[_Trigger]:
     found: list[_Trigger] = []
     for read in theory.mentioned([quantifier.example]):
         if isinstance(read, Application) and read.symbol.is_memory:
-            offset, index = read.arguments[0].bits(64), quantifier.index
+            offset, index = read.arguments[0].bits(theory.pointer_bits), quantifier.index
             start, second = (substitute([offset], {index: index.like(j)})[0] for j in (0, 1))
             if stride := _small(second - start):
                 found.append(_Trigger(read.symbol, start, stride))

@@ -226,7 +226,7 @@ class Logic:
             value, defined = self.apart(lambda: self.truth(body(settled(index))))
             return theory.number(0 if value is NOTHING else value), defined
 
-        index = theory.fresh("j", max(64, (count.high - 1).bit_length()))
+        index = theory.fresh("j", max(theory.pointer_bits, (count.high - 1).bit_length()))
         outer, self.longest_list = self.longest_list, 0
         examples = at(Integer.of(index))
         longest, self.longest_list = self.longest_list, max(outer, self.longest_list)

@@ -1,0 +1,30 @@
+"""Conditional assignments whose time shows their condition, on a processor that skips instructions."""
+
+from __future__ import annotations
+
+from jazzlab.language import ir
+from jazzlab.language.flows import Node, subtree
+from jazzlab.language.types import INT, Storage
+
+
+def timed_conditions(statement: ir.Assign) -> list[ir.Expr]:
+    """The conditions that guard a load, store, division or multiply-accumulate. A skip takes one cycle."""
+    return [
+        choice.condition
+        for choice in subtree(statement.value)
+        if isinstance(choice, ir.Select) and choice.type != INT
+        if _is_slow(statement.target)
+        or any(map(_is_slow, (*subtree(choice.then), *subtree(choice.otherwise))))
+    ]
+
+
+def _is_slow(node: Node) -> bool:
+    match node:
+        case ir.Ref(var=var) | ir.Element(var=var):
+            # The compiler puts the definition of an inline word in its place, and that may be a load.
+            return var.storage is not Storage.REG and var.type != INT
+        case ir.Binary(op="+" | "-") if node.type != INT:
+            return any(isinstance(part, ir.Binary) and part.op == "*" for part in ir.operands(node))
+        case ir.Binary(op="/" | "%"):
+            return node.type != INT
+    return isinstance(node, ir.Memory)

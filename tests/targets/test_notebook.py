@@ -1,0 +1,45 @@
+"""Cells for other targets, in a real kernel."""
+
+import pytest
+from notebook_helpers import Notebook
+
+ARM = """%%jasmin --target arm-m4
+#[ct = "secret * secret -> secret", ensures = "res == a * b >> 32"]
+export fn high_arm(reg u32 a b) -> reg u32 { _, a = #UMULL(a, b); return a; }"""
+RISCV = """%%jasmin --target riscv
+export fn high_riscv(reg u32 a b) -> reg u32 { a = #MULHU(a, b); return a; }"""
+
+
+@pytest.fixture(scope="module")
+def notebook():
+    with Notebook() as notebook:
+        for cell in (ARM, RISCV, "export fn next(reg u64 x) -> reg u64 { x = x + 1; return x; }"):
+            assert "broken" not in notebook.succeed(cell).text
+        yield notebook
+
+
+def test_commands_use_the_target_of_the_cell_that_defined_a_function(notebook):
+    assert "12" in notebook.succeed("%call high_arm(3 << 30, 16)").text
+    assert "12" in notebook.succeed("%trace high_riscv(3 << 30, 16)").text
+    assert "42" in notebook.succeed("%call next(41)").text
+    for command in ("ct high_arm", "safety high_riscv", "equiv high_arm high_riscv", "verify high_arm"):
+        assert "holds" in notebook.succeed(f"%{command}").text.lower(), command
+
+
+def test_help_is_for_the_cells_target(notebook):
+    assert "UMAAL" in notebook.inspect("%%jasmin --target arm-m4\nx = #UMAAL")
+    assert "NF, ZF, CF, VF" in notebook.inspect("%%jasmin --target arm-m4\nx = #ADDS")
+    assert notebook.complete("%%jasmin --target riscv\nx = #MULHS") == ["#MULHSU"]
+
+
+def test_a_change_to_a_shared_definition_reaches_every_target(notebook):
+    notebook.succeed("param int K = 1;")
+    notebook.succeed("%%jasmin --target riscv\nexport fn k() -> reg u32 { reg u32 r; r = #LI(K); return r; }")
+    assert "broken" not in notebook.succeed("param int K = 77;").text
+    assert "77" in notebook.succeed("%call k()").text
+
+
+def test_what_needs_this_machines_processor_says_so(notebook):
+    for command in ("residue", "timing"):
+        result = notebook.run(f"%{command} high_arm(1, 2)")
+        assert "emulator" in result.text, result.text
