@@ -78,8 +78,8 @@ def bench(
     if per_call and lengths is not None:
         raise JazzLabError("a cost per call has no lengths", hint="Leave out --lengths or --per-call.")
     predictor = None if cpu is None else Predictor(cpu)
-    engines, chosen = program.engines, _checked(timed)
-    makers = _argument_makers([engines.function(name) for name in names], arguments)
+    engines, chosen = program.engines, checked_lengths(timed)
+    makers = argument_makers([engines.function(name) for name in names], arguments)
     own = _jasmin_candidates(engines, makers, engine)
     warnings: tuple[str, ...] = () if compare else (_NOT_COMPARED,)
     try:
@@ -136,7 +136,7 @@ def _measure(source: Sweep | Counts, start: Results, seconds: float, progress: P
     return replace(start, series=source.series())
 
 
-def _checked(lengths: Iterable[int]) -> tuple[int, ...]:
+def checked_lengths(lengths: Iterable[int]) -> tuple[int, ...]:
     given = list(islice(lengths, _MOST_LENGTHS + 1)) if isinstance(lengths, Iterable) else [lengths]
     if len(given) > _MOST_LENGTHS:
         raise JazzLabError(f"there are more than {_MOST_LENGTHS} lengths", hint="Give the range a step.")
@@ -149,7 +149,7 @@ def _checked(lengths: Iterable[int]) -> tuple[int, ...]:
     return tuple(sorted(set(map(int, given))))
 
 
-def _argument_makers(
+def argument_makers(
     functions: Sequence[ir.Function], given: Arguments | Mapping[str, Arguments] | None
 ) -> dict[str, Arguments]:
     """Each maker runs once for a length, so that all who share it get the same input, even a random one."""

@@ -43,3 +43,15 @@ def test_what_needs_this_machines_processor_says_so(notebook):
     for command in ("residue", "timing"):
         result = notebook.run(f"%{command} high_arm(1, 2)")
         assert "emulator" in result.text, result.text
+
+
+@pytest.mark.needs("jasminc", "cross-assemblers")
+def test_bench_and_profile_give_the_three_measures(notebook):
+    table = notebook.succeed("%bench costs = high_arm(5, 7) high_riscv").text
+    assert all(
+        word in table for word in ("(modelled)", "stack bytes", "code bytes", "Cortex-M4", "E31", "wait")
+    )
+    assert "None high_riscv" in notebook.succeed("%%python\nprint(costs[1][0], costs[1][1].function)").text
+    assert "#UMULL(a, b)" in notebook.succeed("%profile high_arm(5, 7)").html
+    notebook.succeed("%%jasmin --target riscv\nexport fn low(reg u32 a b) -> reg u32 { a *= b; return a; }")
+    assert "different outputs at length 64" in notebook.run("%bench high_arm(n, 7) low").error

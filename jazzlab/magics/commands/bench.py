@@ -7,15 +7,19 @@
 
 The arguments are Python: n is the length, and randbytes(k) gives k seeded bytes. A function without any
 takes those of the one before it. Outputs are compared before anything is timed, at awkward lengths too.
+For Cortex-M4 and RISC-V it gives a table of modelled cycles, stack bytes and code bytes.
 """
 
 from __future__ import annotations
 
 from pathlib import Path
 
+from jazzlab import targets
 from jazzlab.bench import FilePeer, History, Results, bench, candidates
 from jazzlab.bench.expressions import arguments_from, evaluate
+from jazzlab.bench.run import checked_lengths
 from jazzlab.display.bench import check_overwrite, export, plot_view, prediction_views, summary_view
+from jazzlab.display.footprint import comparison_view
 from jazzlab.engines import COMPILERS
 from jazzlab.magics import Arguments, CommandError, Option, Session, Usage
 from jazzlab.magics.arguments import unquoted
@@ -51,6 +55,9 @@ def run(session: Session, line: str) -> None:
     if words[1:2] == ("=",) and words[0].isidentifier():
         variable, words = words[0], words[2:]
     functions, files = _candidates(session, words, given)
+    if any(session.workspace.arch_of(name) != targets.DEFAULT for name in functions):
+        _model(session, functions, bool(files), given, variable)
+        return
     exports = [Path(unquoted(options[kind])) if kind in options else None for kind in ("csv", "svg")]
     check_overwrite(*exports)
     history = session.slot(_history)
@@ -82,6 +89,36 @@ def run(session: Session, line: str) -> None:
     export(results, *exports)
     if results.state == "interrupted":
         raise KeyboardInterrupt  # So that "run all" stops here.
+
+
+def _model(
+    session: Session,
+    functions: dict[str, candidates.Arguments | None],
+    has_files: bool,
+    given: Arguments,
+    variable: str | None,
+) -> None:
+    # Imported here: it brings the emulator.
+    from jazzlab.bench.footprint import LENGTHS, footprints
+
+    options = given.options
+    refused = [f"--{name}" for name in ("cpu", "csv", "svg") if name in options] + ["a C file"] * has_files
+    refused += [f"--engine {options['engine']}"] if options.get("engine", "jasminc") != "jasminc" else []
+    if refused:
+        raise CommandError(f"{refused[0]} is for x86-64 only", hint="Leave it out.")
+    lengths = evaluate(options["lengths"], session.namespace) if "lengths" in options else None
+    (block,) = checked_lengths([evaluate(options["multiple-of"], session.namespace)])
+    if block > 1:
+        lengths = [-(-length // block) * block for length in checked_lengths(lengths or LENGTHS)]
+    points = footprints(
+        {name: session.program(name) for name in functions},
+        {name: maker for name, maker in functions.items() if maker},
+        lengths,
+        compare="no-compare" not in given.flags,
+    )
+    if variable:
+        session.namespace[variable] = points
+    session.show(comparison_view(points))
 
 
 def _candidates(
