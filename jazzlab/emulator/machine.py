@@ -64,17 +64,23 @@ def call(
     by = f"{image.assembly.by}, run by {EMULATOR}"
     addresses = {r: buffer_address(Buffer(r.data, r.name), n, 32) for n, r in enumerate(regions)}
 
+    # Rights go by the page, so a first run has each buffer against the end of its last page. A hook on
+    # memory cannot do that work: inside an IT block it makes Unicorn skip later instructions.
+    at_end = {r: at + (0 if r.generated else -len(r.data) % _PAGE) for r, at in addresses.items()}
+
     def work() -> Outcome | tuple[str, str, int]:
-        make = partial(_Machine, image, words, addresses)
-        try:
-            return make().run(symbol, traced)
-        except _Fault as fault:
-            # Following each instruction is slow, so it is done only to find the one that faults.
-            again = make()
-            again.follow_instructions()
-            with suppress(_Fault):
-                again.run(symbol, traced)
-            return fault.args[0], fault.args[1], again.latest
+        for placement in [at_end] * (at_end != addresses) + [addresses]:
+            make = partial(_Machine, image, words, placement)
+            try:
+                outcome = make().run(symbol, traced and placement is addresses)
+            except _Fault as fault:
+                # Following each instruction is slow, so it is done only to find the one that faults.
+                again = make()
+                again.follow_instructions()
+                with suppress(_Fault):
+                    again.run(symbol, traced and placement is addresses)
+                return fault.args[0], fault.args[1], again.latest
+        return outcome
 
     try:
         outcome = run_forked(work, Limits(timeout), "the run", [])
@@ -146,25 +152,23 @@ class _Machine:
     # Memory.
 
     def _map(self, address: int, data: bytes | bytearray, rights: int) -> None:
-        self.cpu.mem_map(address, (len(data) // _PAGE + 1) * _PAGE, rights)
-        self.cpu.mem_write(address, bytes(data))
+        if data:
+            start, end = address - address % _PAGE, address + len(data)
+            self.cpu.mem_map(start, end + -end % _PAGE - start, rights)
+            self.cpu.mem_write(address, bytes(data))
 
     def _place(self, region: Region, address: int) -> None:
         data = bytearray(region.data)
         for offset, pointed in region.pointers.items():
             data[offset : offset + 4] = self.addresses[pointed].to_bytes(4, "little")
         self._map(address, data, unicorn.UC_PROT_READ | unicorn.UC_PROT_WRITE * region.writable)
-        # Rights go by the page, so the rest of the last one is watched.
-        end, accesses = address + len(data), unicorn.UC_HOOK_MEM_READ | unicorn.UC_HOOK_MEM_WRITE
-        self.cpu.hook_add(accesses, self._access, begin=end - 3, end=end + _PAGE)
 
     def _access(self, _: object, kind: int, address: int, size: int, *__: object) -> bool:
-        """Stops the run unless the access is inside a region that allows it."""
+        """Explains an access that the emulator refuses."""
         try:
             self._check(kind, address, size)
         except _Fault as fault:
             self.fault = self.fault or fault
-            self.cpu.emu_stop()
         return False
 
     def _check(self, kind: int, address: int, size: int) -> None:

@@ -93,6 +93,13 @@ def test_time_that_depends_on_a_secret_is_a_leak(arch, body, statuses):
     assert verdict.status != "holds" or any("multiplications" in each for each in verdict.covers)
 
 
+def test_a_conditional_load_in_an_argument_is_a_leak():
+    caller = function("r = 0; r = same(a == 0 ? [b] : r);", signature='#[ct = "secret * public -> secret"]')
+    program = Program("inline fn same(reg u32 x) -> reg u32 { return x; }" + caller, arch="arm-m4")
+    verdict = program.check_ct("f")
+    assert verdict.status != "holds" and "skipped" in verdict.message
+
+
 @both
 def test_what_is_known_only_of_x86_is_unknown(arch):
     program = Program(function("r = a;", signature='#[ct = "secret * public -> secret"]'), arch=arch)

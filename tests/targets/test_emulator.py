@@ -46,7 +46,7 @@ def test_every_engine_gives_one_result(arch):
 @pytest.mark.parametrize(
     ("pointer", "message", "line"),
     [
-        (bytearray(b"\1" * 7), "4 bytes at offset 4 of `p`, which has 7", 6),
+        (bytearray(b"\1" * 7), "out of bounds: .* of `p`, which has 7", 6),
         (bytearray(), "4 bytes at offset 0 of `p`, which has 0", 6),
         (bytes(8), "`p`, which is read-only", 8),
         (16, "0x10 is out of bounds", 6),
@@ -76,3 +76,14 @@ def test_without_jasminc_code_is_interpreted(arch, monkeypatch):
     with pytest.raises(Unavailable) as refusal:
         program.call("sum", bytearray(4), 1, engine="jasminc")
     assert "tools install" in refusal.value.hint or "Docker" in refusal.value.hint
+
+
+@emulated
+def test_a_conditional_access_to_the_last_byte_skips_nothing_after_it():
+    source = """export fn f(reg u32 p) -> reg u32 {
+      reg u32 x; reg bool c;
+      x = 0; ?{"!=" = c} = #CMP(p, 0); x = #LDRBcc([:u8 p], c, x);
+      while (x < 100) { x += 7; }
+      x += 1000; p = x; return p;
+    }"""
+    assert Program(source, arch="arm-m4").call("f", b"\2", engine="jasminc") == 1100

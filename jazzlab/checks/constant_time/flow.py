@@ -122,10 +122,10 @@ class Flow(Forward[State]):
 
     def step(self, statement: ir.Statement, state: State) -> None:
         self.state = state
+        for condition in timed_conditions(statement) if self.predicated else ():
+            self._leak(self._taint(condition), _SKIPPED, statement.span, _UNCONDITIONAL)
         match statement:
             case ir.Assign():
-                for condition in timed_conditions(statement) if self.predicated else ():
-                    self._leak(self._taint(condition), _SKIPPED, statement.span, _UNCONDITIONAL)
                 self._assign(statement, [statement.target], [self._taint(statement.value)])
             case ir.Execute():
                 taint = _join(map(self._taint, statement.arguments))

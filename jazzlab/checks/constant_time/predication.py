@@ -7,14 +7,20 @@ from jazzlab.language.flows import Node, subtree
 from jazzlab.language.types import INT, Storage
 
 
-def timed_conditions(statement: ir.Assign) -> list[ir.Expr]:
+def timed_conditions(statement: ir.Statement) -> list[ir.Expr]:
     """The conditions that guard a load, store, division or multiply-accumulate. A skip takes one cycle."""
+    moves: list[tuple[Node, ir.Expr]] = []
+    if isinstance(statement, ir.Assign):
+        moves = [(statement.target, statement.value)]
+    elif isinstance(statement, ir.Call):
+        parameters = (ir.Ref(var, var.span) for var in statement.function.parameters)
+        moves = list(zip(parameters, statement.arguments, strict=True))
     return [
         choice.condition
-        for choice in subtree(statement.value)
+        for target, value in moves
+        for choice in subtree(value)
         if isinstance(choice, ir.Select) and choice.type != INT
-        if _is_slow(statement.target)
-        or any(map(_is_slow, (*subtree(choice.then), *subtree(choice.otherwise))))
+        if any(map(_is_slow, (target, *subtree(choice.then), *subtree(choice.otherwise))))
     ]
 
 
