@@ -129,6 +129,13 @@ def test_a_missing_or_wrong_signature_is_unknown(annotation, says):
     assert verdict.status == "unknown" and says in str(verdict)
 
 
+def test_other_targets_are_unknown():
+    source = '#[sct = "transient -> transient"] export fn f(reg u32 x) -> reg u32 { x = x; return x; }'
+    arm = Program(source, arch="arm-m4")
+    for verdict in arm.check_ct("f", speculative=True), arm.infer_ct("f", speculative=True):
+        assert verdict.status == "unknown" and "x86-64 only" in verdict.message
+
+
 def test_results_and_callees_are_held_to_their_signatures():
     source = '#[sct = "transient -> public"] fn g(reg u64 x) -> reg u64 { return x; }'
     caller = '#[sct = "secret -> ()"] export fn f(reg u64 k) { reg u64 x = 0; x = g(x); }'

@@ -93,6 +93,13 @@ def test_ct_gives_a_verdict_and_the_offending_line(notebook):
     assert re.search(r"leak: fails .*line 9", notebook.succeed("%ct leak").text)
 
 
+def test_ct_takes_a_signature_or_infers_one(notebook):
+    assert "leak: holds" in notebook.succeed('%ct leak --signature "public -> public"').text
+    assert "`x` cannot be secret" in notebook.succeed("%ct leak --infer").text
+    assert "Use one of them" in notebook.run('%ct leak --infer --signature "public -> public"').error
+    assert "in quotes" in notebook.run("%ct leak(1) --infer").error
+
+
 @pytest.mark.needs("native")
 def test_ct_of_a_call_also_examines_the_machine_code(notebook):
     result = notebook.succeed("%ct store(bytearray(4), 7)")

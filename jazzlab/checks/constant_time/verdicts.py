@@ -61,8 +61,8 @@ def check_ct(
 def infer_ct(module: ir.Module, name: str, *, speculative: bool = False, doit: bool = False) -> Verdict:
     """Checks the signature that keeps most secret. Nobody asked for that one, so it never "holds"."""
     function = module.functions[name]
-    if name in module.errors:
-        return check_types(module, name)
+    if name in module.errors or (speculative and not _speculation_is_modelled(module)):
+        return _embedded(module, name, speculative)
     unsigned = without_signature(function)
     try:
         found = infer_speculative(unsigned) if speculative else _infer(unsigned)
@@ -110,6 +110,10 @@ def _both_checkers(module: ir.Module, name: str, speculative: bool, doit: bool, 
     return _together(own, official)
 
 
+def _speculation_is_modelled(module: ir.Module) -> bool:
+    return module.target is targets.lookup("x86-64")
+
+
 def _embedded(module: ir.Module, name: str, speculative: bool) -> Verdict:
     """With a witness, if it fails and one is found."""
     own, function = check_types(module, name), module.functions[name]
@@ -117,7 +121,7 @@ def _embedded(module: ir.Module, name: str, speculative: bool) -> Verdict:
     if own.status == "fails" and (declared := signature(function)):
         search = partial(find_witness, function, declared)
     elif speculative and name not in module.errors:
-        if module.target is not targets.lookup("x86-64"):
+        if not _speculation_is_modelled(module):
             return Verdict("unknown", EMBEDDED, "speculation is modelled for x86-64 only", function.span)
         own = check_speculative(function)
         search = partial(find_misprediction, function, own.span) if own.status == "fails" else None
