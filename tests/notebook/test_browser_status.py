@@ -49,6 +49,18 @@ def test_a_jasmin_verdict_follows_its_function(editor):
     expect(label(editor, 1)).to_contain_text("saved output")
 
 
+def test_a_verdict_follows_its_functions_target(editor):
+    same = '%%jasmin --target riscv\n#[ct = "secret -> secret"] fn same(reg u32 x) -> reg u32 { return x; }'
+    editor.lab.new_notebook("targets", "jasmin", same, "%ct same")
+    for index in (0, 1):
+        editor.do("notebook:run-cell", index)
+    assert editor.states() == ["checked", "checked"]
+    editor.replace(0, "riscv", "arm-m4")
+    expect(label(editor, 1)).to_contain_text("same has been edited in cell [1]")
+    editor.do("notebook:run-cell", 0)
+    expect(label(editor, 1)).to_contain_text("same has changed since this ran")
+
+
 @pytest.mark.needs("easycrypt")
 def test_outputs_from_before_a_reload_are_undone_too(editor):
     editor.lab.new_notebook("reloaded", "easycrypt", *CELLS[:2])

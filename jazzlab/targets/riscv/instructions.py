@@ -20,6 +20,7 @@ def instructions() -> Iterator[Instruction]:
         yield from (replace(each, mnemonic=each.name.lower()) for each in group())
     for letter, port in _SIZES.items():
         yield replace(store(f"STORE_{port.bits}", port), mnemonic=f"s{letter}")
+    for letter, port in reversed(_SIZES.items()):  # With no suffix, Jasmin loads a signed byte.
         yield replace(load(f"LOAD_s{port.bits}", port, signed=True), mnemonic=f"l{letter}")
         if port is not WORD:
             yield replace(load(f"LOAD_u{port.bits}", port), mnemonic=f"l{letter}u")
