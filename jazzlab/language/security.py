@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import zip_longest
+from itertools import chain, repeat
 
 from jazzlab.errors import JasminError
 from jazzlab.language import ir
@@ -19,6 +19,7 @@ _NAME = re.compile(r"[A-Za-z_][\w']*")
 _TIMES = re.compile("[*\N{MULTIPLICATION SIGN}]")
 _ARROW = re.compile("->|\N{RIGHTWARDS ARROW}")
 _TRANSIENT = re.compile(r"\btransient\b|\bn\w*\s*:\s*public\s*,\s*s\w*\s*:\s*secret")
+_SECRET_PTR = re.compile(r"\{\s*p\w*\s*:\s*(\{\s*n\w*\s*:\s*)?secret\b")
 
 
 @dataclass(frozen=True)
@@ -95,13 +96,22 @@ def with_signature(function: ir.Function, key: str, text: str) -> ir.Function:
 
 def transient_parameters(function: ir.Function) -> list[str]:
     """Those that are public in normal execution and secret under speculation."""
-    text = function.annotations.get("ct", function.annotations.get("sct", ""))
-    levels = _TIMES.split(_ARROW.split(str(text))[0])
     return [
         parameter.name
-        for parameter, level in zip_longest(function.parameters, levels[: len(function.parameters)])
-        if "transient" in parameter.annotations or _TRANSIENT.search(level or "")
+        for parameter, level in _parameter_levels(function)
+        if "transient" in parameter.annotations or _TRANSIENT.search(level)
     ]
+
+
+def secret_pointers(function: ir.Function) -> list[str]:
+    """The parameters whose address is declared secret, which a `Signature` cannot say."""
+    return [parameter.name for parameter, level in _parameter_levels(function) if _SECRET_PTR.search(level)]
+
+
+def _parameter_levels(function: ir.Function) -> list[tuple[ir.Var, str]]:
+    text = function.annotations.get("ct", function.annotations.get("sct", ""))
+    levels = _TIMES.split(_ARROW.split(str(text))[0])
+    return list(zip(function.parameters, chain(levels, repeat("")), strict=False))
 
 
 def _own_level(annotations: ir.Annotations) -> Level | None:

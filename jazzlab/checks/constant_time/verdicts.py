@@ -18,6 +18,7 @@ from jazzlab.language import Listing, ir
 from jazzlab.language.flows import Node, subtree
 from jazzlab.language.security import (
     Signature,
+    secret_pointers,
     signature,
     spelling,
     transient_parameters,
@@ -170,6 +171,9 @@ def check_types(module: ir.Module, name: str) -> Verdict:
         return Verdict("unknown", EMBEDDED, error.message, error.span, error.hint)
     except Violation as violation:
         return violation.verdict(covers)
+    for pointer in secret_pointers(function):
+        message = f"the address of `{pointer}` is declared secret, and this check takes it to be public"
+        return Verdict("unknown", EMBEDDED, message, function.span, "`%ct --speculative` follows addresses.")
     covers += tuple(f"`{what}` is declassified ({span.place})" for span, what in summary.declassified.items())
     return Verdict("holds", EMBEDDED, "no branch, address or division depends on a secret", covers=covers)
 

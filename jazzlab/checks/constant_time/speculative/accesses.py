@@ -51,7 +51,12 @@ class Accesses:
         return value if isinstance(value, ir.Const) else None
 
     def variable(self, var: ir.Var) -> Value:
-        return self.state[var] if var.data is None else Value(self.all_stray.data)
+        if var.data is not None:
+            return Value(self.all_stray.data)
+        if var.storage is Storage.GLOBAL:
+            # A `global` local has its value from the start: assigning it stores nothing.
+            return self.state[var] | Value(self.all_stray.data)
+        return self.state[var]
 
     def read(self, node: ir.Expr) -> Value:
         """An array is only named, and not loaded."""
@@ -105,6 +110,8 @@ class Accesses:
         if isinstance(target, ir.Ref | ir.Slice):
             place = self.read(target)
             self.expose(place.address, f"the pointer `{target.var.name}`", target.span)
+            if place.unwritten or place.data.speculative:
+                place = place.overwriting(_kept(target))
             self.write(target, place._replace(data=data, unwritten=0), span)
             if place.astray:
                 self.store_astray(target, data)
@@ -128,7 +135,8 @@ class Accesses:
                 unwritten = old.unwritten & ~(touched << offset) | value.unwritten << offset
             else:
                 unwritten = every_byte(var) if value.unwritten else old.unwritten
-            self.state.values[var] = old._replace(data=old.data | data, unwritten=unwritten)
+            new = old._replace(data=old.data | data.or_speculatively(value.missed), unwritten=unwritten)
+            self.state.values[var] = new.overwriting(_kept(target)) if old.unwritten & ~unwritten else new
             if isinstance(target, ir.Element):
                 self.expose(old.address, f"the pointer `{var.name}`", target.span)
                 if self._astray(target, old, offset):
@@ -158,7 +166,14 @@ class Accesses:
 
 def as_held_by(var: ir.Var, value: Value) -> Value:
     """An array on the stack is found from the stack pointer, whichever pointer it was assigned from."""
-    return value._replace(address=CLEAN) if var.storage is Storage.STACK else value
+    if var.storage is not Storage.STACK:
+        return value
+    return Value(value.contents, CLEAN, value.astray, value.unwritten)
+
+
+def _kept(target: ir.Target) -> Taint:
+    reason = f"after a misprediction, the store to `{show(target)}` may miss, and leave an old secret there"
+    return secret(reason, target.span)
 
 
 def _old_data(node: ir.Expr) -> Taint:

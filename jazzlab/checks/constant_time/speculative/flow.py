@@ -236,7 +236,7 @@ class SpeculativeFlow(Forward[State]):
             case "protect_ptr":
                 self._require_flag(state, arguments[1])
                 array = at.read(arguments[0])
-                masked = array._replace(address=array.address.settled(), astray={})
+                masked = array._replace(address=array.address.settled(), astray={}, masked=True)
                 if not all(isinstance(t, ir.Ref) and t.var.storage is Storage.REG_PTR for t in targets):
                     raise GaveUp("the result of `#protect_ptr` is not a `reg ptr`", statement.span)
                 self._assign(at, statement, targets, [masked])

@@ -58,19 +58,37 @@ class Value(NamedTuple):
     """Why the array's address may be anywhere after a misprediction, even if it is public."""
     unwritten: int = 0
     """A bit for each byte that some path leaves unwritten. It holds old data, which no fence removes."""
+    masked: bool = False
+    """After a misprediction, the pointer is all ones."""
+    missed: Taint = CLEAN.normal
+    """What the array itself may still hold, because stores through this pointer went elsewhere."""
 
     def __or__(self, other: Value) -> Value:
         if self is other:
             return self
         astray, unwritten = union(self.astray, other.astray), self.unwritten | other.unwritten
-        return Value(self.data | other.data, self.address | other.address, astray, unwritten)
+        masked, missed = self.masked or other.masked, union(self.missed, other.missed)
+        return Value(self.data | other.data, self.address | other.address, astray, unwritten, masked, missed)
+
+    def overwriting(self, old: Taint) -> Value:
+        """After a store through this pointer, which is meant to replace that."""
+        return self._replace(missed=union(self.missed, old)) if self.masked or self.astray else self
+
+    @property
+    def contents(self) -> Taints:
+        """Of the array, as any other pointer finds it."""
+        return self.data.or_speculatively(self.missed)
 
     def settled(self) -> Value:
         return Value(self.data.settled(), self.address.settled(), {}, self.unwritten)
 
     def key(self) -> Hashable:
         """Equal for values that differ only in their explanations."""
-        return *map(frozenset, (*self.data, *self.address, self.astray)), self.unwritten
+        return (
+            *map(frozenset, (*self.data, *self.address, self.astray, self.missed)),
+            self.unwritten,
+            self.masked,
+        )
 
 
 def every_byte(node: ir.Var | ir.Expr | ir.Target) -> int:

@@ -87,7 +87,7 @@ def _arriving(var: ir.Var, levels: Levels) -> Taints:
 
 def _returned(result: ir.Ref, value: Value) -> Taints:
     old = secret(f"a mispredicted path may leave `{result.var.name}` unwritten", result.span)
-    return value.data.or_speculatively(value.astray).or_speculatively(old if value.unwritten else {})
+    return value.contents.or_speculatively(value.astray).or_speculatively(old if value.unwritten else {})
 
 
 def _check(function: ir.Function, declared: SpeculativeSignature) -> Findings:
