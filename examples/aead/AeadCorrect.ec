@@ -18,7 +18,7 @@ equiv same_groups : AeadModel.absorb_groups ~ Mac.absorb_groups : ={arg, Glob.me
 equiv same_absorb : AeadModel.absorb_mulx ~ Mac.absorb_mulx : ={arg, Glob.mem} ==> ={res} by sim.
 equiv same_add : AeadModel.add_block ~ Mac.add_block : ={arg} ==> ={res} by sim.
 equiv same_multiply : AeadModel.multiply_mulx ~ Mac.multiply_mulx : ={arg} ==> ={res} by sim.
-equiv same_finish : AeadModel.finish ~ Mac.finish : ={arg} ==> ={res} by sim.
+equiv same_finish : AeadModel.finish_selecting ~ Mac.finish_selecting : ={arg} ==> ={res} by sim.
 equiv same_matches : AeadModel.tag_matches ~ Mac.tag_matches : ={arg, Glob.mem} ==> ={res} by sim.
 
 (* --- The 32-byte key, and the 12-byte nonce after it. --- *)

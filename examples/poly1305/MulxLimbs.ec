@@ -28,10 +28,22 @@ proof.
   by conseq same (add_block_ok sum) => // &1 pre; exists arg{1}.
 qed.
 
-lemma mac_finish (x y : int) : hoare [Mac.finish : holds h x /\ y = value2 s ==> value2 res = (x + y) %% two128].
+(* --- The tag. --- *)
+lemma mac_finish (x y : int) :
+  hoare [Mac.finish_selecting : holds h x /\ y = value2 s ==> value2 res = (x + y) %% two128].
 proof.
-  have same : equiv [Mac.finish ~ Poly1305_scalar.M.finish : ={arg} ==> ={res}] by sim.
-  by conseq same (finish_ok x y) => // &1 pre; exists arg{1}.
+  proc; wp; skip => &m [[<- +] ->]; rewrite /value /value2 /=.
+  move: (get64d h{m} 0) (get64d h{m} 8) (get64d h{m} 16) (get64d s{m} 0) (get64d s{m} 8) => h0 h1 h2 s0 s1.
+  pose v := to_uint h0 + two64 * to_uint h1 + two128 * to_uint h2; move=> small.
+  (* The last carry says whether h >= p. *)
+  have := add_carry h0 (W64.of_int 5) false; move: (addc h0 _ _) => c0 /= first_carry.
+  have := add_carry h1 W64.zero c0.`1; move: (addc h1 _ _) => c1 /= second_carry.
+  pose minus_four := W64.of_int 18446744073709551612.
+  have := add_carry h2 minus_four c1.`1; rewrite W64.of_uintK /=; move: (addc h2 _ _).`2 => top last_carry.
+  have -> : addc_carry h2 minus_four c1.`1 = (4 * two128 - 5 <= v) by smt(word_range).
+  have -> : v %% p = v - (4 * two128 - 5) * b2i (4 * two128 - 5 <= v) by rewrite p_value; smt(word_range).
+  clear first_carry second_carry last_carry small.
+  by case: (4 * two128 - 5 <= v) => _ /=; rewrite !add_two /wide /= /#.
 qed.
 
 (* --- Multiplying by r. --- *)
