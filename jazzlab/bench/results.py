@@ -11,6 +11,7 @@ from itertools import combinations, pairwise
 from typing import Literal
 
 from jazzlab.errors import JazzLabError
+from jazzlab.host.files import csv_cell
 
 Role = Literal["jasmin", "file", "library", "earlier", "modelled"]
 State = Literal["measuring", "modelling", "done", "interrupted"]
@@ -153,10 +154,10 @@ class Results:
                 figures = (point.median / point.length, point.low, point.median, point.high)
                 writer.writerow(
                     [
-                        *map(_inert, (series.label, series.role, series.by)),
+                        *map(csv_cell, (series.label, series.role, series.by)),
                         point.length,
                         *(f"{figure:.6g}" for figure in figures),
-                        *(point.samples, part.unit, _inert(part.cpu), CSV_FORMAT),
+                        *(point.samples, part.unit, csv_cell(part.cpu), CSV_FORMAT),
                     ]
                 )
         return text.getvalue()
@@ -203,11 +204,6 @@ def is_exported_csv(text: str) -> bool:
     return heading == _CSV_COLUMNS.split() and all(
         row[len(heading) - 1 :] == [str(CSV_FORMAT)] for row in rows
     )
-
-
-def _inert(text: str) -> str:
-    """Escapes a CSV cell that a spreadsheet would take for a formula."""
-    return f"'{text}" if text.startswith(("=", "+", "-", "@", "\t", "\r")) else text
 
 
 def _crossovers(first: Series, second: Series) -> Iterator[Crossover]:
