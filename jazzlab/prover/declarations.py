@@ -12,7 +12,8 @@ from jazzlab.prover.tokens import scan
 
 _DECLARATION = re.compile(
     r"\b(?:lemma|axiom|equiv|e?hoare|phoare|op|const|pred|abbrev|type|module(?: type)?|theory|proc|inductive"
-    r"|axiomatized by)\s+(?:\[[^\]:]*\]\s*)?(?:'\w+\s+|\('[^)]*\)\s*)?([A-Za-z_][\w']*)"
+    r"|axiomatized by)\s+(?:\[[^\]:]*\]\s*)?(?:'\w+\s+|\('[^)]*\)\s*)?"
+    r"(?:(?<=module )\()?([A-Za-z_][\w']*)"
 )
 _EXPORT = re.compile(r"\b(?:export|include)((?:\s+[A-Z][\w']*)+)")
 _SIMPLE_COMMENT = re.compile(r"\(\*.*?\*\)", re.DOTALL)

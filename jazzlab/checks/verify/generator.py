@@ -260,7 +260,7 @@ class Generator(Executor):
         return region, offset
 
     def load(self, node: ir.Memory) -> Node:
-        if (place := self._place(node)) is None:
+        if (place := self._place(node)) is None or self._forgets(node.type.bits):
             return self.theory.fresh_word("memory", node.type.bits)
         contents = self.memory.contents[place[0]]
         return self.graph.concat([contents.read(place[1] + byte) for byte in range(node.type.size)])

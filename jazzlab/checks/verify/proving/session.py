@@ -26,7 +26,7 @@ _QUESTIONS_BEFORE_BOUNDS = 3
 _LARGE_OFFSET = 1 << 63
 _OPTIONS = {"rlimit": 1_500_000, "timeout": 5_000, "ctrl_c": "false"}
 """A limit in Z3's own steps does not depend on how busy the machine is, but misses work on large numbers."""
-_STEPS_AFRESH = 100_000
+_STEPS_AFRESH = 300_000
 """Beyond this, splitting into cases is quicker."""
 _TRUTHS: dict[str, Callable[..., Any]] = {
     "and": lambda *parts: all(parts),
