@@ -95,6 +95,8 @@ class Instruction:
     """Flags that it leaves undefined, and that are among its results only after Jasmin 2026.03."""
     timed_condition: int | None = None
     """Which argument is a condition that its timing shows, as that of a skipped load does."""
+    kept_flag: str | None = None
+    """A flag among its results that the processor may leave as an earlier instruction set it."""
 
     @cached_property
     def with_all_flags(self) -> Instruction:

@@ -84,6 +84,12 @@ def test_the_carry_after_a_logical_instruction_is_unset():
         ("arm-m4", "r = 0; r = [b] if a == 0;", ["fails", "unknown"]),
         ("arm-m4", "r = 0; [b] = r if a == 0;", ["fails", "unknown"]),
         ("arm-m4", "stack u32 s; s = b; r = 0; r = s if a == 0;", ["fails", "unknown"]),
+        ("arm-m4", "r = b; r += (32u)((32ui)b * (32ui)b) if a == 0;", ["fails", "unknown"]),
+        ("arm-m4", "r = b; r += 2 * 3 if a == 0;", ["holds"]),
+        # The processor branches on the carry of the addition.
+        ("arm-m4", "?{}, r = #ADDS(a, a); ?{CF = c} = #TST(b, b); if (c) { r = 1; }", ["fails", "unknown"]),
+        ("arm-m4", "?{}, r = #ADDS(a, a); ?{CF = c}, b = #MOVS(b); if (c) { r = b; }", ["fails", "unknown"]),
+        ("arm-m4", "?{}, r = #ADDS(a, a); ?{ZF = c} = #TST(b, b); if (c) { r = 1; }", ["holds"]),
     ],
 )
 def test_time_that_depends_on_a_secret_is_a_leak(arch, body, statuses):

@@ -71,6 +71,15 @@ def _join(taints: Iterable[Taint]) -> Taint:
     return joined
 
 
+def _results(statement: ir.Execute, taint: Taint) -> list[Taint]:
+    """A flag that the processor does not write holds whatever was there, so it counts as secret."""
+    instruction = statement.instruction
+    if (flag := instruction.kept_flag) is None:
+        return [taint] * len(statement.targets)
+    remark = Remark(f"`#{instruction.name}` may leave {flag} as it was, which may be secret", statement.span)
+    return [taint | {None: Path(remark)} if port.implicit == flag else taint for port in instruction.outputs]
+
+
 class Flow(Forward[State]):
     def __init__(self, summary_of: Callable[[ir.Function], Summary]) -> None:
         super().__init__()
@@ -138,7 +147,7 @@ class Flow(Forward[State]):
                     )
                 if statement.touches_cache:
                     self._leak(taint, "this address depends on a secret", statement.span, _ADDRESS)
-                self._assign(statement, statement.targets, [taint] * len(statement.targets))
+                self._assign(statement, statement.targets, _results(statement, taint))
             case ir.Builtin():
                 self._builtin(statement)
             case ir.Call():

@@ -30,7 +30,9 @@ def _is_slow(node: Node) -> bool:
             # The compiler puts the definition of an inline word in its place, and that may be a load.
             return var.storage is not Storage.REG and var.type != INT
         case ir.Binary(op="+" | "-") if node.type != INT:
-            return any(isinstance(part, ir.Binary) and part.op == "*" for part in ir.operands(node))
+            # The product may stand under a cast, or anything else that the compiler removes.
+            products = (part for part in subtree(node) if isinstance(part, ir.Binary) and part.op == "*")
+            return any(product.type != INT for product in products)
         case ir.Binary(op="/" | "%"):
             return node.type != INT
     return isinstance(node, ir.Memory)

@@ -120,7 +120,8 @@ def _with_flags() -> Iterator[Instruction]:
         ("MOV", "Copies a word.", [WORD], lambda a: a),
     ]
     for name, summary, inputs, compute in bitwise:
-        yield from _plain_and_setting(name, summary, inputs, (N, Z, C), partial(_logic, compute))
+        plain, setting = _plain_and_setting(name, summary, inputs, (N, Z, C), partial(_logic, compute))
+        yield from (plain, replace(setting, kept_flag="CF"))
     shifts: list[tuple[str, str, Callable[[Word, Word], Word]]] = [
         ("LSL", "Shifts left. A count of 32 or more gives 0.", lambda a, n: a.shl(n)),
         ("LSR", "Shifts right, filling with zeros. A count of 32 or more gives 0.", lambda a, n: a.lshr(n)),
@@ -140,7 +141,8 @@ def _comparisons() -> Iterator[Instruction]:
     yield Instruction("CMN", summary, _TWO, (N, Z, C, V), lambda a, b: _add(a, b)[:-1], "CMN")
     # Jasmin says that this clears the carry. The processor does not, so here it is undefined.
     summary = "Sets the flags as a bitwise and does."
-    yield Instruction("TST", summary, _TWO, (N, Z, C), lambda a, b: _logic(operator.and_, a, b)[:-1], "TST")
+    test = Instruction("TST", summary, _TWO, (N, Z, C), lambda a, b: _logic(operator.and_, a, b)[:-1], "TST")
+    yield replace(test, kept_flag="CF")
 
 
 # Products and quotients.
