@@ -39,6 +39,14 @@ def test_a_change_to_a_shared_definition_reaches_every_target(notebook):
     assert "77" in notebook.succeed("%call k()").text
 
 
+def test_a_cell_that_defines_nothing_gets_no_verdict_on_an_earlier_function(notebook):
+    code = """#[ct = "secret * public -> secret"]
+    export fn pick(reg u32 a b) -> reg u32 { stack u32 s; s = b; b = s if a == 0; return b; }"""
+    notebook.succeed(code)
+    result = notebook.run(f"%%jasmin --arch arm-m4\n{code}\n%ct pick")
+    assert "defines nothing" in result.error and "holds" not in result.text
+
+
 def test_what_needs_this_machines_processor_says_so(notebook):
     for command in ("residue", "timing"):
         result = notebook.run(f"%{command} high_arm(1, 2)")

@@ -61,15 +61,25 @@ def run(session: Session, cell: Source, options: str) -> None:
             _define(session, Source(cell.name, code), include, arguments.options["target"])
     elif layout.has_code:
         definitions = load(Source(cell.name, code), include, search_path(session.folder))
-        session.show(
-            assembly_view(Program.from_definitions(definitions, arch).compile(), f"This cell for {arch}")
-        )
+        program = Program.from_definitions(definitions, arch)
+        _refuse_commands_on(program, [cell.text[start:end] for start, end in layout.commands])
+        session.show(assembly_view(program.compile(), f"This cell for {arch}"))
     for start, end in layout.commands:
         session.run_command(cell.text[start:end])
 
 
 def is_complete(code: str) -> bool:
     return scan(code, command_end).finished
+
+
+def _refuse_commands_on(program: Program, lines: list[str]) -> None:
+    """Such a command would answer for an earlier function of the same name, and for that one's target."""
+    words = {word for line in lines for word in re.findall(r"(?<![%\w-])\w+(?:::\w+)*", line)}
+    if name := next((name for name in program.functions if name in words), None):
+        raise CommandError(
+            f"a cell with --arch defines nothing, so its commands cannot use this `{name}`",
+            hint=f"Start the cell with %%jasmin --target {program.arch}.",
+        )
 
 
 def _define(session: Session, code: Source, include: dict[str, Path], arch: str) -> None:
