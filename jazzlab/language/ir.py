@@ -289,16 +289,6 @@ class While:
     """The word `while`. If there is a block before the condition, `span` is only the condition."""
     named: Mapping[str, Var | Const] = field(default_factory=dict)
     """The variables and constants in scope that its clauses name."""
-    arch: str = targets.DEFAULT
-
-    @property
-    def target(self) -> targets.Target:
-        return targets.lookup(self.arch)
-
-    @property
-    def pointer_types(self) -> tuple[WordType, ...]:
-        """The types of a parameter that may hold an address."""
-        return WordType(self.target.pointer_bits), WordType(self.target.pointer_bits, "ui")
 
 
 @dataclass(frozen=True, slots=True)
