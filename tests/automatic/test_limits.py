@@ -26,7 +26,8 @@ def test_a_result_or_an_error_comes_back_and_nothing_else():
 @pytest.mark.parametrize(("clause", "start"), [("ensures", ""), ("given", "x=")])
 def test_python_that_fills_the_memory_is_stopped(monkeypatch, clause, start):
     monkeypatch.setattr(budget, "MEGABYTES", 20)
-    clauses = {clause: start + "len([[0] * 10**7, sum(range(10**18))])"}
+    # Without end, since a fixed amount may fit in memory that earlier tests freed.
+    clauses = {clause: start + "len([[0] * 10**6 for _ in range(10**18)])"}
     verdict = IDENTITY.prove("f", **{"ensures": "True"} | clauses)
     assert verdict.status == "unknown" and "memory limit of 20 MB" in verdict.message
 
